@@ -1,0 +1,1 @@
+"""Tercet: a scripting engine that Python programs embed."""

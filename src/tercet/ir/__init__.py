@@ -1,0 +1,1 @@
+"""The one intermediate representation: functions as basic blocks of located ops."""

@@ -1,0 +1,146 @@
+"""What a language gives the engine. Nothing outside `languages` asks which one it has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+from tercet.ir.ops import Module
+from tercet.runtime.code import Env
+from tercet.runtime.host import Host
+from tercet.runtime.instance import Instance
+from tercet.runtime.kinds import Kind
+from tercet.runtime.task import Task
+from tercet.source.diagnostics import Report
+from tercet.source.symbols import Index, Symbol
+from tercet.source.text import Source
+
+Invoker: TypeAlias = Callable[[Task, Sequence[Any]], Any]
+"""Calls a script's function with script values, and gives a script value."""
+
+
+class Includes(ABC):
+    @abstractmethod
+    def open(self, path: str, beside: Source) -> Source:
+        """Read the file at `path`, taken from the folder of `beside`, or raise `FileRefused`.
+
+        One file is always the same `Source`, the main file too. Too many files, or too much text,
+        is refused here; the depth of nesting and cycles are for the language to check.
+        """
+
+
+class Context(NamedTuple):
+    """All that a compilation depends on, and where it leaves what it has to say."""
+
+    source: Source
+    host: Host
+    includes: Includes
+    report: Report
+    symbols: Index | None = None
+    """If given, a tool is asking: fill it, and report warnings of style and traps as well."""
+    reloading: bool = False
+    """Whether the program will replace a running one, so that `Driver.reload` must work."""
+
+
+class Driver(ABC):
+    """Runs one loaded script in its language's way. Each method runs on the task that it is given.
+
+    A name is spelt as the host likes, and matched by the language's rule.
+    """
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+
+    @abstractmethod
+    def load(self, task: Task) -> None:
+        """Run the top level, and start whatever goes on after it."""
+
+    def main(self, task: Task, entry: str | None) -> Any:
+        """Do what running the file means once `load` has ended, and return the script's result."""
+        return None if entry is None else self.find(entry)(task, ())
+
+    def result_line(self, task: Task, result: Any) -> str | None:
+        """Return what the command prints for the result of `main`."""
+        return None
+
+    @abstractmethod
+    def functions(self) -> list[str]:
+        """Return the name of each function that the host may call, in the order of the source."""
+
+    @abstractmethod
+    def find(self, name: str) -> Invoker:
+        """Return the way to call `name` for the host, or raise `Fault`. It runs no script code.
+
+        What it returns stays good until a reload.
+        """
+
+    @abstractmethod
+    def callback(self, value: Any) -> Invoker | None:
+        """Return the way to call `value`, if a script can hand it to the host as a function."""
+
+    @abstractmethod
+    def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
+        """Take an event from the host. Return the function to call for it, if that is the way."""
+
+    @abstractmethod
+    def reload(self, task: Task, old: Env) -> None:
+        """Rebind the functions and run the new declarations of `instance.env`, which follows `old`.
+
+        If this raises, the engine puts `old` and the values of its globals back.
+        """
+
+    def closing(self) -> Invoker | None:
+        """Return the function to call, with no arguments, when the script is closed."""
+        return None
+
+
+class Language(ABC):
+    name: ClassVar[str]
+    depth_limit: ClassVar[int | None] = None
+    """How many calls may nest, if the language has a limit of its own. Passing it is a `Fault`."""
+    numbers: ClassVar[tuple[int, int] | None]
+    """The least and greatest integer, or `None` if every number is a float."""
+    nothing: ClassVar[Any]
+    """What a call gives that has no result."""
+    plain: ClassVar[Kind]
+    """Among `FLOAT` and `STR`, the kinds whose every value crosses as it is, both ways."""
+
+    @abstractmethod
+    def fold(self, name: str) -> str:
+        """Return the spelling that all the spellings of one name share."""
+
+    @abstractmethod
+    def compile(self, context: Context) -> Module:
+        """Compile as much as can be. With errors in the report the module is never run.
+
+        It may raise `Abandoned` or `TooDeepError`, and nothing else, whatever the text.
+        """
+
+    @abstractmethod
+    def driver(self, instance: Instance) -> Driver: ...
+
+    @abstractmethod
+    def to_host(self, task: Task, value: Any) -> Any:
+        """Convert the outermost level of a value, and leave the members of a container as they are.
+
+        Give `None`, a `bool`, an `int`, a `float`, a `str`, a `list` or a `dict` with plain keys,
+        which the caller will not change. Give anything else back as it is.
+        """
+
+    @abstractmethod
+    def from_host(self, task: Task, value: Any) -> Any:
+        """Convert one of those, or raise `Fault` if it does not fit.
+
+        A list or dict is new, paid for and now the script's; its members are converted already.
+        """
+
+    @abstractmethod
+    def text(self, task: Task, value: Any) -> str:
+        """Return `value` as the language prints it."""
+
+    @abstractmethod
+    def library(self) -> Iterable[Symbol]:
+        """Describe each built-in name, from the declarations of the primitives."""
+
+    @abstractmethod
+    def keywords(self) -> Iterable[str]:
+        """Return each keyword in its usual spelling."""

@@ -1,0 +1,1 @@
+"""What a running script stands on: values, errors, primitives, the meter and tasks."""

@@ -1,0 +1,106 @@
+"""The powers that a host grants, as compilers and primitives see them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tercet.runtime.errors import Fault
+from tercet.runtime.primitive import AnyPrimitive, primitive
+from tercet.runtime.values import Value
+from tercet.source.symbols import Symbol
+
+if TYPE_CHECKING:
+    from tercet.runtime.task import Task
+
+
+class HostParameter(NamedTuple):
+    name: str
+    convert: AnyPrimitive
+    """From the script's value, or from `MISSING` if it is optional, to the host's."""
+
+
+class HostFunction(NamedTuple):
+    """A host's function, fitted to one language. `Builder.call_host` emits a call of it."""
+
+    symbol: Symbol
+    parameters: tuple[HostParameter, ...]
+    required: int
+    rest: HostParameter | None
+    """What takes any further arguments."""
+    invoke: AnyPrimitive
+    result: AnyPrimitive
+    """From what `invoke` gives to the script's value."""
+
+    def accepts(self, count: int) -> bool:
+        return self.required <= count and (self.rest is not None or count <= len(self.parameters))
+
+
+class Host(NamedTuple):
+    """The host's names, each keyed as the language folds it. `symbol.name` is the host's spelling.
+
+    A name may hold dots, as in `UO.Print`.
+    """
+
+    functions: Mapping[str, HostFunction]
+    variables: Mapping[str, Symbol]
+    members: frozenset[str] = frozenset()
+    """Every attribute and method that some `HostObject` has."""
+
+
+@primitive("host.variable")
+def read_host_variable(task: "Task", name: str) -> Any:
+    """Give the value of a variable that the host declared. Scripts cannot assign to it."""
+    return task.instance.variables[name]
+
+
+class HostObject(Value, ABC):
+    """One of the host's objects in a script's hands. Each has one wrapper, so `is` compares them.
+
+    Names are given as the script spells them. What was not exposed raises `Fault`.
+    """
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def type_name(self) -> str: ...
+
+    @abstractmethod
+    def get(self, task: "Task", name: str) -> Any: ...
+
+    @abstractmethod
+    def set(self, task: "Task", name: str, value: Any) -> None: ...
+
+    @abstractmethod
+    def call(self, task: "Task", name: str, args: Sequence[Any]) -> Any: ...
+
+
+class FileRefused(Fault):
+    """A path cannot be used. `missing` tells that there is just no such file."""
+
+    def __init__(self, message: str, hint: str = "", *, missing: bool = False) -> None:
+        super().__init__(message, hint)
+        self.missing = missing
+
+
+class Folder(ABC):
+    """The files that a script may use. Paths are relative, with `/` or `\\`, and cannot leave it.
+
+    Every method raises `FileRefused` when it fails. A task that is given pays for the work.
+    """
+
+    @abstractmethod
+    def locate(self, path: str) -> str:
+        """Return the one spelling of the path of an existing file, whatever its letter case."""
+
+    @abstractmethod
+    def read(self, task: "Task | None", path: str, limit: int) -> bytes:
+        """Return a file's bytes, unless there are more than `limit`."""
+
+    @abstractmethod
+    def write(self, task: "Task", path: str, data: bytes, *, parents: bool = False) -> None:
+        """Replace a file, or leave it whole. With `parents`, make its missing folders."""
+
+    @abstractmethod
+    def append(self, task: "Task", path: str, data: bytes) -> None:
+        """Add to a file that `write` has made."""

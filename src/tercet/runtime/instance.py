@@ -1,0 +1,113 @@
+"""What a running script may ask of the engine around it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from tercet.runtime.code import Env, Site
+from tercet.runtime.errors import Fault, Unwind
+from tercet.runtime.host import Folder
+
+if TYPE_CHECKING:
+    from tercet.runtime.task import Task
+
+
+class Clock:
+    """The time that all the scripts of an engine share."""
+
+    def __init__(self, *, virtual: bool) -> None:
+        self.virtual = virtual
+        """Whether time moves only when the host, or a wait, moves it."""
+        self.frame = 0
+        self.frame_seconds = 1 / 60
+        """How long the last frame took."""
+        self.frame_rate = 60.0
+        """How many frames a second a script has asked for. The host may heed it."""
+        self.elapsed = 0.0
+
+    def now(self) -> float:
+        """Return the seconds since the engine started."""
+        return self.elapsed
+
+
+class Instance(ABC):
+    """One loaded script."""
+
+    clock: Clock
+    started: float
+    """The clock's time when the script was loaded."""
+    seed: int | None
+    """The host's seed for random numbers."""
+    files: Folder
+    """What the host granted. With no grant it refuses everything."""
+    variables: dict[str, Any]
+    """The script's values for what the host declared, by the host's spelling."""
+    env: Env
+    """The script's globals. A reload replaces it."""
+    state: Any
+    """The language's own, for this script. A `Value` here counts as the script's memory."""
+
+    # For primitives and drivers
+
+    @abstractmethod
+    def write(self, task: "Task", text: str) -> None:
+        """Add `text` to the script's output. A line ends with a newline."""
+
+    @abstractmethod
+    def sleep(self, task: "Task", seconds: float) -> None:
+        """Suspend `task` until the clock has moved on by `seconds`, or `wake` is called."""
+
+    @abstractmethod
+    def next_frame(self, task: "Task") -> None:
+        """Suspend `task` until the next frame. Tasks go on in the order they were started."""
+
+    @abstractmethod
+    def wake(self, task: "Task") -> None:
+        """End the `sleep` of `task`, if it is in one."""
+
+    @abstractmethod
+    def spawn(self, body: Callable[["Task"], object]) -> "Task":
+        """Start another task of this script. It first runs later in this frame."""
+
+    @abstractmethod
+    def cancel(self, task: "Task") -> None:
+        """End `task`, which may be the running one, without running its handlers."""
+
+    @abstractmethod
+    def running(self, task: "Task") -> bool:
+        """Return whether `task` has yet to end."""
+
+    @abstractmethod
+    def report(self, fault: Fault) -> None:
+        """Tell the host of an error that the script survives."""
+
+    @abstractmethod
+    def adopt(self, task: "Task", env: Env) -> None:
+        """Treat `env` as further globals of the script until `task` ends.
+
+        They count as its memory, and a reload sends their calls to the new code.
+        """
+
+    # For the task's meter
+
+    @abstractmethod
+    def checkpoint(self, task: "Task", site: Site | None) -> tuple[int, float]:
+        """A slice of steps is spent: check the limits, and perhaps pause the task.
+
+        Return the steps in the next slice, and the seconds that the last one took.
+        """
+
+    @abstractmethod
+    def account(self, task: "Task", size: int) -> None:
+        """Take over `task.allocated`, the last `size` bytes of which do not exist yet.
+
+        Raise `LimitReached` if they do not fit, or if the time is up. This costs no steps.
+        """
+
+    @abstractmethod
+    def too_deep(self) -> Unwind:
+        """Return the error for a call that is nested too deeply."""
+
+    @abstractmethod
+    def host_failure(self, error: Exception, function: str) -> BaseException:
+        """Return the error for an exception out of the host's `function`."""

@@ -1,0 +1,106 @@
+"""The declaration of a primitive: an operation whose meaning is a Python function."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
+
+from tercet.runtime.fast import Body, Case, Pattern, trace
+from tercet.runtime.kinds import VALUE, Kind
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+ResultRule: TypeAlias = Kind | Callable[..., Kind]
+
+
+class Primitive(Generic[P, T]):
+    """One declaration, read by the checker, both back ends, hover text and the reference.
+
+    The function's first parameters may be named `task` and `env`, in that order; back ends supply
+    them. It reports a mistake by raising `Fault`, and pays through `task` before it works.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        function: Callable[P, T],
+        *,
+        returns: ResultRule = VALUE,
+        steps: int = 0,
+        signature: str = "",
+        foreign: bool = False,
+    ) -> None:
+        self.name = name
+        self.function = function
+        self.returns = returns
+        """The kind of the result, or a function from the arguments' kinds to it."""
+        self.steps = steps
+        """A fixed price, on top of the one step that every op costs."""
+        self.signature = signature
+        """How a script calls it, if it is part of a library."""
+        self.foreign = foreign
+        """Whether it is the host's code, which may raise anything and may call the script."""
+        code = None if foreign else getattr(function, "__code__", None)
+        leading = code.co_varnames[: code.co_argcount][:2] if code else ()
+        self.takes_task = leading[:1] == ("task",)
+        self.takes_env = "env" in leading
+        self._bodies: list[tuple[tuple[Pattern, ...], Pattern | None, Body]] = []
+        self._cases: dict[int, list[Case]] = {}
+
+    @property
+    def doc(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    def result(self, *kinds: Kind) -> Kind:
+        """Return what the function can give for arguments of these kinds."""
+        return self.returns if isinstance(self.returns, int) else self.returns(*kinds)
+
+    def case(self, *patterns: Pattern, rest: Pattern | None = None) -> Callable[[Body], Body]:
+        """Add a fast path for arguments that match `patterns`, and any further that match `rest`.
+
+        Cases are tried in order, and the function is called if none applies. A case must give the
+        same result and cost the same steps as the function would. See `tercet.runtime.fast`.
+        """
+
+        def add(body: Body) -> Body:
+            self._bodies.append((patterns, rest, body))
+            self._cases.clear()
+            return body
+
+        return add
+
+    def cases(self, count: int) -> list[Case]:
+        """Return the fast paths for a call with `count` arguments."""
+        if count not in self._cases:
+            self._cases[count] = [
+                trace(body, patterns if rest is None else patterns + (rest,) * extra)
+                for patterns, rest, body in self._bodies
+                if (extra := count - len(patterns)) == 0 or (extra > 0 and rest is not None)
+            ]
+        return self._cases[count]
+
+    def variant(self, returns: ResultRule | None = None) -> "Primitive[P, T]":
+        """Copy this primitive without its cases, to give it some that suit one program's types."""
+        twin = copy(self)
+        twin._bodies, twin._cases = [], {}
+        if returns is not None:
+            twin.returns = returns
+        return twin
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+AnyPrimitive: TypeAlias = Primitive[..., Any]
+
+
+def primitive(
+    name: str, *, returns: ResultRule = VALUE, steps: int = 0, signature: str = ""
+) -> Callable[[Callable[P, T]], Primitive[P, T]]:
+    """Declare the decorated function as a primitive. Its docstring is its documentation."""
+    return lambda function: Primitive(
+        name, function, returns=returns, steps=steps, signature=signature
+    )

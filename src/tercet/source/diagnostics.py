@@ -1,0 +1,94 @@
+"""Diagnostics as data. The terminal and the editor render the same records."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from tercet.source.limits import MAX_ERRORS
+from tercet.source.text import Span
+
+# Spelling hints cost time for each candidate, and a generated file can hold any number.
+_MAX_CANDIDATES = 2000
+_MAX_HINTED_LENGTH = 64
+
+
+class Fix(NamedTuple):
+    """Advice, with the edit that carries it out where there is one.
+
+    A `safe` edit is the only sensible reading, so a tool may apply it unasked.
+    """
+
+    message: str
+    span: Span | None = None
+    replacement: str = ""
+    safe: bool = False
+
+
+class Diagnostic(NamedTuple):
+    code: str
+    message: str
+    span: Span
+    fix: Fix | None = None
+    severity: Literal["error", "warning"] = "error"
+
+    def __str__(self) -> str:
+        return f"{self.span}: {self.severity}: {printable(self.message)}"
+
+
+class Abandoned(Exception):
+    """Compiling cannot go on. The reason has been reported."""
+
+
+class Report:
+    """The diagnostics of one compilation."""
+
+    def __init__(self) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.errors = 0
+        self._seen: set[tuple[str, str, int]] = set()
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        """Keep `diagnostic`, unless the same thing was already said of the same place."""
+        key = (diagnostic.code, diagnostic.span.source.name, diagnostic.span.start)
+        if key in self._seen:
+            return
+        self._seen.add(key)
+        self.diagnostics.append(diagnostic)
+        if diagnostic.severity == "error":
+            self.errors += 1
+            if self.errors >= MAX_ERRORS:
+                raise Abandoned
+
+    def error(self, code: str, message: str, span: Span, fix: Fix | None = None) -> None:
+        self.add(Diagnostic(code, message, span, fix))
+
+    def warn(self, code: str, message: str, span: Span, fix: Fix | None = None) -> None:
+        self.add(Diagnostic(code, message, span, fix, "warning"))
+
+    def abandon(self, code: str, message: str, span: Span, fix: Fix | None = None) -> Abandoned:
+        """Report an error that ends the compilation, and return the exception to raise."""
+        self.error(code, message, span, fix)
+        return Abandoned()
+
+
+def nearest(name: str, candidates: Iterable[str]) -> str | None:
+    """Return the candidate that `name` most likely misspells."""
+    from difflib import get_close_matches
+
+    if len(name) > _MAX_HINTED_LENGTH:
+        return None
+    folded = {c.lower(): c for c in islice(candidates, _MAX_CANDIDATES) if c != name}
+    matches = get_close_matches(name.lower(), folded, n=1, cutoff=0.7)
+    return folded[matches[0]] if matches else None
+
+
+def respelling(name: str, span: Span, candidates: Iterable[str]) -> Fix | None:
+    match = nearest(name, candidates)
+    return Fix(f"Did you mean `{match}`?", span, match) if match else None
+
+
+def printable(text: str) -> str:
+    """Spell out every character that a terminal would act on rather than show."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
