@@ -115,6 +115,7 @@ class Builder:
         tail = self.apply(as_text, more) if as_text else self.copy(more)
         self.test(tail, STR, both, plain)
         self.place(both)
+        self.apply(basics.reserve_text, old, tail)
         grown = self.variable()
         self.move(grown, old)
         store(Constant(""))

@@ -64,8 +64,8 @@ class Apply(Op):
 class Append(Op):
     """Add the string `args[1]` to the one in `target`, which is also `args[0]`.
 
-    The string grows in place if nothing else holds it. The memory is charged; it costs no steps
-    beyond its own.
+    The string grows in place if nothing else holds it. The memory is added to the task's
+    count, but not checked: `reserve_text` comes first.
     """
 
     __slots__ = ()

@@ -53,6 +53,21 @@ def _(*items: Node) -> Node:
     return fast.new_list(*items)
 
 
+@primitive("text.reserve", returns=NONE)
+def reserve_text(task: Task, text: str, tail: str) -> None:
+    """Check that there is memory to append `tail`, while a refusal can still leave `text` whole."""
+    if tail.isascii() and text.isascii():
+        task.allocate(len(tail))
+    else:
+        task.allocate(4 * (len(tail) + (len(text) if text.isascii() else 0)))
+
+
+@reserve_text.case(STR, STR)
+def _(text: Node, tail: Node) -> None:
+    fast.require((fast.length(tail) <= fast.SMALL) & fast.solvent())
+    fast.require(fast.is_ascii(tail) | ~fast.is_ascii(text))
+
+
 @primitive("require_set", returns=lambda value, message, hint: value & ~UNSET)
 def require_set(value: Any, message: str, hint: str) -> Any:
     """Give `value`, or fail with `message` if it is that of a variable never stored to."""

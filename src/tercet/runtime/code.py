@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 Entry: TypeAlias = Callable[..., Any]
 """Called as `entry(task, env, room, *arguments)`, where `room` is how many more calls may nest."""
 
+DECLINED = object()
+"""What machine code gives when it was not made for the values that bytecode offers it."""
+
 
 class Routine:
     """One function of a program, however it is run at present."""
@@ -72,7 +75,7 @@ class Code:
         """Note that a poll at `site` ended a slice of `seconds`.
 
         If this returns an entry, bytecode calls it with the variables live at the site. It then
-        either finishes the call or returns `MISSING`, and the bytecode goes on.
+        either finishes the call or returns `DECLINED`, and the bytecode goes on.
         """
         return None
 

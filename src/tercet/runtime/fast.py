@@ -420,6 +420,10 @@ def code_at(text: Node, index: Term) -> Node:
     return _read("code_at", INT, text, index)
 
 
+def is_ascii(text: Node) -> Node:
+    return _pure("is_ascii", BOOL, _of(STR, text))
+
+
 def character(code: Node) -> Node:
     _require_below(code, 0x110000)
     return _effect("character", STR, code)
@@ -452,6 +456,11 @@ def builtin(function: Callable[..., object], *args: Term, returns: Kind) -> Node
     The case must have made sure that it is quick, cannot fail and allocates little.
     """
     return _effect("builtin", returns, *args, detail=function)
+
+
+def solvent() -> Node:
+    """Whether the task has allocated too little, since its memory was last checked, to matter."""
+    return _read("solvent", BOOL)
 
 
 def charge(steps: Term) -> None:

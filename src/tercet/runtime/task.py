@@ -21,7 +21,7 @@ ENTRY_BYTES = 72
 OBJECT_BYTES = 64
 
 # Allocations smaller than this are added up, and looked at together.
-_ALLOWANCE = 64 * 1024
+ALLOWANCE = 64 * 1024
 # A call that passes through a primitive takes several Python frames, and some C stack.
 _FRAMES_PER_REENTRY = 10
 
@@ -96,7 +96,7 @@ class Task:
     def allocate(self, size: int) -> None:
         """Pay for `size` bytes about to be allocated. It costs no steps."""
         self.allocated += size
-        if self.allocated > _ALLOWANCE:
+        if self.allocated > ALLOWANCE:
             self.instance.account(self, size)
 
     def allocate_text(self, length: int, *parts: str) -> None:

@@ -1,0 +1,290 @@
+"""One function's ops as Python statements."""
+
+import ast
+import sys
+from collections.abc import Sequence
+from typing import cast
+
+from tercet.backends.python import syntax as py
+from tercet.backends.python.cases import CaseWriter, new_object, pattern_test
+from tercet.backends.python.control import Go, Layout
+from tercet.ir import ops
+from tercet.ir.ops import Block, Function, Op, Operand, Variable
+from tercet.passes.inference import State, advance, entry_state, infer, kind_in, kinds_in, ways_out
+from tercet.passes.liveness import Live, in_order, last_uses, read_before_stored
+from tercet.passes.selection import select_cases
+from tercet.runtime.code import DECLINED, Entry, Routine, Site
+from tercet.runtime.kinds import ANY, NEVER, STR
+from tercet.runtime.primitive import AnyPrimitive
+from tercet.runtime.task import Task
+from tercet.runtime.values import MISSING, Closure, closure_class
+
+# The line of a call that finishes this function in machine code: its errors are past handling.
+_HANDED_OVER = 2
+# Fast paths take longer to compile than one run of them saves. A long function is likely to run
+# once, so it has them only in its loops.
+_MAX_OPS_ALL_FAST = 600
+_MAX_CASES = 3
+
+_ERROR = py.name("error")
+_FAILED_LINE = py.attribute(py.attribute(_ERROR, "__traceback__"), "tb_lineno")
+_FAILED_SITE = py.subscript(py.name("sites"), _FAILED_LINE)
+
+
+def compile_to_bytecode(
+    function: Function, live: Live | None, routines: Sequence[Routine], *, fast: bool = True
+) -> Entry:
+    """Compile a prepared function. Without `fast`, every op calls its primitive's function."""
+    writer = _Writer(function, live, routines, fast)
+    tree = ast.Module([writer.definition()], [])
+    objects = writer.names.objects
+    objects["sites"] = writer.sites
+    exec(compile(tree, "<tercet>", "exec"), objects)
+    return cast(Entry, objects.pop("script_function"))
+
+
+def _identifier(variable: Variable) -> str:
+    return f"v{variable.index}"
+
+
+def _sole_count() -> int:
+    text = " ".join(["not", "shared"])
+    return sys.getrefcount(text)
+
+
+_SOLE_COUNT = _sole_count()
+
+
+def _count_append(task: Task, holders: int, text: str, tail: str) -> None:
+    length = len(tail) + (len(text) if holders > _SOLE_COUNT else 0)
+    task.allocated += length if text.isascii() and tail.isascii() else 4 * length
+
+
+class _Writer:
+    def __init__(
+        self, function: Function, live: Live | None, routines: Sequence[Routine], fast: bool
+    ) -> None:
+        self.function = function
+        self.live = live
+        self.routines = routines
+        self.routine = routines[function.index]
+        self.names = py.Namespace()
+        self.sites: list[Site | None] = [None] * (_HANDED_OVER + 1)
+        self.layout = Layout(function.blocks)
+        self.entering: dict[Block, State] | None = None
+        if live is not None:
+            start = entry_state(function, live, (ANY,) * len(function.parameters))
+            self.entering = infer(function, live, function.blocks[0], start)
+        all_ops = [op for block in function.blocks for op in block.ops]
+        self.fast_in_loops = fast
+        self.fast_everywhere = fast and len(all_ops) <= _MAX_OPS_ALL_FAST
+        self.uses_globals = any(isinstance(op, ops.IndexedOp) for op in all_ops)
+        # A dead variable that still held a string would keep it from growing in place.
+        self.drops_strings = any(isinstance(op, ops.Append) for op in all_ops)
+
+    def definition(self) -> ast.stmt:
+        parameters = self.function.parameters
+        arguments = map(self.operand, parameters)
+        routine = self.names.refer(self.routine)
+        deeper = py.call(py.attribute(py.TASK, "deeper"), routine, py.ENV, py.ROOM, *arguments)
+        too_deep = py.compare(py.ROOM, ast.Lt(), py.attribute(py.TASK, "floor"))
+        body = [py.when(too_deep, [ast.Return(deeper, **py.AT)])]
+        if self.uses_globals:
+            body.append(py.assign("cells", py.attribute(py.ENV, "cells")))
+        if self.live is None:
+            unset = set[Variable]().union(*map(read_before_stored, self.function.blocks))
+        else:
+            unset = self.live[0]
+        missing = self.names.refer(MISSING)
+        body += [py.assign(_identifier(v), missing) for v in in_order(unset - set(parameters))]
+        located = py.call(py.attribute(py.TASK, "locate"), _ERROR, _FAILED_SITE)
+        body.append(
+            py.attempt(self.layout.statements(self.block), [ast.Raise(located, None, **py.AT)])
+        )
+        identifiers = ["task", "env", "room", *map(_identifier, parameters)]
+        signature = ast.arguments(
+            [], [ast.arg(name, **py.AT) for name in identifiers], None, [], [], None, []
+        )
+        return ast.FunctionDef("script_function", signature, body, [], **py.AT)
+
+    def operand(self, operand: Operand) -> ast.expr:
+        if isinstance(operand, Variable):
+            return py.name(_identifier(operand))
+        return self.names.refer(operand.value)
+
+    def line(self, op: Op, *, foreign: str = "", block: int | None = None) -> int:
+        self.sites.append(Site(self.routine, op.span, foreign=foreign, block=block))
+        return len(self.sites) - 1
+
+    # Blocks
+
+    def block(self, block: Block, go: Go) -> list[ast.stmt]:
+        if self.entering is not None and block not in self.entering:
+            return []
+        state = {} if self.entering is None else dict(self.entering[block])
+        fast = self.fast_everywhere or (self.fast_in_loops and self.layout.in_loop(block))
+        deaths = last_uses(block, self.live) if self.drops_strings and self.live else None
+        body: list[ast.stmt] = []
+        ending: list[ast.stmt] = []
+        for position, op in enumerate(block.ops[:-1]):
+            body += self.op(op, block, state, fast)
+            if advance(op, state) == NEVER:
+                body.append(ast.Raise(py.call(py.fixed("SystemError")), None, **py.AT))
+                break
+            if deaths:
+                body += self.drop(deaths[position], state)
+        else:
+            last = block.terminator
+            if isinstance(last, ops.Reraise):
+                body.append(ast.Raise(self.operand(last.args[0]), None, **py.AT))
+            else:
+                ending = self.terminator(last, block, state, go)
+        if block.handler is None or not body:
+            return body + ending
+        recover = [
+            py.assign("caught", py.call(py.attribute(py.TASK, "catch"), _ERROR, _FAILED_SITE))
+        ]
+        if isinstance(block.ops[0], ops.Charge):
+            handed_over = py.compare(_FAILED_LINE, ast.Eq(), py.literal(_HANDED_OVER))
+            recover.insert(0, py.when(handed_over, [ast.Raise(None, None, **py.AT)]))
+        return [py.attempt(body, recover + go(block.handler), ending)]
+
+    def drop(self, dead: Sequence[Variable], state: State) -> list[ast.stmt]:
+        nothing = py.literal(None)
+        return [py.assign(_identifier(v), nothing) for v in dead if kind_in(state, v) & STR]
+
+    def terminator(self, op: ops.Terminator, block: Block, state: State, go: Go) -> list[ast.stmt]:
+        if isinstance(op, ops.Return):
+            return [ast.Return(self.operand(op.args[0]), **py.AT)]
+        ways = []
+        for successor, onward in ways_out(op, state):
+            dropped = []
+            if self.drops_strings and self.live and isinstance(op, ops.Branch):
+                held = {arg for arg in op.args if isinstance(arg, Variable)}
+                held.update(*(self.live[target.index] for target in block.exits))
+                dropped = self.drop(in_order(held - self.live[successor.index]), onward)
+            ways.append(dropped + go(successor))
+        if len(ways) == 1:
+            return ways[0]
+        assert isinstance(op, ops.Branch)
+        tested = self.operand(op.args[0])
+        test = pattern_test(lambda: tested, kind_in(state, op.args[0]), op.kind, self.names)
+        return [py.when(test, *ways)]
+
+    # Ops
+
+    def op(self, op: Op, block: Block, state: State, fast: bool) -> list[ast.stmt]:
+        args = [self.operand(arg) for arg in op.args]
+        target = _identifier(op.target) if op.target else "_"
+        match op:
+            case ops.Apply():
+                return self.apply(op, target, args, state, fast)
+            case ops.Move():
+                return [py.assign(target, args[0])]
+            case ops.LoadGlobal():
+                return [py.assign(target, py.attribute(self.cell(op), "value"))]
+            case ops.StoreGlobal():
+                return [py.assign_attribute(self.cell(op), "value", args[0])]
+            case ops.GlobalCell():
+                return [py.assign(target, self.cell(op))]
+            case ops.LoadCaptured():
+                return [py.assign(target, py.attribute(args[0], f"f{op.index}"))]
+            case ops.Call():
+                entry = py.subscript(py.attribute(py.ENV, "calls"), py.literal(op.function.index))
+                return [py.assign(target, self.enter(entry, py.ENV, args, self.line(op)))]
+            case ops.CallValue():
+                return [self.call_value(op, target, args)]
+            case ops.MakeClosure():
+                cls = closure_class(len(args))
+                slots = {
+                    "env": py.ENV,
+                    "routine": self.names.refer(self.routines[op.function.index]),
+                }
+                slots.update(zip(cls.slots, args, strict=True))
+                return [
+                    *new_object("new", cls, slots, self.names),
+                    py.assign(target, py.name("new")),
+                ]
+            case ops.Append():
+                holders = py.call(self.names.refer(sys.getrefcount), args[0])
+                count = py.call(self.names.refer(_count_append), py.TASK, holders, *args)
+                return [
+                    py.evaluate(count),
+                    py.assign(target, py.binary(args[0], ast.Add(), args[1])),
+                ]
+            case ops.Catch():
+                return [py.assign(target, py.name("caught"))]
+            case ops.Charge():
+                return self.charge(op, block)
+        raise NotImplementedError(op)
+
+    def cell(self, op: ops.IndexedOp) -> ast.expr:
+        return py.subscript(py.fixed("cells"), py.literal(op.index))
+
+    def enter(self, entry: ast.expr, env: ast.expr, args: list[ast.expr], line: int) -> ast.expr:
+        room = py.binary(py.ROOM, ast.Sub(), py.literal(1))
+        return py.call(entry, py.TASK, env, room, *args, line=line)
+
+    def call_value(self, op: ops.CallValue, target: str, args: list[ast.expr]) -> ast.stmt:
+        callee = args[0]
+        routine = py.attribute(callee, "routine")
+        fits = [
+            py.call(py.fixed("isinstance"), callee, self.names.refer(Closure)),
+            py.compare(py.attribute(routine, "shape"), ast.Eq(), py.literal(op.shape)),
+        ]
+        entry, env = py.attribute(routine, "entry"), py.attribute(callee, "env")
+        direct = py.assign(target, self.enter(entry, env, args, self.line(op)))
+        return py.when(py.every(fits), [direct], self.slow(op, op.adapter, target, args))
+
+    def apply(
+        self, op: ops.Apply, target: str, args: list[ast.expr], state: State, fast: bool
+    ) -> list[ast.stmt]:
+        primitive = op.primitive
+        arms = []
+        if fast:
+            for choice in select_cases(primitive, kinds_in(state, op)).choices[:_MAX_CASES]:
+                writer = CaseWriter(choice, args, self.names)
+                conditions = writer.conditions()
+                statements, result = writer.body()
+                arms.append((conditions, [*statements, py.assign(target, result)]))
+        if arms and not arms[-1][0]:
+            body = arms.pop()[1]
+        else:
+            body = self.slow(op, primitive, target, args)
+        for conditions, statements in reversed(arms):
+            body = [py.when(py.every(conditions), statements, body)] if conditions else statements
+        if primitive.steps:
+            body.insert(0, py.adjust_task("fuel", ast.Sub(), py.literal(primitive.steps)))
+        return body
+
+    def slow(
+        self, op: Op, primitive: AnyPrimitive, target: str, args: list[ast.expr]
+    ) -> list[ast.stmt]:
+        supplied = [py.TASK] * primitive.takes_task + [py.ENV] * primitive.takes_env
+        line = self.line(op, foreign=primitive.name if primitive.foreign else "")
+        call = py.call(self.names.refer(primitive.function), *supplied, *args, line=line)
+        if primitive.takes_task or primitive.foreign:
+            return [py.assign_attribute(py.TASK, "room", py.ROOM), py.assign(target, call)]
+        return [py.assign(target, call)]
+
+    def charge(self, op: ops.Charge, block: Block) -> list[ast.stmt]:
+        handed = None
+        if self.live is not None and block.ops[0] is op:
+            handed = in_order(self.live[block.index]) if block.index else self.function.parameters
+        line = self.line(op, block=None if handed is None else block.index)
+        site = self.names.refer(self.sites[line])
+        poll = py.call(py.attribute(py.TASK, "poll"), site, py.ENV, py.ROOM, line=line)
+        spent = py.evaluate(poll)
+        if handed is not None:
+            values = map(self.operand, handed)
+            finish = py.call(
+                py.name("onward"), py.TASK, py.ENV, py.ROOM, *values, line=_HANDED_OVER
+            )
+            declined = self.names.refer(DECLINED)
+            finished = [
+                py.compare(py.naming("onward", poll), ast.IsNot(), py.literal(None)),
+                py.compare(py.naming("result", finish), ast.IsNot(), declined),
+            ]
+            spent = py.when(py.every(finished), [ast.Return(py.name("result"), **py.AT)])
+        empty = py.compare(py.attribute(py.TASK, "fuel"), ast.Lt(), py.literal(0))
+        return [py.adjust_task("fuel", ast.Sub(), py.literal(op.steps)), py.when(empty, [spent])]

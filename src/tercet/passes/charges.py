@@ -1,0 +1,32 @@
+"""Step charges. They are in the IR, so both back ends count alike."""
+
+from tercet.ir.ops import Catch, Charge, Function
+
+
+def has_charges(function: Function) -> bool:
+    return isinstance(function.blocks[0].ops[0], Charge)
+
+
+def insert_step_charges(function: Function) -> None:
+    """Charge on entry and at the target of every backward jump. Expects ordered blocks.
+
+    A step is an op, paid in advance: entry pays for the longest way through the function, and a
+    loop for its longest turn. Afterwards no cycle runs for free, and the work between two polls is
+    bounded however long a loop's body is.
+    """
+    blocks = function.blocks
+    before = [0] * len(blocks)
+    costs = {0: 0}
+    for block in blocks:
+        after = before[block.index] + len(block.ops)
+        costs[0] = max(costs[0], after)
+        for target in block.exits:
+            index = target.index
+            if index > block.index:
+                before[index] = max(before[index], after)
+            else:
+                costs[index] = max(costs.get(index, 1), after - before[index])
+    for index, steps in costs.items():
+        ops = blocks[index].ops
+        position = int(isinstance(ops[0], Catch))
+        ops.insert(position, Charge(steps, ops[position].span))
