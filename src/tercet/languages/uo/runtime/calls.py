@@ -1,0 +1,126 @@
+"""Calls whose target is known only at run time: callbacks, handlers, and the host's calls.
+
+An argument may be a `Cell`, from which the caller then copies back. One that went to a parameter
+which is not `ByRef` is left holding `MISSING`.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from tercet.languages.uo.runtime.program import Parameter, Procedure, Shape
+from tercet.languages.uo.runtime.values import describe
+from tercet.runtime.code import Env, Routine
+from tercet.runtime.errors import Fault
+from tercet.runtime.kinds import NEVER, NONE, OBJECT, VALUE
+from tercet.runtime.primitive import primitive
+from tercet.runtime.task import Task
+from tercet.runtime.values import MISSING, Cell
+
+OMITTED = -1
+
+
+@lru_cache(maxsize=1024)
+def _plan(parameters: tuple[Parameter, ...], shape: Shape) -> tuple[int, ...] | str:
+    """Return which argument each parameter but the `ParamArray` takes, or else what is wrong."""
+    fixed = [parameter for parameter in parameters if not parameter.rest]
+    positional = shape.size - len(shape.names)
+    if positional > len(fixed) and (shape.names or len(fixed) == len(parameters)):
+        return f"takes at most {counted(len(fixed))}, but is given {shape.size}"
+    sources = [at if at < positional else OMITTED for at in range(len(fixed))]
+    places = {parameter.name.lower(): at for at, parameter in enumerate(fixed)}
+    for source, name in enumerate(shape.names, positional):
+        at = places.get(name.lower())
+        if at is None:
+            return f"has no parameter that can be named `{name}`"
+        if sources[at] != OMITTED:
+            return f"is given `{name}` twice"
+        sources[at] = source
+    for parameter, source in zip(fixed, sources, strict=True):
+        if source == OMITTED and not parameter.optional:
+            return f"is given no `{parameter.name}`"
+    return tuple(sources)
+
+
+def counted(count: int) -> str:
+    return f"{count} argument{'' if count == 1 else 's'}"
+
+
+def accepts(procedure: Procedure, shape: Shape) -> bool:
+    return not isinstance(_plan(procedure.parameters, shape), str)
+
+
+def plan(procedure: Procedure, shape: Shape) -> tuple[int, ...]:
+    sources = _plan(procedure.parameters, shape)
+    if isinstance(sources, str):
+        raise Fault(f"`{procedure.name}` {sources}", f"It is declared as `{procedure.signature}`.")
+    return sources
+
+
+def routine_of(env: Env, key: str, name: str) -> Routine:
+    """Find a procedure in the newest code, which is where a call leads after a reload."""
+    routine = env.latest.code.by_key.get(key)
+    if routine is None:
+        raise Fault(
+            f"`{name}` was removed, or given other parameters, when the script was reloaded"
+        )
+    return routine
+
+
+def by_value(argument: Any) -> Any:
+    if type(argument) is not Cell:
+        return argument
+    value, argument.value = argument.value, MISSING
+    return value
+
+
+def bind(task: Task, routine: Routine, shape: Shape, args: Sequence[Any]) -> list[Any]:
+    """Return what `routine` takes for its declared parameters."""
+    parameters = routine.info.parameters
+    sources = plan(routine.info, shape)
+    task.pay(4 * len(parameters))
+    bound = [
+        MISSING if source == OMITTED else args[source] if formal.by_ref else by_value(args[source])
+        for formal, source in zip(parameters, sources, strict=False)
+    ]
+    if len(sources) < len(parameters):
+        rest = [] if shape.names else [by_value(arg) for arg in args[len(sources) :]]
+        task.allocate_elements(len(rest))
+        bound.append(rest[0] if len(rest) == 1 and type(rest[0]) is list else rest)
+    places = routine.places[len(routine.places) - len(bound) :]
+    return [
+        arg if (type(arg) is Cell) == place else Cell(arg) if place else arg.value
+        for arg, place in zip(bound, places, strict=True)
+    ]
+
+
+def invoke(
+    task: Task, env: Env, routine: Routine, shape: Shape, args: Sequence[Any], *me: Any
+) -> Any:
+    bound = bind(task, routine, shape, args)
+    if routine.info.is_async:
+        from tercet.languages.uo.runtime.tasks import start
+
+        return start(task, env, routine, [*me, *bound])
+    return task.call(env.latest, routine, *me, *bound)
+
+
+def _target(env: Env, callback: Any) -> Routine:
+    if type(callback) is not Procedure:
+        raise Fault(
+            f"Only a callback can be called through a variable, not {describe(callback)}",
+            "An element is written `a[i]`."
+            if type(callback) is list
+            else "`AddressOf Name` makes a callback.",
+        )
+    return routine_of(env, callback.key, callback.name)
+
+
+@primitive("uo.check_call", returns=lambda callback, shape: NONE if callback & OBJECT else NEVER)
+def check_call(env: Env, callback: Any, shape: Shape) -> None:
+    plan(_target(env, callback).info, shape)
+
+
+@primitive("uo.call", returns=VALUE, steps=10)
+def call(task: Task, env: Env, callback: Any, shape: Shape, *args: Any) -> Any:
+    return invoke(task, env, _target(env, callback), shape, args)
