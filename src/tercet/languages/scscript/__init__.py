@@ -1,0 +1,83 @@
+"""scScript: a C-like language of closures, with an in list and an out list to every function."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from tercet.ir.ops import Module
+from tercet.languages.contract import Context, Driver, Language
+from tercet.languages.scscript import library
+from tercet.languages.scscript.driver import ScriptDriver
+from tercet.languages.scscript.lexer import KEYWORDS
+from tercet.languages.scscript.lowering import lower
+from tercet.languages.scscript.parser import parse
+from tercet.languages.scscript.printing import as_text
+from tercet.languages.scscript.resolver import Resolver
+from tercet.languages.scscript.values import INT_MAX, INT_MIN, all_held, held
+from tercet.runtime.errors import Fault
+from tercet.runtime.instance import Instance
+from tercet.runtime.kinds import FLOAT, STR
+from tercet.runtime.task import Task
+from tercet.runtime.values import Cell
+from tercet.source.symbols import Symbol
+
+
+class ScScript(Language):
+    name = "scscript"
+    numbers = (INT_MIN, INT_MAX)
+    nothing = 0
+    plain = FLOAT | STR
+
+    def fold(self, name: str) -> str:
+        return name
+
+    def compile(self, context: Context) -> Module:
+        body = parse(context.source, context.report)
+        if context.symbols is None:
+            resolver = Resolver(context)
+        else:
+            from tercet.languages.scscript.inspection import Inspector
+
+            resolver = Inspector(context, context.symbols)
+        return lower(context, body, resolver.script(body))
+
+    def driver(self, instance: Instance) -> Driver:
+        return ScriptDriver(instance)
+
+    def to_host(self, task: Task, value: Any) -> Any:
+        if type(value) is list:
+            return all_held(value)
+        if isinstance(value, dict) and (
+            type(value) is not dict or Cell in map(type, value.values())
+        ):
+            return {key: held(member) for key, member in value.items()}
+        return value
+
+    def from_host(self, task: Task, value: Any) -> Any:
+        if value is None or type(value) is bool:
+            return int(bool(value))
+        if type(value) is int:
+            _check_fits(value)
+        elif type(value) is dict:
+            for key in value:
+                if type(key) is int:
+                    _check_fits(key)
+                elif type(key) is not str:
+                    raise Fault(f"A key must be a Str or an Int, not a {type(key).__name__}")
+        return value
+
+    def text(self, task: Task, value: Any) -> str:
+        return as_text(task, value)
+
+    def library(self) -> Iterable[Symbol]:
+        return library.symbols()
+
+    def keywords(self) -> Iterable[str]:
+        return KEYWORDS
+
+
+def _check_fits(number: int) -> None:
+    if not INT_MIN <= number <= INT_MAX:
+        raise Fault("This integer does not fit an Int, which has 64 bits", "Pass it as a float")
+
+
+SCSCRIPT = ScScript()

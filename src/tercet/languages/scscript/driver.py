@@ -1,0 +1,65 @@
+"""Runs one loaded script: its top level once, and then its global functions for the host."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from tercet.languages.contract import Driver, Invoker
+from tercet.languages.scscript.calls import call
+from tercet.languages.scscript.lowering import Entries
+from tercet.languages.scscript.values import RANDOM_GLOBAL, describe, is_function, wrap
+from tercet.runtime.code import Env
+from tercet.runtime.errors import Fault
+from tercet.runtime.task import Task
+from tercet.runtime.values import MISSING, Cell
+from tercet.source.diagnostics import nearest
+
+
+class ScriptDriver(Driver):
+    def load(self, task: Task) -> None:
+        instance = self.instance
+        env = instance.env
+        seed = int.from_bytes(os.urandom(8)) if instance.seed is None else instance.seed
+        env.cells[RANDOM_GLOBAL].value = wrap(seed)
+        result = instance.state = Cell(None)
+        entries: Entries = env.code.info
+        result.value = task.call(env, env.code.routines[entries.top_level])
+
+    def main(self, task: Task, entry: str | None) -> Any:
+        return self.instance.state.value if entry is None else super().main(task, entry)
+
+    def _globals(self) -> dict[str, Cell]:
+        env = self.instance.env
+        return dict(zip(env.code.globals, env.cells, strict=True))
+
+    def functions(self) -> list[str]:
+        return [name for name, cell in self._globals().items() if is_function(cell.value)]
+
+    def find(self, name: str) -> Invoker:
+        cell = self._globals().get(name)
+        if cell is None:
+            match = nearest(name, self.functions())
+            hint = f"Did you mean `{match}`?" if match else ""
+            raise Fault(f"The script has no function `{name}`", hint)
+        if cell.value is MISSING:
+            raise Fault(f"The script has not reached the declaration of `{name}`")
+        if not is_function(cell.value):
+            raise Fault(f"`{name}` is not a function, but {describe(cell.value)}")
+        instance = self.instance
+        return lambda task, args: call(task, instance.env, cell.value, args)
+
+    def callback(self, value: Any) -> Invoker | None:
+        if not is_function(value):
+            return None
+        instance = self.instance
+        return lambda task, args: call(task, instance.env, value, args)
+
+    def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
+        cell = self._globals().get(name)
+        return None if cell is None else self.callback(cell.value)
+
+    def reload(self, task: Task, old: Env) -> None:
+        env = self.instance.env
+        entries: Entries = env.code.info
+        assert entries.reload is not None
+        task.call(env, env.code.routines[entries.reload])

@@ -1,0 +1,229 @@
+"""Arrays. Positions count from 0."""
+
+import operator
+from bisect import bisect_left, bisect_right
+from typing import Any
+
+from tercet.languages.scscript.containers import direct, past_the_end, through_cell
+from tercet.languages.scscript.library.group import AN_ARRAY, AN_INT, ANYTHING, Group
+from tercet.languages.scscript.operators import unordered
+from tercet.languages.scscript.values import all_held, held
+from tercet.runtime import fast
+from tercet.runtime.errors import Fault
+from tercet.runtime.fast import SMALL, Node
+from tercet.runtime.kinds import INT, NONE, OBJECT, VALUE
+from tercet.runtime.task import ELEMENT_BYTES, Task
+from tercet.runtime.values import Cell
+
+GROUP = Group("Arr")
+
+_ELEMENT = VALUE & ~NONE
+# How many elements one call into C works on, so that a limit can stop the work between two.
+_BATCH = 1 << 14
+# Comparing this many characters takes about as long as comparing two numbers.
+_CHARACTERS_PER_COMPARISON = 64
+# Back ends charge a fixed amount of memory for a `fast.builtin`, which covers this many elements.
+_FEW = 16
+
+
+def _batch_size(longest: int, most: int) -> int:
+    """Return how many values to compare at once, if a Str among them may be so long."""
+    return max(most // (1 + longest // _CHARACTERS_PER_COMPARISON), 1)
+
+
+@GROUP.function("New(n, v)", AN_INT, ANYTHING, returns=OBJECT)
+def new(task: Task, count: int, value: Any) -> list[Any]:
+    """Give an array of `n` elements that each hold `v`. An array or dict `v` is shared by all."""
+    if count < 0:
+        raise Fault(f"`Arr.New` needs an `n` of 0 or more, but got {count}")
+    task.allocate_elements(count)
+    return [value] * count
+
+
+@new.case(INT, VALUE)
+def _(count: Node, value: Node) -> Node:
+    fast.require((count >= 0) & (count <= _FEW))
+    return fast.builtin(operator.mul, fast.new_list(value), count, returns=OBJECT)
+
+
+@GROUP.function("Len(a)", AN_ARRAY)
+def length(task: Task, items: list[Any]) -> int:
+    """Give the number of elements."""
+    return len(items)
+
+
+length.case(list)(fast.length)
+
+
+def _values(task: Task, items: list[Any]) -> list[Any]:
+    """Return a new list of the values in `items`."""
+    task.allocate_elements(len(items))
+    values: list[Any] = []
+    for start in range(0, len(items), _BATCH):
+        batch = items[start : start + _BATCH]
+        task.charge(len(batch))
+        values += all_held(batch)
+    return values
+
+
+@GROUP.function("Copy(a)", AN_ARRAY, returns=OBJECT)
+def copy(task: Task, items: list[Any]) -> list[Any]:
+    """Give a new array with the same elements. Arrays and dicts among them stay shared."""
+    return _values(task, items)
+
+
+@GROUP.function("Push(a, v)", AN_ARRAY, ANYTHING)
+def push(task: Task, items: list[Any], value: Any) -> int:
+    """Add `v` at the end."""
+    task.allocate(ELEMENT_BYTES)
+    items.append(value)
+    return 0
+
+
+@push.case(list, VALUE)
+def _(items: Node, value: Node) -> int:
+    fast.append(items, value)
+    return 0
+
+
+@GROUP.function("Pop(a)", AN_ARRAY, returns=_ELEMENT)
+def pop(task: Task, items: list[Any]) -> Any:
+    """Remove the last element and give it. It fails if there is none."""
+    if not items:
+        raise Fault("`Arr.Pop` needs an array that is not empty", "Test `Arr.Len(a)` first")
+    return held(items.pop())
+
+
+@pop.case(list)
+def _(items: Node) -> Node:
+    direct(fast.item(items, fast.length(items) - 1))
+    return fast.pop(items)
+
+
+@pop.case(list)
+def _(items: Node) -> Node:
+    value = through_cell(fast.item(items, fast.length(items) - 1))
+    fast.pop(items)
+    return value
+
+
+@GROUP.function("Insert(a, i, v)", AN_ARRAY, AN_INT, ANYTHING)
+def insert(task: Task, items: list[Any], index: int, value: Any) -> int:
+    """Put `v` at position `i`, from 0 to the length, and move the later elements up."""
+    task.allocate(ELEMENT_BYTES)
+    task.bulk(len(items) - max(index, 0))
+    if not 0 <= index <= len(items):
+        message = f"`Arr.Insert` needs an `i` from 0 to {len(items)}, but got {index}"
+        raise Fault(message)
+    items.insert(index, value)
+    return 0
+
+
+@insert.case(list, INT, VALUE)
+def _(items: Node, index: Node, value: Node) -> int:
+    size = fast.length(items)
+    fast.require((index >= 0) & (index <= size) & (index >= size - SMALL))
+    fast.builtin(list.insert, items, index, value, returns=NONE)
+    return 0
+
+
+@GROUP.function("Remove(a, i)", AN_ARRAY, AN_INT, returns=_ELEMENT)
+def remove(task: Task, items: list[Any], index: int) -> Any:
+    """Remove the element at `i` and give it, moving the later ones down. It fails if none is."""
+    task.bulk(len(items) - max(index, 0))
+    if not 0 <= index < len(items):
+        raise past_the_end(items, index)
+    return held(items.pop(index))
+
+
+@remove.case(list, INT)
+def _(items: Node, index: Node) -> Node:
+    direct(fast.item(items, index))
+    fast.require(index >= fast.length(items) - SMALL)
+    return fast.builtin(list.pop, items, index, returns=_ELEMENT)
+
+
+@GROUP.function("Find(a, v)", AN_ARRAY, ANYTHING)
+def find(task: Task, items: list[Any], wanted: Any) -> int:
+    """Give the position of the first element that is `==` to `v`, or -1."""
+    size = _batch_size(len(wanted) if type(wanted) is str else 0, SMALL)
+    # Python's own search would look inside containers, and would find a `nan`.
+    compare = operator.eq if type(wanted) in (int, float, str) else operator.is_
+    for start in range(0, len(items), size):
+        task.charge(min(size, len(items) - start))
+        task.bulk(len(wanted) if type(wanted) is str else 0)
+        for position, value in enumerate(items[start : start + size], start):
+            if compare(value.value if type(value) is Cell else value, wanted):
+                return position
+    return -1
+
+
+@GROUP.function("Sort(a)", AN_ARRAY, steps=4)
+def sort(task: Task, items: list[Any]) -> int:
+    """Put the elements in order by `<`, in place. Equal ones keep their order."""
+    if len(items) < 2:
+        return 0
+    # The values, and two generations of runs.
+    task.allocate_elements(len(items))
+    values = _values(task, items)
+    size = _batch_size(_longest(task, values), _BATCH)
+    runs = [_sorted(task, values[start : start + size]) for start in range(0, len(values), size)]
+    while len(runs) > 1:
+        pairs = zip(runs[::2], [*runs[1::2], []], strict=False)
+        runs = [_merged(task, left, right, size) for left, right in pairs]
+    for start in range(0, len(values), _BATCH):
+        _store(task, items, start, runs[0][start : start + _BATCH])
+    return 0
+
+
+def _longest(task: Task, values: list[Any]) -> int:
+    """Return the length of the longest Str, having checked that all the values compare."""
+    allowed = {str} if type(values[0]) is str else {int, float}
+    longest = 0
+    for start in range(0, len(values), _BATCH):
+        batch = values[start : start + _BATCH]
+        task.bulk(len(batch))
+        if not allowed.issuperset(map(type, batch)):
+            odd = next(n for n, value in enumerate(batch, start) if type(value) not in allowed)
+            raise unordered("Arr.Sort", values[0], values[odd or 1])
+        if str in allowed:
+            longest = max(longest, *map(len, batch))
+    return longest
+
+
+def _sorted(task: Task, values: list[Any]) -> list[Any]:
+    weight = len(values)
+    if type(values[0]) is str:
+        weight += sum(map(len, values)) // _CHARACTERS_PER_COMPARISON
+    task.charge(weight * len(values).bit_length())
+    values.sort()
+    return values
+
+
+def _merged(task: Task, left: list[Any], right: list[Any], size: int) -> list[Any]:
+    """Merge two runs, at most `size` values of each at a time."""
+    merged: list[Any] = []
+    i = j = 0
+    while i < len(left) and j < len(right):
+        first, second = left[i : i + size], right[j : j + size]
+        # Of the part that ends higher, only what sorts before the other's end can be placed yet.
+        if second[-1] < first[-1]:
+            del first[bisect_right(first, second[-1]) :]
+        else:
+            del second[bisect_left(second, first[-1]) :]
+        i, j = i + len(first), j + len(second)
+        merged += _sorted(task, first + second)
+    task.bulk(len(left) - i + len(right) - j)
+    merged += left[i:] or right[j:]
+    return merged
+
+
+def _store(task: Task, items: list[Any], start: int, values: list[Any]) -> None:
+    """Write `values` from `start` on. An element whose place was taken keeps that place."""
+    task.charge(len(values))
+    old = items[start : start + len(values)]
+    if all_held(old) is not old:
+        for position, member in enumerate(old):
+            if type(member) is Cell:
+                member.value, values[position] = values[position], member
+    items[start : start + len(values)] = values

@@ -1,0 +1,78 @@
+"""Dicts. Keys are Strs or Ints, and keep the order in which they were added."""
+
+import operator
+from sys import getsizeof
+from typing import Any
+
+from tercet.languages.scscript.containers import check_key, check_writable, short_key
+from tercet.languages.scscript.library.group import A_DICT, A_KEY, Group
+from tercet.runtime import fast
+from tercet.runtime.fast import Node
+from tercet.runtime.kinds import INT, NONE, OBJECT, STR
+from tercet.runtime.task import Task
+from tercet.runtime.values import Cell
+
+GROUP = Group("Dict")
+
+_BATCH = 1 << 14
+
+
+@GROUP.function("Len(d)", A_DICT)
+def length(task: Task, table: dict[Any, Any]) -> int:
+    """Give the number of entries."""
+    return len(table)
+
+
+length.case(dict)(fast.length)
+
+
+@GROUP.function("Has(d, k)", A_DICT, A_KEY)
+def has(task: Task, table: dict[Any, Any], key: str | int) -> int:
+    """Give 1 if `d` has the key `k`, and else 0."""
+    check_key(task, key)
+    return int(key in table)
+
+
+def _pay_for_reading(task: Task, table: dict[Any, Any]) -> None:
+    # Reading a dict passes over its removed entries too, and only its size tells of those.
+    task.allocate(getsizeof(table))
+    task.bulk(len(table))
+
+
+@GROUP.function("Keys(d)", A_DICT, returns=OBJECT)
+def keys(task: Task, table: dict[Any, Any]) -> list[Any]:
+    """Give a new array of the keys, in the order in which they were added."""
+    _pay_for_reading(task, table)
+    return list(table)
+
+
+@GROUP.function("Remove(d, k)", A_DICT, A_KEY)
+def remove(task: Task, table: dict[Any, Any], key: str | int) -> int:
+    """Remove the entry of the key `k`. Give 1 if there was one, and else 0."""
+    check_writable(table)
+    check_key(task, key)
+    return int(table.pop(key, None) is not None)
+
+
+def _remove_present(table: Node, key: Node) -> int:
+    fast.require(fast.has_key(table, short_key(key)))
+    fast.builtin(operator.delitem, table, key, returns=NONE)
+    return 1
+
+
+for _kind in (STR, INT):
+    has.case(dict, _kind)(lambda table, key: fast.select(fast.has_key(table, short_key(key)), 1, 0))
+    remove.case(dict, _kind)(_remove_present)
+
+
+@GROUP.function("Copy(d)", A_DICT, returns=OBJECT)
+def copy(task: Task, table: dict[Any, Any]) -> dict[Any, Any]:
+    """Give a new dict with the same entries. Arrays and dicts among the values stay shared."""
+    _pay_for_reading(task, table)
+    result = dict(table)
+    for position, (key, member) in enumerate(result.items()):
+        if position % _BATCH == 0:
+            task.charge(min(_BATCH, len(result) - position))
+        if type(member) is Cell:
+            result[key] = member.value
+    return result

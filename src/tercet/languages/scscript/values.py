@@ -1,0 +1,123 @@
+"""scScript's values, and how messages speak of them.
+
+An array is a `list`, a dict a `dict`, and a script's function a `Closure`. Where the place of an
+element or an entry has been taken, a `Cell` stands in the container for it, and reads and writes
+look through that. A `Cell` is never a value itself.
+"""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tercet.runtime.host import HostFunction, HostObject
+from tercet.runtime.values import Cell, Closure, Value
+
+if TYPE_CHECKING:
+    from tercet.runtime.primitive import AnyPrimitive
+
+INT_MIN = -(2**63)
+INT_MAX = 2**63 - 1
+
+# The first global of every program holds the state of `Math.Rand`. No name can spell its key.
+RANDOM_GLOBAL = 0
+RANDOM_KEY = "<random>"
+
+_MAX_QUOTED = 40
+
+
+class Signature(NamedTuple):
+    """What a call must know of a script's function. It is its routine's `info`."""
+
+    ins: int
+    outs: int
+    gets_args: bool
+
+
+class Namespace(dict[str, Any]):
+    """A read-only dict of the library's or the host's names."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = name
+
+
+class Builtin(Value):
+    """A library function as a value."""
+
+    __slots__ = ("count", "primitive", "random")
+
+    def __init__(self, primitive: "AnyPrimitive", count: int | None, *, random: bool) -> None:
+        self.primitive = primitive
+        self.count = count
+        """How many arguments it reads; `None` for all."""
+        self.random = random
+        """Whether the cell of `RANDOM_GLOBAL` goes before them."""
+
+
+class Granted(Value):
+    """A host's function as a value."""
+
+    __slots__ = ("function",)
+
+    def __init__(self, function: HostFunction) -> None:
+        self.function = function
+
+
+class Method(Value):
+    """A host object's method, from when the callee is evaluated until it is called."""
+
+    __slots__ = ("name", "owner")
+
+    def __init__(self, owner: HostObject, name: str) -> None:
+        self.owner = owner
+        self.name = name
+
+
+TYPE_NAMES = {int: "Int", float: "Flt", str: "Str", list: "Arr", dict: "Dict", Namespace: "Dict"}
+
+
+def wrap(number: int) -> int:
+    return number if INT_MIN <= number <= INT_MAX else (number - INT_MIN) % 2**64 + INT_MIN
+
+
+def held(member: Any) -> Any:
+    """Return the value of what a container holds."""
+    return member.value if type(member) is Cell else member
+
+
+def all_held(members: list[Any]) -> list[Any]:
+    """Return the values of `members`: that very list, if no `Cell` is among them."""
+    if Cell not in set(map(type, members)):
+        return members
+    return [member.value if type(member) is Cell else member for member in members]
+
+
+def is_function(value: Any) -> bool:
+    return isinstance(value, Closure | Builtin | Granted)
+
+
+def type_name(value: Any) -> str:
+    if isinstance(value, HostObject):
+        return value.type_name
+    return TYPE_NAMES.get(type(value), "Function")
+
+
+def describe(value: Any) -> str:
+    """Name a value in a message, briefly."""
+    if type(value) is str:
+        shown = value if len(value) <= _MAX_QUOTED else f"{value[:_MAX_QUOTED]}..."
+        return f'Str "{shown}"'
+    if type(value) in (int, float):
+        return f"{type_name(value)} {value}"
+    if isinstance(value, HostObject):
+        return f"the host's {value.type_name}"
+    return {"Arr": "an array", "Dict": "a dict"}.get(type_name(value), "a function")
+
+
+def conversion_hint(found: Any, wanted: type) -> str:
+    """Say how to turn `found` into the `wanted` class, if the library can."""
+    if wanted is str:
+        return "`Sys.Str(v)` gives any value as a Str"
+    if wanted in (int, float) and type(found) in (float, str):
+        return f"Convert it with `Sys.{TYPE_NAMES[wanted]}(v)`"
+    return ""
