@@ -208,6 +208,14 @@ def _(cursor: Node, position: Node) -> Node:
     return fast.expect(fast.item(_unchanged(cursor, List, "items", list), position), STORED)
 
 
+@each_item.case(_DictionaryWalk, INT)
+def _(cursor: Node, position: Node) -> Node:
+    fast.require(position < fast.length(_unchanged(cursor, Dictionary, "table", dict)))
+    keys, values = fast.field(cursor, "keys"), fast.field(cursor, "values")
+    key, value = (fast.builtin(next, source, returns=STORED) for source in (keys, values))
+    return fast.new(Entry, key=key, value=value)
+
+
 def unset_slot(index: int) -> Fault:
     return Fault(
         f"Element {index} of the Array has no value yet",

@@ -186,7 +186,7 @@ def start(task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Script
     task.allocate(_COROUTINE_BYTES)
     own = fork(task, env)
     job = tasks.make()
-    # Otherwise a chain of tasks, each started by the last after an `Await`, would run out of frames.
+    # Or else a chain of tasks, each started by the last after an `Await`, would run out of frames.
     room, regained = task.room, tasks.regained
     job.room = task.room = room + regained
     tasks.regained = 0

@@ -30,6 +30,11 @@ def to_units(text: str) -> str:
     return "".join(map(chr, memoryview(data).cast("H")))
 
 
+def joined(units: str) -> str:
+    """Undo `to_units`."""
+    return units.encode(_UTF16, "surrogatepass").decode(_UTF16, "surrogatepass")
+
+
 def displayed(units: str) -> str:
     """Join the surrogate pairs. Half of one becomes U+FFFD, since no host could encode it."""
     if units.isascii():

@@ -1,0 +1,120 @@
+"""The JSON functions. The work is in `json_text`, which is imported at their first use."""
+
+from typing import Any
+
+from tercet.languages.uo.library.files import path_of, read_bytes
+from tercet.languages.uo.library.table import builtin, integer, string
+from tercet.languages.uo.runtime.numerals import lenient
+from tercet.languages.uo.runtime.values import (
+    JSON_FALSE,
+    JSON_NULL,
+    JSON_TRUE,
+    Dictionary,
+    JsonBoolean,
+    JsonNull,
+    List,
+)
+from tercet.runtime.errors import Fault
+from tercet.runtime.host import FileRefused
+from tercet.runtime.kinds import INT, NONE, OBJECT, STR
+from tercet.runtime.task import Task
+from tercet.runtime.values import MISSING
+
+MAX_TEXT_LENGTH = 1 << 20
+
+_KINDS = {
+    int: "number",
+    float: "number",
+    str: "string",
+    list: "array",
+    List: "array",
+    Dictionary: "object",
+    JsonBoolean: "boolean",
+    JsonNull: "null",
+}
+
+
+@builtin("JsonParse(text As String)", collections=True)
+def json_parse(task: Task, value: Any) -> Any:
+    """The value that strict JSON text spells. An array becomes a List, an object a Dictionary."""
+    from tercet.languages.uo.library.json_text import parse
+
+    text = string(task, value, "JsonParse")
+    if len(text) > MAX_TEXT_LENGTH:
+        raise Fault(f"`JsonParse` takes at most {MAX_TEXT_LENGTH:,} characters, not {len(text):,}")
+    return parse(task, text, "The text")
+
+
+@builtin(
+    "JsonStringify(value) As String",
+    "JsonStringify(value, indented As Integer) As String",
+    returns=STR,
+)
+def json_stringify(task: Task, value: Any, indented: Any = 0) -> str:
+    """A value as JSON, on one line unless `indented`. True is written as 1: see `JsonBoolean`."""
+    from tercet.languages.uo.library.json_text import write
+
+    return write(task, value, indented=integer(task, indented, "JsonStringify") != 0)
+
+
+@builtin("JsonKind(value) As String", returns=STR)
+def json_kind(value: Any) -> str:
+    """`number`, `string`, `array`, `object`, `boolean`, `null` or `unsupported`."""
+    return _KINDS.get(type(value), "unsupported")
+
+
+@builtin("JsonBoolean(value) As Object", returns=OBJECT)
+def json_boolean(task: Task, value: Any) -> JsonBoolean:
+    """JSON's `true` for a number other than 0, and otherwise its `false`."""
+    return JSON_TRUE if lenient(task, value) else JSON_FALSE
+
+
+@builtin("Value() As Boolean", of=JsonBoolean, returns=INT)
+def boolean_value(boolean: JsonBoolean) -> int:
+    """1 for `true` and 0 for `false`. Test this: the object itself always counts as true."""
+    return boolean.flag
+
+
+@builtin("JsonNull() As Object", returns=OBJECT)
+def json_null() -> JsonNull:
+    """JSON's `null`, which a List or a Dictionary can hold."""
+    return JSON_NULL
+
+
+@builtin(
+    "JsonLoad(fileName As String)", "JsonLoad(fileName As String, defaultValue)", collections=True
+)
+def json_load(task: Task, name: Any, default: Any = MISSING) -> Any:
+    """The value in a JSON file. If there is no such file, a deep copy of the default."""
+    from tercet.languages.uo.library.json_text import MAX_BYTES, parse, write
+
+    path = path_of(task, name, "JsonLoad")
+    try:
+        data = read_bytes(task, path, MAX_BYTES)
+    except FileRefused as refusal:
+        if not refusal.missing or default is MISSING:
+            raise
+        return parse(task, write(task, default, indented=False), "The default")
+    try:
+        text = data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Fault(f"`{path}` is not UTF-8, at line {line}", "Save it again as UTF-8.") from None
+    return parse(task, text, f"`{path}`")
+
+
+@builtin(
+    "JsonSave(fileName As String, value)",
+    "JsonSave(fileName As String, value, indented As Integer)",
+    returns=NONE,
+)
+def json_save(task: Task, name: Any, value: Any, indented: Any = 1) -> None:
+    """Write a value to a JSON file, indented unless told not to, and make its missing folders.
+
+    If that fails, the old file stays whole.
+    """
+    from tercet.languages.uo.library.json_text import write
+
+    path = path_of(task, name, "JsonSave")
+    text = write(task, value, indented=integer(task, indented, "JsonSave") != 0)
+    task.instance.files.write(task, path, text.encode(), parents=True)

@@ -1,0 +1,397 @@
+"""Text. Every length and position counts UTF-16 code units."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from tercet.languages.uo.library.table import builtin, integer, string
+from tercet.languages.uo.runtime.numerals import read_integer
+from tercet.languages.uo.runtime.text import (
+    CHUNK,
+    TextBuilder,
+    find,
+    joined,
+    mapped,
+    outgoing,
+    text_of,
+    to_units,
+)
+from tercet.languages.uo.runtime.values import describe
+from tercet.runtime import fast
+from tercet.runtime.errors import Fault
+from tercet.runtime.fast import SMALL, Node, length, select
+from tercet.runtime.kinds import INT, NONE, STR
+from tercet.runtime.task import Task
+
+# What .NET counts as white space. Python's own list has U+001C..001F as well.
+WHITE_SPACE = (
+    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000"
+)
+
+# Output
+
+
+@builtin(
+    "UO.Print(text)",
+    "Message(text)",
+    "MessageBox(text)",
+    returns=NONE,
+    steps=10,
+    replaced_by="uo.print",
+)
+def show(task: Task, value: Any) -> None:
+    """Print a value, as `CStr` gives it, on a line of its own."""
+    task.instance.write(task, outgoing(task, text_of(task, value)) + "\n")
+
+
+# Making text
+
+
+@builtin("CStr(value) As String", returns=STR)
+def c_str(task: Task, value: Any) -> str:
+    """The text of any value.
+
+    An Array gives its elements joined by `|`, an object the name of its type, and Unit `<unit>`.
+    """
+    return text_of(task, value)
+
+
+@builtin("Str(value) As String", returns=STR)
+def plain_str(task: Task, value: Any) -> str:
+    """The text of a number, with no leading blank. A String stays as it is."""
+    return string(task, value, "Str")
+
+
+for _form in (c_str, plain_str):
+    _form.case(INT)(fast.decimal)
+    _form.case(STR)(lambda text: text)
+
+
+@builtin("Hex(value As Integer) As String", returns=STR)
+def hexadecimal(task: Task, value: Any) -> str:
+    """The 32 bits of an Integer as upper-case hexadecimal digits, with no `0x`."""
+    task.allocate_text(8)
+    return f"{integer(task, value, 'Hex') & 0xFFFFFFFF:X}"
+
+
+@builtin("Chr(value As Integer) As String", returns=STR)
+def character(task: Task, value: Any) -> str:
+    """The character with this Unicode number. A surrogate, 0xD800..0xDFFF, is an error."""
+    code = min(max(integer(task, value, "Chr"), 0), 0x10FFFF)
+    if 0xD800 <= code <= 0xDFFF:
+        raise Fault(
+            f"`Chr` needs a whole character, not the surrogate 0x{code:X}",
+            "`String(1, code)` gives any one code unit.",
+        )
+    task.allocate_text(2)
+    return to_units(chr(code))
+
+
+@character.case(INT)
+def _(code: Node) -> Node:
+    fast.require(code < 0xD800)
+    return fast.character(code)
+
+
+def _repeated(task: Task, unit: str, count: int) -> str:
+    task.allocate_text(max(count, 0), unit)
+    return unit * count
+
+
+@builtin("Space(count As Integer) As String", returns=STR)
+def space(task: Task, count: Any) -> str:
+    """That many blanks."""
+    return _repeated(task, " ", integer(task, count, "Space"))
+
+
+@builtin(
+    "String(count As Integer, value As String) As String",
+    "String(count As Integer, characterCode As Integer) As String",
+    returns=STR,
+)
+def repeat(task: Task, count: Any, value: Any) -> str:
+    """One code unit, `count` times: the first of a text, or the one with a code of 0..65535."""
+    if type(value) is str:
+        unit = value[:1] or "\0"
+    else:
+        unit = chr(min(max(integer(task, value, "String"), 0), 0xFFFF))
+    return _repeated(task, unit, integer(task, count, "String"))
+
+
+# Measuring and cutting
+
+
+@builtin("Len(value) As Integer", returns=INT)
+def measure(task: Task, value: Any) -> int:
+    """The length of a text, or of a number's text."""
+    if type(value) not in (str, int, float):
+        raise Fault(
+            f"`Len` measures text, not {describe(value)}",
+            "Use `GetArrayLength(a)` for an Array, and `x.Count()` for a List or a Dictionary.",
+        )
+    return len(text_of(task, value))
+
+
+measure.case(STR)(length)
+
+
+@builtin("Asc(value As String) As Integer", returns=INT)
+def code(task: Task, value: Any) -> int:
+    """With one argument, the code of the first unit of a text, or 0 if it is empty."""
+    return ord(string(task, value, "Asc")[:1] or "\0")
+
+
+code.case(STR)(lambda text: fast.code_at(text, 0))
+
+
+@builtin("Asc(text As String, defaultValue As Integer) As Integer", returns=INT)
+def parse_integer(task: Task, text: Any, default: Any) -> int:
+    """With two, the Integer that the text spells in decimal or after `0x`, or else the default."""
+    number, fallback = read_integer(task, string(task, text, "Asc")), integer(task, default, "Asc")
+    return fallback if number is None else number
+
+
+def _slice(task: Task, text: str, start: int, end: int) -> str:
+    start = max(start, 0)
+    size = max(min(end, len(text)) - start, 0)
+    task.allocate_text(size, text)
+    return text[start : start + size]
+
+
+@builtin("Left(str As String, length As Integer) As String", returns=STR)
+def left(task: Task, text: Any, count: Any) -> str:
+    """The first `length` units of a text, or all of it if it is shorter."""
+    return _slice(task, string(task, text, "Left"), 0, integer(task, count, "Left"))
+
+
+left.case(STR, INT)(lambda text, count: fast.substring(text, 0, count))
+
+
+@builtin("Right(str As String, length As Integer) As String", returns=STR)
+def right(task: Task, value: Any, count: Any) -> str:
+    """The last `length` units of a text, or all of it if it is shorter."""
+    text = string(task, value, "Right")
+    return _slice(task, text, len(text) - integer(task, count, "Right"), len(text))
+
+
+right.case(STR, INT)(lambda text, count: fast.substring(text, length(text) - count, length(text)))
+
+
+@builtin("Mid(value As String, start As Integer) As String", returns=STR)
+def rest(task: Task, value: Any, start: Any) -> str:
+    """With two arguments, the rest of a text from `start`, which counts from 1."""
+    text = string(task, value, "Mid")
+    return _slice(task, text, integer(task, start, "Mid") - 1, len(text))
+
+
+rest.case(STR, INT)(lambda text, start: fast.substring(text, start - 1, length(text)))
+
+
+@builtin("Mid(str As String, start As Integer, length As Integer) As String", returns=STR)
+def part(task: Task, value: Any, start: Any, count: Any) -> str:
+    """With three, up to `length` units from `start`, which counts from 0."""
+    text, first = string(task, value, "Mid"), integer(task, start, "Mid")
+    end = first + integer(task, count, "Mid")
+    return _slice(task, text, first, end) if first >= 0 else ""
+
+
+part.case(STR, INT, INT)(lambda text, start, count: fast.substring(text, start, start + count))
+
+
+def _trimmer(name: str, where: str, *, leading: bool, trailing: bool) -> None:
+    def trim(task: Task, value: Any) -> str:
+        text = string(task, value, name)
+        start, end = 0, len(text)
+        while leading and start < end and text[start] in WHITE_SPACE:
+            piece = text[start : start + 4 * SMALL]
+            task.bulk(len(piece))
+            start += len(piece) - len(piece.lstrip(WHITE_SPACE))
+        while trailing and start < end and text[end - 1] in WHITE_SPACE:
+            piece = text[max(end - 4 * SMALL, start) : end]
+            task.bulk(len(piece))
+            end -= len(piece) - len(piece.rstrip(WHITE_SPACE))
+        return _slice(task, text, start, end)
+
+    trim.__doc__ = f"The text without white space {where}."
+    builtin(f"{name}(value As String) As String", returns=STR)(trim)
+
+
+_trimmer("Trim", "at either end", leading=True, trailing=True)
+_trimmer("LTrim", "at its start", leading=True, trailing=False)
+_trimmer("RTrim", "at its end", leading=False, trailing=True)
+
+
+def _recaser(name: str, case: str, change: Callable[[str], str]) -> None:
+    def convert(units: str) -> str:
+        if units.isascii():
+            return change(units)
+        return to_units("".join([c if len(new := change(c)) > 1 else new for c in joined(units)]))
+
+    def recase(task: Task, value: Any) -> str:
+        return mapped(task, string(task, value, name), convert)
+
+    recase.__doc__ = f"The text in {case} case. Its length never changes, so `ß` stays as it is."
+
+    @builtin(f"{name}(value As String) As String", returns=STR)(recase).case(STR)
+    def _(text: Node) -> Node:
+        fast.require(fast.is_ascii(text) & (length(text) <= SMALL))
+        return fast.builtin(change, text, returns=STR)
+
+
+_recaser("LCase", "lower", str.lower)
+_recaser("UCase", "upper", str.upper)
+
+# Searching
+
+
+@builtin("InStr(value As String, search As String) As Integer", returns=INT)
+def position(task: Task, text: Any, search: Any) -> int:
+    """Where `search` first stands in a text, counting from 1, or else 0. Case matters."""
+    return find(task, string(task, text, "InStr"), string(task, search, "InStr"), 0) + 1
+
+
+@position.case(STR, STR)
+def _(text: Node, search: Node) -> Node:
+    fast.require(length(text) <= SMALL)
+    return fast.builtin(str.find, text, search, returns=INT) + 1
+
+
+@builtin("InStr(start As Integer, value As String, search As String) As Integer", returns=INT)
+def position_from(task: Task, start: Any, text: Any, search: Any) -> int:
+    """A `start`, which comes first, skips what lies before that position."""
+    first = max(integer(task, start, "InStr"), 1) - 1
+    return find(task, string(task, text, "InStr"), string(task, search, "InStr"), first) + 1
+
+
+@position_from.case(INT, STR, STR)
+def _(start: Node, text: Node, search: Node) -> Node:
+    fast.require((start > 0) & (length(text) - start < SMALL))
+    return fast.builtin(str.find, text, search, start - 1, returns=INT) + 1
+
+
+@builtin("InStrRev(value As String, search As String) As Integer", returns=INT)
+def last_position(task: Task, value: Any, sought: Any) -> int:
+    """Where `search` last stands in a text, counting from 1, or else 0."""
+    text, search = string(task, value, "InStrRev"), string(task, sought, "InStrRev")
+    if len(text) <= SMALL or len(search) > len(text):
+        return text.rfind(search) + 1
+    # `str.rfind` can take quadratic time, which `str.find` cannot.
+    task.allocate_text(3 * len(search), search)
+    backward, end, window = search[::-1], len(text), SMALL
+    while end >= len(search):
+        window = max(window, len(search))
+        piece = text[max(end - window - len(search), 0) : end]
+        task.bulk(len(piece))
+        found = piece[::-1].find(backward)
+        if found >= 0:
+            return end - found - len(search) + 1
+        end -= window
+        window = min(4 * window, 4 * CHUNK)
+    return 0
+
+
+@builtin("Replace(value As String, search As String, replacement As String) As String", returns=STR)
+def replace(task: Task, value: Any, sought: Any, replacement: Any) -> str:
+    """The text with every `search` replaced, from left to right. What is put in is not searched."""
+    text, search, new = (string(task, arg, "Replace") for arg in (value, sought, replacement))
+    if not search or len(search) > len(text):
+        return text
+    if len(text) <= SMALL:
+        task.allocate_text(len(text) + text.count(search) * (len(new) - len(search)), text, new)
+        return text.replace(search, new)
+    result = TextBuilder(task)
+    start = 0
+    while start < len(text):
+        piece = text[start : start + CHUNK + 2 * len(search)]
+        task.bulk(len(piece))
+        parts = piece.split(search)
+        task.charge(len(parts))
+        start += len(piece)
+        if start < len(text):
+            # The end of the piece may be the start of a match, so it is looked at again.
+            again = min(len(parts[-1]), len(search) - 1)
+            parts[-1] = parts[-1][: len(parts[-1]) - again]
+            start -= again
+        task.allocate_text((len(parts) - 1) * len(new), new, text)
+        result.add(new.join(parts))
+    return result.finish()
+
+
+@builtin("StrComp(left As String, right As String) As Integer", returns=INT)
+def compare(task: Task, first: Any, second: Any) -> int:
+    """-1, 0 or 1, as `left` comes before, with or after `right` by the codes of their units."""
+    one, other = string(task, first, "StrComp"), string(task, second, "StrComp")
+    for start in range(0, min(len(one), len(other)) + 1, CHUNK):
+        mine, theirs = one[start : start + CHUNK], other[start : start + CHUNK]
+        task.bulk(min(len(mine), len(theirs)))
+        if mine != theirs:
+            return -1 if mine < theirs else 1
+    return 0
+
+
+@compare.case(STR, STR)
+def _(one: Node, other: Node) -> Node:
+    fast.require(length(one) <= SMALL)
+    return select(one < other, -1, select(one.eq(other), 0, 1))
+
+
+# Words
+
+
+@cache
+def _word_pattern() -> re.Pattern[str]:
+    return re.compile(f"[^{WHITE_SPACE}]+")
+
+
+def _words(task: Task, text: str, delimiter: str) -> Iterator[tuple[int, int]]:
+    """Give the start and end of each piece that is not empty."""
+    start = end = 0
+    if delimiter in ("", " "):
+        for window in range(0, len(text), 16 * SMALL):
+            task.bulk(min(len(text) - window, 16 * SMALL))
+            for match in _word_pattern().finditer(text, window, window + 16 * SMALL):
+                task.charge(2)
+                # A word that crosses into the next window is matched in two parts.
+                if match.start() > end:
+                    if end > start:
+                        yield start, end
+                    start = match.start()
+                end = match.end()
+    else:
+        while (end := find(task, text, delimiter, start)) >= 0:
+            task.charge(2)
+            if end > start:
+                yield start, end
+            start = end + len(delimiter)
+        end = len(text)
+    if end > start:
+        yield start, end
+
+
+@builtin(
+    "GetWord(value As String, wordIndex As Integer) As String",
+    "GetWord(value As String, wordIndex As Integer, delimiter As String) As String",
+    returns=STR,
+)
+def word(task: Task, value: Any, index: Any, delimiter: Any = "") -> str:
+    """The word at an index that counts from 0, or `""` if there is none.
+
+    Words are split at the delimiter, or else at white space. Empty ones do not count.
+    """
+    text, wanted = string(task, value, "GetWord"), integer(task, index, "GetWord")
+    words = _words(task, text, string(task, delimiter, "GetWord"))
+    return _slice(task, text, *next(islice(words, wanted, None), (0, 0))) if wanted >= 0 else ""
+
+
+@builtin(
+    "GetWordCount(value As String) As Integer",
+    "GetWordCount(value As String, delimiter As String) As Integer",
+    returns=INT,
+)
+def word_count(task: Task, value: Any, delimiter: Any = "") -> int:
+    """How many words `GetWord` finds in a text."""
+    text = string(task, value, "GetWordCount")
+    return sum(1 for _ in _words(task, text, string(task, delimiter, "GetWordCount")))
