@@ -28,7 +28,7 @@ _KEYS = (STR, INT)
 
 def _search(task: Task, items: list[Any], wanted: Any) -> int:
     """Return the first position whose element is equal to `wanted` by `=`, or else -1."""
-    if wanted is None or wanted != wanted:
+    if wanted is None or (type(wanted) is float and wanted != wanted):
         return -1
     if type(wanted) in (int, float) or (type(wanted) is str and len(wanted) <= SMALL):
         # For these, Python's equality is the script's.

@@ -129,7 +129,7 @@ def parse(task: Task, text: str, origin: str) -> Any:
         found = f"`{displayed(rest)}`" if rest else "its end"
         raise Fault(
             f"{origin} is not JSON: see line {error.lineno}, column {error.colno}, at {found}",
-            "JSON needs double quotes around text and keys, and has no comments or trailing commas.",
+            "JSON puts text and keys in double quotes, and has no comments or trailing commas.",
         ) from None
 
 
@@ -187,7 +187,7 @@ class _Writer:
         if depth == MAX_NESTING:
             raise _too_deep()
         keyed = type(value) is Dictionary
-        members = value.table if keyed else value.items if type(value) is List else value
+        members: Any = value.table if keyed else value.items if type(value) is List else value
         if len(members) > MAX_VALUES:
             raise _too_many()
         self.add("{" if keyed else "[")

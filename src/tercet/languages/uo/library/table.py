@@ -69,7 +69,7 @@ class Builtin:
             "method" if owner else "function",
             parent=owner,
             signature=self.signature,
-            parameters=tuple(max((form.spelt for form in self.forms), key=len)),
+            parameters=tuple(max(self.forms, key=lambda form: len(form.spelt)).spelt),
             doc=" ".join(doc for doc in docs if doc),
         )
 

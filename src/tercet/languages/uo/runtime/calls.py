@@ -79,7 +79,7 @@ def bind(task: Task, routine: Routine, shape: Shape, args: Sequence[Any]) -> lis
     parameters = routine.info.parameters
     sources = plan(routine.info, shape)
     task.pay(4 * len(parameters))
-    bound = [
+    bound: list[Any] = [
         MISSING if source == OMITTED else args[source] if formal.by_ref else by_value(args[source])
         for formal, source in zip(parameters, sources, strict=False)
     ]

@@ -52,7 +52,7 @@ class Event:
         return f"Event {self.name}"
 
 
-def _game_event(name: str, **types: str) -> tuple[str, Event]:
+def _game_event(name: str, /, **types: str) -> tuple[str, Event]:
     parameters = [Parameter(*pair) for pair in types.items()]
     return name.lower(), Event(name, parameters, from_game=True)
 

@@ -27,7 +27,6 @@ from tercet.languages.uo.runtime.values import (
     Object,
     Structure,
     describe,
-    type_name,
     with_article,
 )
 from tercet.runtime import fast
@@ -232,7 +231,7 @@ class Members:
         builtin = RECEIVERS.get(type(receiver), {}).get(name.lower())
         if builtin is not None:
             raise Fault(
-                f"These arguments do not fit `{builtin.name}` of {with_article(type_name(receiver))}",
+                f"These arguments do not fit `{builtin.name}` of {describe(receiver)}",
                 f"It is called as `{builtin.signature}`.",
             )
         member = self._member(receiver, name, inside)
