@@ -1,0 +1,50 @@
+"""The `tercet` command. Each subcommand is a module here, imported only when it is asked for."""
+
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+COMMANDS = ("run", "ir")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and os.path.isfile(args[0]):
+            ctx.fail(f"A command must come first. Try `tercet run {args[0]}`.")
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tercet", prog_name="tercet")
+def tercet() -> None:
+    """Run scripts in uo (.bas), injection (.sc), aukimi (.auk, .agc) and scscript (.scs).
+
+    \b
+    tercet run hello.auk
+    tercet run macro.bas --entry Mine --virtual-time --for 3600
+    """
+
+
+def main() -> None:
+    # Ending by the signal itself is immediate wherever the script is, and tells a shell the truth.
+    # Nothing is lost by it: each line is written as it is printed, and files are replaced whole.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    tercet(prog_name="tercet")

@@ -1,0 +1,30 @@
+"""`tercet ir`."""
+
+import os
+
+import click
+
+from tercet.cli import options
+from tercet.embed.api import Api
+from tercet.embed.engine import Engine
+from tercet.embed.folders import Folder
+from tercet.ir.printer import print_module
+from tercet.passes import prepare
+
+
+@click.command("ir")
+@options.file_argument
+@options.lang_option
+@options.encoding_option
+@options.api_option
+@click.option("--raw", is_flag=True, help="Show it as it was lowered, before the passes.")
+def command(file: str, lang: str | None, encoding: str | None, api: Api | None, raw: bool) -> None:
+    """Print the IR of the script in FILE, as the back ends get it. Nothing is run."""
+    with options.loading(file):
+        home = Folder(os.path.dirname(os.path.realpath(file)), writable=False)
+        engine = Engine(api, backend="python", files=home)
+        module = engine.code_of(engine.compile_file(file, lang, encoding=encoding)).module
+    if not raw:
+        for function in module.functions:
+            prepare(function)
+    click.echo(print_module(module), nl=False)

@@ -1,0 +1,79 @@
+"""What the commands share: their options, their exit statuses, and the reading of `--api`."""
+
+import math
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import click
+
+from tercet.embed.api import Api
+from tercet.embed.errors import LoadError, UsageError
+from tercet.languages import NAMES
+from tercet.source.diagnostics import printable
+
+RUN_TIME_ERROR = 1
+LOAD_ERROR = 3
+LIMIT_ERROR = 4
+
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if not math.isfinite(seconds):
+            self.fail(f"{value} is not a number of seconds.", param, ctx)
+        return seconds
+
+
+def _load_api(ctx: click.Context, param: click.Parameter, value: str | None) -> Api | None:
+    if value is None:
+        return None
+    module, _, name = value.rpartition(":")
+    if not module or not name:
+        raise click.BadParameter("Write it as MODULE:NAME, as in game.scripting:api")
+    # As `python -m` would, but last, so that a file here cannot stand in for a library.
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        api = getattr(import_module(module), name)
+    except Exception as error:
+        raise click.BadParameter(f"{type(error).__name__}: {error}") from None
+    if not isinstance(api, Api):
+        raise click.BadParameter(f"`{name}` is a {type(api).__name__}, not a tercet.Api")
+    return api
+
+
+file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False))
+lang_option = click.option(
+    "--lang", type=click.Choice(NAMES), help="The language, if the suffix does not tell."
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The file's encoding, if it is not to be detected."
+)
+api_option = click.option(
+    "--api",
+    metavar="MODULE:NAME",
+    callback=_load_api,
+    help="Import a tercet.Api, and offer it to the script.",
+)
+
+
+@contextmanager
+def loading(file: str) -> Iterator[None]:
+    """Turn what can go wrong before a script runs into a message and an exit status."""
+    try:
+        yield
+    except LoadError as error:
+        from tercet.cli.rendering import show_diagnostics
+
+        show_diagnostics(error.diagnostics)
+        raise click.exceptions.Exit(LOAD_ERROR) from None
+    except UsageError as error:
+        raise click.UsageError(printable(str(error))) from None
+    except OSError as error:
+        raise click.UsageError(printable(f"Cannot read `{file}`: {error.strerror}")) from None

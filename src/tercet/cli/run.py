@@ -1,0 +1,168 @@
+"""`tercet run`."""
+
+import os
+import sys
+from typing import Any, Literal
+
+import click
+
+from tercet.cli import options
+from tercet.embed.api import Api
+from tercet.embed.engine import BACKENDS, Engine, Failure
+from tercet.embed.errors import InternalError, LimitError, RunError, UsageError
+from tercet.embed.folders import Folder
+from tercet.embed.limits import Limits
+from tercet.embed.program import Program
+
+# What a shell reports for a program that wrote to a pipe with no reader.
+_BROKEN_PIPE = 128 + 13
+_MAX_REMEMBERED = 1000
+
+
+@click.command("run")
+@options.file_argument
+@options.lang_option
+@click.option("--entry", metavar="NAME", help="The function to run, in place of the usual one.")
+@click.option(
+    "--backend",
+    type=click.Choice(BACKENDS),
+    default="auto",
+    help="auto moves hot code to machine code; python never does; native does before any runs.",
+)
+@click.option("--virtual-time", is_flag=True, help="Make every wait pass at once.")
+@click.option("--frames", type=click.IntRange(0), metavar="N", help="Stop after N frames.")
+@click.option(
+    "--for", "seconds", type=options.Seconds(0), help="Stop when the clock has moved this far."
+)
+@click.option(
+    "--timeout",
+    type=options.Seconds(0, min_open=True),
+    help="Fail after computing this long without a wait.",
+)
+@click.option(
+    "--memory",
+    type=click.IntRange(1, 1 << 30),
+    default=1024,
+    metavar="MIB",
+    help="Fail on holding more than this.",
+    show_default=True,
+)
+@click.option("--seed", type=int, metavar="N", help="Make random numbers repeat.")
+@options.encoding_option
+@click.option(
+    "--files",
+    type=click.Path(exists=True, file_okay=False),
+    metavar="DIR",
+    help="Let the script read and write this folder.",
+)
+@options.api_option
+@click.option("--profile", is_flag=True, help="Afterwards, list the functions by their time.")
+@click.pass_context
+def command(
+    ctx: click.Context,
+    *,
+    file: str,
+    lang: str | None,
+    entry: str | None,
+    backend: Literal["auto", "python", "native"],
+    virtual_time: bool,
+    frames: int | None,
+    seconds: float | None,
+    timeout: float | None,
+    memory: int,
+    seed: int | None,
+    encoding: str | None,
+    files: str | None,
+    api: Api | None,
+    profile: bool,
+) -> None:
+    """Run the script in FILE.
+
+    It may read its own folder. What it writes goes to NAME.data beside it, unless --files grants
+    a folder outright.
+
+    \b
+    tercet run game.auk
+    tercet run game.auk --virtual-time --frames 600 --seed 1
+    tercet run stranger.scs --timeout 5 --memory 128
+
+    Exit status: 0 done, 1 a run-time error, 2 bad usage, 3 a load error, 4 a limit.
+    """
+    # Tercet's own tests pass further options for the engine.
+    testing: dict[str, Any] = ctx.obj or {}
+    outcome = _Outcome(strict=bool(testing))
+    with options.loading(file):
+        home = os.path.dirname(os.path.realpath(file))
+        data = os.path.join(home, f"{os.path.splitext(os.path.basename(file))[0]}.data")
+        engine = Engine(
+            api,
+            limits=Limits(seconds=timeout, memory=memory << 20, output=None),
+            seed=seed,
+            output=_StandardOutput(),
+            backend=backend,
+            files=Folder(files, hidden=True, quota=None) if files else Folder(home, overlay=data),
+            clock="virtual" if virtual_time else "real",
+            on_failure=outcome.hear,
+            **testing,
+        )
+        includes = Folder(home, writable=False)
+        program = engine.compile_file(file, lang, encoding=encoding, includes=includes)
+    if program.warnings:
+        from tercet.cli.rendering import show_diagnostics
+
+        show_diagnostics(program.warnings)
+    with engine:
+        try:
+            script = engine.load(program)
+            script.start_main(entry, echo=True)
+            engine.run(frames=frames, seconds=seconds)
+        except RunError as error:
+            outcome.show(error, program)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from None
+        if profile:
+            from tercet.cli.rendering import show_profile
+
+            show_profile(engine.code_of(program).profile())
+    ctx.exit(outcome.status)
+
+
+class _Outcome:
+    """Shows each error as it happens, and keeps the exit status."""
+
+    def __init__(self, *, strict: bool) -> None:
+        self.status = 0
+        self._strict = strict
+        self._shown: set[str] = set()
+
+    def hear(self, failure: Failure) -> None:
+        self.show(failure.error, failure.script.program)
+        if not failure.survived:
+            failure.script.stop()
+
+    def show(self, error: RunError, program: Program) -> None:
+        from tercet.cli.rendering import show_error
+
+        if self._strict and isinstance(error, InternalError):
+            raise error.__cause__ or error
+        limit = isinstance(error, LimitError)
+        self.status = max(self.status, options.LIMIT_ERROR if limit else options.RUN_TIME_ERROR)
+        # An error that `update` survives comes again on every frame.
+        if str(error) not in self._shown:
+            if len(self._shown) < _MAX_REMEMBERED:
+                self._shown.add(str(error))
+            show_error(error, program.name)
+
+
+class _StandardOutput:
+    def write(self, text: str) -> None:
+        try:
+            sys.stdout.write(text)
+            if not text.endswith("\n"):
+                sys.stdout.flush()
+        except OSError as error:
+            # Python flushes once more as it exits, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                sys.exit(_BROKEN_PIPE)
+            sys.exit(f"Cannot write the script's output: {error.strerror}")

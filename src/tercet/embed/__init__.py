@@ -1,0 +1,1 @@
+"""The Python interface: engines, scripts, their scheduler and their limits."""

@@ -1,0 +1,422 @@
+"""The engine: it compiles programs, loads scripts, and shares its thread out among them."""
+
+import os
+import weakref
+from collections import Counter
+from collections.abc import Callable
+from threading import get_ident
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from tercet.embed import compiling
+from tercet.embed.api import Api
+from tercet.embed.clocks import EngineClock, to_ticks
+from tercet.embed.crossing import Border, describe
+from tercet.embed.driving import run_out
+from tercet.embed.errors import LoadError, RunError, UsageError
+from tercet.embed.executable import Executable
+from tercet.embed.folders import Folder, NoFolder
+from tercet.embed.jobs import NEVER, UNBOUNDED, Job
+from tercet.embed.limits import Limits
+from tercet.embed.output import Destination, Output
+from tercet.embed.program import Program
+from tercet.embed.resident import Resident
+from tercet.embed.scheduler import Scheduler
+from tercet.embed.script import Script
+from tercet.ir.ops import Module
+from tercet.languages import language_named
+from tercet.languages.contract import Language
+from tercet.runtime.host import Host
+from tercet.runtime.legs import current_task
+from tercet.runtime.values import MISSING
+from tercet.source.text import Source
+
+if TYPE_CHECKING:
+    from tercet.embed.binding import Binding
+
+BACKENDS = ("auto", "python", "native")
+# For each script, between two reports: one that fails on every frame must not fill the memory.
+_MAX_FAILURES = 100
+
+_orphans: list[Scheduler] = []
+"""The schedulers of engines that were dropped on a thread other than their own."""
+
+
+class Failure(NamedTuple):
+    """An error that no caller was waiting for: it ended a task, or the script survived it."""
+
+    script: Script
+    error: RunError
+    survived: bool = False
+    """Whether the task goes on, as after an error in aukimi's `update`."""
+
+
+class Report(NamedTuple):
+    """What happened in a `step` or a `run`."""
+
+    failures: list[Failure]
+    """All since the last report."""
+    steps: int
+    seconds: float
+    busy: bool
+    """Whether the budget ran out while some script still had work to do."""
+
+
+class Engine:
+    """Runs any number of scripts on the thread that made it.
+
+    `output` takes each printed line, or is a stream. `files` is the one folder that scripts may
+    use. A virtual `clock` moves only by `step`, or when a blocking call waits. `on_failure` hears
+    of each `Failure` as it happens. `verify` and `slice_steps` are for testing Tercet itself.
+    """
+
+    def __init__(
+        self,
+        api: Api | None = None,
+        *,
+        limits: Limits | None = None,
+        seed: int | None = None,
+        output: Destination = print,
+        backend: Literal["auto", "python", "native"] = "auto",
+        files: Folder | str | os.PathLike[str] | None = None,
+        clock: Literal["virtual", "real"] = "virtual",
+        on_failure: Callable[[Failure], object] | None = None,
+        verify: bool = False,
+        slice_steps: int | None = None,
+    ) -> None:
+        if backend not in BACKENDS:
+            raise UsageError(f"`backend` must be one of {', '.join(BACKENDS)}, not {backend!r}")
+        if clock not in ("virtual", "real"):
+            raise UsageError(f"`clock` must be virtual or real, not {clock!r}")
+        if not callable(output) and not hasattr(output, "write"):
+            raise UsageError(f"`output` must be a function or a stream, not {output!r}")
+        self.api = api or Api()
+        self.limits = limits or Limits()
+        self.limits.check()
+        self.seed = seed
+        self.backend = backend
+        self.files = files if files is None or isinstance(files, Folder) else Folder(files)
+        self._output = output
+        self._on_failure = on_failure
+        self._verify = verify
+        self._scripts: dict[Resident, Script] = {}
+        self._failures: list[Failure] = []
+        self._failure_counts: Counter[Script] = Counter()
+        self._code: weakref.WeakKeyDictionary[Program, dict[bool, Executable]]
+        self._code = weakref.WeakKeyDictionary()
+
+        # A waiting job is never collected, so nothing that it can reach may hold the engine.
+        note = weakref.WeakMethod(self._note_failure)
+        self._scheduler = Scheduler(
+            EngineClock(virtual=clock == "virtual"),
+            lambda *failure: (note() or _ignore)(*failure),
+        )
+        if slice_steps is not None:
+            self._scheduler.slice_bounds = (slice_steps, slice_steps)
+        self._finalizer = weakref.finalize(self, _abandon, self._scheduler)
+        self._finalizer.atexit = False
+        for orphan in [each for each in _orphans if each.thread == get_ident()]:
+            _orphans.remove(orphan)
+            orphan.shut_down()
+
+    @property
+    def now(self) -> float:
+        """The seconds on the engine's clock."""
+        return self._scheduler.clock.now()
+
+    @property
+    def frame(self) -> int:
+        return self._scheduler.clock.frame
+
+    @property
+    def frame_rate(self) -> float:
+        """The frames a second that `run` keeps to. A script may set it too."""
+        return self._scheduler.clock.frame_rate
+
+    @frame_rate.setter
+    def frame_rate(self, rate: float) -> None:
+        self._scheduler.clock.frame_rate = rate
+
+    @property
+    def steps(self) -> int:
+        """All the steps that its scripts have taken."""
+        return self._scheduler.steps
+
+    @property
+    def scripts(self) -> list[Script]:
+        """The scripts that are not closed, in the order they were loaded."""
+        return list(self._scripts.values())
+
+    @property
+    def running(self) -> bool:
+        """Whether some script has a task that has not ended."""
+        return self._scheduler.jobs_alive > 0
+
+    # Compiling and loading
+
+    def compile(self, text: str, lang: str | None = None, name: str = "<script>") -> Program:
+        """Check `text` and make a program of it, or raise `LoadError`. Nothing is run."""
+        if not isinstance(text, str):
+            raise UsageError("`compile` takes text. For a file or its bytes, use `compile_file`")
+        language = compiling.choose_language(lang, name)
+        return self._compile(Source(name, text), language, self.files, None, None)
+
+    def compile_file(
+        self,
+        path: str | os.PathLike[str],
+        lang: str | None = None,
+        *,
+        encoding: str | None = None,
+        includes: Folder | None = None,
+    ) -> Program:
+        """Compile a file. What it includes must be in `includes`, or else in the granted folder."""
+        path = os.fspath(path)
+        language = compiling.choose_language(lang, path)
+        folder, place = includes or self.files, None
+        if folder is not None:
+            real, inside = os.path.realpath(path), os.path.join(folder.path, "")
+            if real.startswith(inside):
+                place = real.removeprefix(inside).replace(os.sep, "/")
+        source = compiling.read_source(path, encoding)
+        return self._compile(source, language, folder, place, encoding)
+
+    def _compile(
+        self,
+        source: Source,
+        language: Language,
+        folder: Folder | None,
+        place: str | None,
+        encoding: str | None,
+    ) -> Program:
+        self._check_usable()
+        reader = compiling.folder_reader(folder or NoFolder(), encoding)
+        done = compiling.compile_source(source, language, self._host(language), reader, place=place)
+        program = Program(source, language.name, place, done.included, done.diagnostics)
+        self._code[program] = {False: self._executable(done)}
+        return program
+
+    def code_of(self, program: Program, *, reloading: bool = False) -> Executable:
+        """Return this engine's code for `program`. It is for Tercet's own tools."""
+        if not isinstance(program, Program):
+            raise UsageError(
+                "A `Program` is needed here: make one with `compile` or `compile_file`"
+            )
+        versions = self._code.setdefault(program, {})
+        if reloading not in versions:
+            language = language_named(program.language)
+            done = compiling.compile_source(
+                program.source,
+                language,
+                self._host(language),
+                program.read_included,
+                place=program.place,
+                reloading=reloading,
+            )
+            versions[reloading] = self._executable(done)
+        return versions[reloading]
+
+    def _executable(self, done: compiling.Compilation) -> Executable:
+        if done.failed:
+            raise LoadError(done.diagnostics)
+        assert isinstance(done.module, Module)
+        if self._verify:
+            from tercet.ir.verifier import verify_module
+
+            verify_module(done.module)
+        return Executable(done.module, self.backend, verify=self._verify)
+
+    def _binding(self, language: Language) -> "Binding | None":
+        api = self.api
+        if not (api.functions or api.classes or api.variables):
+            return None
+        from tercet.embed.binding import bind
+
+        return bind(api, language)
+
+    def _host(self, language: Language) -> Host:
+        binding = self._binding(language)
+        return binding.host if binding else Host({}, {})
+
+    def load(self, program: Program, /, **variables: Any) -> Script:
+        """Make a script of `program`, and run its top level up to its first wait.
+
+        `variables` gives a value for each that the `Api` declared.
+        """
+        self._check_usable()
+        code = self.code_of(program)
+        language = language_named(program.language)
+        binding = self._binding(language)
+        values = self._fill(variables, binding)
+        resident = Resident(
+            self._scheduler,
+            language,
+            code,
+            limits=self.limits,
+            seed=self.seed,
+            files=self.files or NoFolder(),
+            output=Output(self._output),
+        )
+        resident.border = Border(resident, binding.classes if binding else {})
+        script = self._scripts[resident] = Script(self, program, resident, values)
+        try:
+            resident.driver = language.driver(resident)
+            script._load()
+        except BaseException:
+            self.forget(resident)
+            raise
+        return script
+
+    def _fill(self, given: dict[str, Any], binding: "Binding | None") -> dict[str, Any]:
+        for name in given.keys() - self.api.variables.keys():
+            raise UsageError(f'`{name}` is not declared. Add `api.declare("{name}", ...)`')
+        values = {}
+        for name, shape in binding.variables.items() if binding else ():
+            value = values[name] = given.get(name, self.api.variables[name].default)
+            if value is MISSING:
+                raise UsageError(
+                    f"`{name}` is declared, so it needs a value: load(..., {name}=...)"
+                )
+            if name in given and not shape.holds(value):
+                raise UsageError(f"`{name}` must be {shape.wanted}, but it is {describe(value)}")
+        return values
+
+    def forget(self, resident: Resident) -> None:
+        resident.discard()
+        self._scripts.pop(resident, None)
+
+    # Running
+
+    def step(
+        self,
+        dt: float = 1 / 60,
+        *,
+        budget_ms: float | None = None,
+        budget_steps: int | None = None,
+    ) -> Report:
+        """Begin a frame, `dt` seconds on, and give turns until all scripts wait or a budget ends.
+
+        A real clock ignores `dt`. With `budget_steps` alone, a run repeats exactly.
+        """
+        began = perf_counter()
+        scheduler, clock = self._scheduler, self._scheduler.clock
+        self._check_outside("step")
+        if not 0 <= dt < NEVER:
+            raise UsageError(f"`dt` must be 0 seconds or more, not {dt!r}")
+        if any(budget is not None and not budget > 0 for budget in (budget_ms, budget_steps)):
+            raise UsageError("A budget must be above 0, or None")
+        steps = scheduler.steps
+        scheduler.stepped = True
+        clock.move_to(clock.ticks() + to_ticks(dt))
+        clock.begin_frame()
+        if scheduler.bridge is not None:
+            scheduler.bridge.wait(0)
+        scheduler.wake_due(new_frame=True)
+        deadline = NEVER if budget_ms is None else began + budget_ms / 1000
+        scheduler.serve(deadline, int(min(budget_steps or UNBOUNDED, UNBOUNDED)))
+        return self._report(began, steps)
+
+    def run(
+        self,
+        *,
+        frames: int | None = None,
+        seconds: float | None = None,
+        on_frame: Callable[[], object] | None = None,
+    ) -> Report:
+        """Run until no task is left, or for `frames` more frames, or for `seconds` of the clock.
+
+        `on_frame` is called when every script has done its part of a frame.
+        """
+        began, steps = perf_counter(), self._scheduler.steps
+        self._check_outside("run")
+        run_out(self._scheduler, frames, seconds, self.limits.seconds, on_frame)
+        return self._report(began, steps)
+
+    def _report(self, began: float, steps: int) -> Report:
+        failures, self._failures = self._failures, []
+        self._failure_counts.clear()
+        scheduler = self._scheduler
+        busy = any(resident.ready and not resident.paused for resident in scheduler.ring)
+        return Report(failures, scheduler.steps - steps, perf_counter() - began, busy)
+
+    def _note_failure(self, resident: Resident, error: RunError, survived: bool) -> None:
+        script = resident.script()
+        if script is None:
+            return
+        failure = Failure(script, error, survived)
+        self._failure_counts[script] += 1
+        if self._failure_counts[script] <= _MAX_FAILURES:
+            self._failures.append(failure)
+        if self._on_failure is not None:
+            self._on_failure(failure)
+
+    # Ending
+
+    def close(self) -> None:
+        """Close every script. The engine cannot be used again."""
+        self._scheduler.check_thread()
+        try:
+            for script in self.scripts:
+                script.close()
+        finally:
+            self._finalizer()
+            self._scripts.clear()
+            self._code.clear()
+
+    def __enter__(self) -> "Engine":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is not None and not issubclass(kind, Exception):
+            # After Ctrl-C no more script code runs, not even a closing function.
+            self._finalizer()
+        self.close()
+
+    def _check_usable(self) -> None:
+        self._scheduler.check_thread()
+        if not self._finalizer.alive:
+            raise UsageError("The engine is closed")
+
+    def _check_outside(self, method: str) -> None:
+        self._check_usable()
+        job = current_task()
+        if isinstance(job, Job) and job.instance.scheduler is self._scheduler:
+            raise UsageError(f"A host function cannot call `{method}` on the engine that called it")
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+def _abandon(scheduler: Scheduler) -> None:
+    if scheduler.thread == get_ident():
+        scheduler.shut_down()
+    elif scheduler.jobs_alive:
+        _orphans.append(scheduler)
+
+
+def run(
+    text: str,
+    lang: str | None = None,
+    *,
+    name: str = "<script>",
+    entry: str | None = None,
+    api: Api | None = None,
+    **options: Any,
+) -> Any:
+    """Run a script to its end, as the command does, and return its result or raise its error.
+
+    `options` are those of `Engine`, so waits pass at once unless `clock="real"` is given.
+    """
+    errors: list[RunError] = []
+
+    def fail(failure: Failure) -> None:
+        errors.append(failure.error)
+        failure.script.stop()
+
+    with Engine(api, on_failure=fail, **options) as engine:
+        script = engine.load(engine.compile(text, lang, name))
+        main = None if errors else script.start_main(entry)
+        engine.run()
+    if errors:
+        raise errors[0]
+    return main.result if main else None

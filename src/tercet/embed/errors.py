@@ -1,0 +1,114 @@
+"""The errors that a host sees."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tercet.runtime.errors import Fault, LimitReached, Unwind
+from tercet.source.diagnostics import Diagnostic, printable
+from tercet.source.text import Span
+
+_MAX_SHOWN = 2000
+
+
+class Frame(NamedTuple):
+    """One call on a script's stack, and where it had got to."""
+
+    function: str
+    span: Span
+
+    @property
+    def file(self) -> str:
+        return self.span.source.name
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def column(self) -> int:
+        return self.span.column
+
+
+class Error(Exception):
+    """The base of every error that Tercet raises."""
+
+
+class UsageError(Error):
+    """The host asked for something that cannot be done. No script is at fault."""
+
+
+class LoadError(Error):
+    """A program cannot be compiled. `diagnostics` holds its errors and warnings."""
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        super().__init__(diagnostics)
+        self.diagnostics = list(diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{found}. {printable(found.fix.message)}" if found.fix else str(found)
+            for found in self.diagnostics
+            if found.severity == "error"
+        )
+
+
+class RunError(Error):
+    """A script's run ended early. `frames` is its stack, innermost call first."""
+
+    def __init__(self, message: str, hint: str = "", frames: Sequence[Frame] = ()) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.frames = list(frames)
+
+    def __str__(self) -> str:
+        place = f"{self.frames[0].span}: " if self.frames else ""
+        return printable(place + clip(self.message, _MAX_SHOWN))
+
+
+class ScriptError(RunError):
+    """A run-time error that the script did not catch. A host's exception is its `__cause__`.
+
+    A host function raises it to fail with a message that the script may read.
+    """
+
+    fault: Fault | None = None
+    """While it passes through a host function, what the calling script will see."""
+
+
+class InternalError(ScriptError):
+    """A fault in Tercet itself ended the script. The exception is its `__cause__`."""
+
+
+class LimitError(RunError):
+    """A limit was spent. `limit` is its name in `Limits`."""
+
+    limit = ""
+
+
+class StoppedError(RunError):
+    """The task was cancelled, or its script stopped or closed, before it ended."""
+
+
+class HostFault(Fault):
+    """A host function raised an exception, whose text is for the host's eyes only."""
+
+
+def public(error: Unwind) -> RunError:
+    frames = [Frame(*frame) for frame in error.frames]
+    result: RunError
+    if isinstance(error, LimitReached):
+        result = LimitError(error.message, error.hint, frames)
+        result.limit = error.limit
+    elif isinstance(error, HostFault):
+        detail = str(error.__cause__)
+        result = ScriptError(f"{error.message}: {detail}" if detail else error.message, "", frames)
+    else:
+        kind = ScriptError if isinstance(error, Fault) else StoppedError
+        result = kind(error.message, error.hint, frames)
+    result.__cause__ = error.__cause__
+    return result
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}..."

@@ -1,0 +1,41 @@
+"""A compiled program, as the host holds it."""
+
+from collections.abc import Mapping, Sequence
+
+from tercet.runtime.host import FileRefused
+from tercet.source.diagnostics import Diagnostic
+from tercet.source.text import Source
+
+
+class Program:
+    """The checked text of a script and of all that it includes. It holds no state.
+
+    Each engine keeps its own code for a program, so one can be loaded anywhere, and pickles.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        language: str,
+        place: str | None,
+        included: Mapping[str, tuple[str, str]],
+        warnings: Sequence[Diagnostic] = (),
+    ) -> None:
+        self.source = source
+        self.language = language
+        self.place = place
+        self.included = included
+        self.warnings = list(warnings)
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def read_included(self, path: str) -> tuple[str, str]:
+        """Answer as the files did when the program was compiled."""
+        if path not in self.included:
+            raise FileRefused(f"There is no file `{path}`", missing=True)
+        return self.included[path]
+
+    def __repr__(self) -> str:
+        return f"<Program {self.name!r} in {self.language}>"
