@@ -1,23 +1,56 @@
-"""A module made runnable: each function is compiled when it is first called."""
+"""A module made runnable. Each function starts as bytecode, compiled when it is first called."""
 
-from collections import Counter
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tercet.backends.python import compile_to_bytecode
-from tercet.ir.ops import Module
+from tercet.ir.ops import Function, Module
 from tercet.passes import prepare
-from tercet.passes.liveness import find_live
+from tercet.passes.liveness import Live, find_live
 from tercet.runtime.code import Code, Entry, Env, Routine, Site
+from tercet.runtime.kinds import Kind, kind_of
 from tercet.runtime.task import Task
 from tercet.source.recursion import with_frames
 from tercet.source.text import Span
+
+if TYPE_CHECKING:
+    from tercet.embed.promotion import Promoter
+
+# Loading LLVM takes about this long, so a program that computes for less does without it.
+_SECONDS_BEFORE_LLVM = 0.05
+# The first calls of a function show what it is given, and whether it is called more than once.
+WATCHED_CALLS = 3
+
+
+class Usage:
+    """How one function has been used."""
+
+    __slots__ = ("bytecode", "bytecode_seconds", "calls", "kinds", "native_seconds")
+
+    def __init__(self, parameters: int) -> None:
+        self.calls = 0
+        """Counted up to `WATCHED_CALLS`."""
+        self.kinds: tuple[Kind, ...] = (0,) * parameters
+        self.bytecode: Entry | None = None
+        self.bytecode_seconds = 0.0
+        self.native_seconds = 0.0
+
+    def see(self, args: tuple[Any, ...]) -> None:
+        self.kinds = tuple(kind | kind_of(arg) for kind, arg in zip(self.kinds, args, strict=True))
+
+
+class ProfileRow(NamedTuple):
+    function: str
+    span: Span
+    seconds: float
+    native: bool
 
 
 class Executable(Code):
     def __init__(
         self, module: Module, backend: str, *, verify: bool = False, fast: bool = True
     ) -> None:
+        """Without `fast`, bytecode has no fast paths, and so can be used to test them."""
         routines = [
             Routine(
                 f.index,
@@ -33,30 +66,74 @@ class Executable(Code):
         super().__init__(routines, module.globals, module.info)
         self.module = module
         self.backend = backend
+        self.usage = [Usage(len(function.parameters)) for function in module.functions]
         self._verify = verify
         self._fast = fast
-        self._seconds: dict[Routine, float] = Counter()
+        self._live: dict[Function, Live | None] = {}
+        self._seconds = 0.0
+        self._promoter: Promoter | None = None
         for routine in routines:
-            routine.entry = partial(self._first_call, routine)
+            routine.entry = partial(self._watched_call, routine)
             self.entries.append(routine.entry)
 
     def sample(self, site: Site, seconds: float) -> Entry | None:
-        self._seconds[site.routine] += seconds
-        return None
+        usage = self.usage[site.routine.index]
+        if site.native:
+            usage.native_seconds += seconds
+        else:
+            usage.bytecode_seconds += seconds
+        if self.backend != "auto":
+            return None
+        self._seconds += seconds
+        if self._seconds < _SECONDS_BEFORE_LLVM:
+            return None
+        return (self._promoter or self._new_promoter()).sample(site, seconds)
 
-    def profile(self) -> list[tuple[str, Span, float, bool]]:
+    def profile(self) -> list[ProfileRow]:
+        """Return where the time has gone, most first, as the polls have sampled it."""
         rows = [
-            (routine.name, self.module.functions[routine.index].span, seconds, False)
-            for routine, seconds in self._seconds.items()
+            ProfileRow(function.name, function.span, seconds, usage.native_seconds > 0)
+            for function, usage in zip(self.module.functions, self.usage, strict=True)
+            if (seconds := usage.bytecode_seconds + usage.native_seconds)
         ]
-        return sorted(rows, key=lambda row: -row[2])
+        return sorted(rows, key=lambda row: -row.seconds)
 
-    def _first_call(self, routine: Routine, task: Task, env: Env, room: int, *args: Any) -> Any:
-        function = self.module.functions[routine.index]
-        prepare(function, self.module if self._verify else None)
-        entry = with_frames(
-            compile_to_bytecode, function, find_live(function), self.routines, fast=self._fast
-        )
+    def live(self, function: Function) -> Live | None:
+        if function not in self._live:
+            prepare(function, self.module if self._verify else None)
+            self._live[function] = find_live(function)
+        return self._live[function]
+
+    def bytecode(self, routine: Routine) -> Entry:
+        usage = self.usage[routine.index]
+        if usage.bytecode is None:
+            function = self.module.functions[routine.index]
+            usage.bytecode = with_frames(
+                compile_to_bytecode, function, self.live(function), self.routines, fast=self._fast
+            )
+        return usage.bytecode
+
+    def install(self, routine: Routine, entry: Entry) -> None:
         routine.entry = self.entries[routine.index] = entry
+
+    def _new_promoter(self) -> "Promoter":
+        from tercet.embed.promotion import Promoter
+
+        self._promoter = Promoter(self)
+        return self._promoter
+
+    def _watched_call(self, routine: Routine, task: Task, env: Env, room: int, *args: Any) -> Any:
+        usage = self.usage[routine.index]
+        usage.calls += 1
+        usage.see(args)
+        entry = None
+        if self.backend == "native":
+            entry = with_frames(
+                lambda: (self._promoter or self._new_promoter()).compile_now(routine)
+            )
+        if entry is None:
+            entry = self.bytecode(routine)
+            if usage.calls >= WATCHED_CALLS:
+                self.install(routine, entry)
         task.room = room + 1
-        return task.call(env, routine, *args)
+        return task.enter(entry, env, *args)

@@ -88,6 +88,10 @@ class Driver(ABC):
         If this raises, the engine puts `old` and the values of its globals back.
         """
 
+    def wait(self, task: Task, seconds: float) -> None:
+        """Wait on behalf of a host function, as the language's own wait does."""
+        self.instance.sleep(task, seconds)
+
     def closing(self) -> Invoker | None:
         """Return the function to call, with no arguments, when the script is closed."""
         return None

@@ -1,5 +1,6 @@
 """Compiled code as the runtime sees it. Code is shared; a script's state is passed in."""
 
+import struct
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -40,22 +41,29 @@ class Routine:
         self.hidden = hidden
         self.info = info
         self.entry: Entry
-        self.address = bytearray(8)
-        """Where machine code can call it without going through Python; zero until it can."""
+        self.address = bytearray(struct.pack("qq", 0, shape))
+        """For machine code: where to call it without Python, or zero, and then its shape."""
 
 
 class Site:
     """A place in a routine where code can fail or poll."""
 
-    __slots__ = ("block", "foreign", "routine", "span")
+    __slots__ = ("block", "foreign", "native", "routine", "span")
 
     def __init__(
-        self, routine: Routine, span: Span, *, foreign: str = "", block: int | None = None
+        self,
+        routine: Routine,
+        span: Span,
+        *,
+        foreign: str = "",
+        block: int | None = None,
+        native: bool = False,
     ) -> None:
         self.routine = routine
         self.span = span
         self.foreign = foreign
         """The name of the host function that is called here."""
+        self.native = native
         self.block = block
         """For a poll in bytecode, the block that it opens."""
 

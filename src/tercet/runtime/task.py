@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 ELEMENT_BYTES = 24
 ENTRY_BYTES = 72
 OBJECT_BYTES = 64
+BUILTIN_BYTES = 256
 
 # Allocations smaller than this are added up, and looked at together.
 ALLOWANCE = 64 * 1024
@@ -144,10 +145,13 @@ class Task:
 
     def call(self, env: Env, routine: Routine, *args: Any) -> Any:
         """Call a script function from a driver, a primitive or a host function."""
+        return self.enter(routine.entry, env, *args)
+
+    def enter(self, entry: Entry, env: Env, *args: Any) -> Any:
         room, floor = self.room, self.floor
         self.floor = floor + _FRAMES_PER_REENTRY
         try:
-            return routine.entry(self, env, room - 1, *args)
+            return entry(self, env, room - 1, *args)
         finally:
             self.room, self.floor = room, floor
 

@@ -11,7 +11,7 @@ from tercet.passes.selection import Choice, node_kind
 from tercet.runtime import kinds
 from tercet.runtime.fast import Node, Pattern, pattern_kind
 from tercet.runtime.kinds import BOOL, OBJECT, Kind, within
-from tercet.runtime.task import ALLOWANCE, ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES
+from tercet.runtime.task import ALLOWANCE, BUILTIN_BYTES, ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES
 from tercet.runtime.values import MISSING
 
 _ABSENT = object()
@@ -262,7 +262,7 @@ class CaseWriter:
             each = ELEMENT_BYTES if node.op == "new_list" else ENTRY_BYTES
             statements.append(py.allocated(OBJECT_BYTES + each * len(node.args)))
         elif node.op in ("character", "decimal", "builtin", "substring", "concat"):
-            statements.append(py.allocated(4 * OBJECT_BYTES))
+            statements.append(py.allocated(BUILTIN_BYTES))
         return statements
 
 

@@ -247,10 +247,7 @@ class _Writer:
                 conditions = writer.conditions()
                 statements, result = writer.body()
                 arms.append((conditions, [*statements, py.assign(target, result)]))
-        if arms and not arms[-1][0]:
-            body = arms.pop()[1]
-        else:
-            body = self.slow(op, primitive, target, args)
+        body = self.slow(op, primitive, target, args)
         for conditions, statements in reversed(arms):
             body = [py.when(py.every(conditions), statements, body)] if conditions else statements
         if primitive.steps:

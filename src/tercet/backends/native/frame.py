@@ -1,0 +1,214 @@
+"""A native function's variables, and who owns what they refer to.
+
+Counting every reference would cost more than most ops do. So a variable at first only *views* an
+object that the heap or another variable keeps alive, and is *fragile*. Before anything that could
+free an object, each fragile variable that is still needed is *secured*: its slot takes a reference.
+As that mostly happens on slow paths, whether a variable owns is known only at run time. It is
+released when it dies. Where ways meet, nothing is fragile or boxed.
+"""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from tercet.backends.native import layout
+from tercet.backends.native.abi import Context
+from tercet.backends.native.emitter import FALSE, TRUE, Word
+from tercet.backends.native.heap import COUNTED, Cells, Heap, Native
+from tercet.ir.ops import Constant, Operand, Variable
+from tercet.passes.inference import State
+from tercet.passes.liveness import in_order
+
+
+class Facts(NamedTuple):
+    kinds: State
+    boxed: set[Variable]
+    fragile: set[Variable]
+    owning: dict[Variable, bool]
+
+
+class Frame:
+    def __init__(self, out: Heap, lasting: set[Variable], steady: set[Variable]) -> None:
+        self._out = out
+        self._lasting = lasting
+        """The variables that live across blocks. The others take turns in a few slots."""
+        self._steady = steady
+        """Parameters that are never stored to. The caller keeps them alive."""
+        self._cells: dict[Variable, Cells] = {}
+        self._owns: dict[Variable, str] = {}
+        self._slots: dict[Variable, int] = {}
+        self._spare: list[int] = []
+        self.size = 0
+        """In bytes."""
+
+        self.kinds: State = {}
+        self.boxed: set[Variable] = set()
+        self.fragile: set[Variable] = set()
+        self.owning: dict[Variable, bool] = {}
+        """Those that may own: `True` if they are likely to, `False` if only after a slow path."""
+        self._block_owners: set[tuple[Variable, int]] = set()
+
+    # What is known at the present point of the code
+
+    def settled(self, kinds: State) -> Facts:
+        """Return what holds where ways meet."""
+        owning = {v: True for v, kind in kinds.items() if self.may_own(v, kind)}
+        return Facts(kinds, set(), set(), owning)
+
+    def facts(self) -> Facts:
+        return Facts(self.kinds, self.boxed, self.fragile, self.owning)
+
+    def assume(self, facts: Facts) -> None:
+        self.kinds, self.owning = dict(facts.kinds), dict(facts.owning)
+        self.boxed, self.fragile = set(facts.boxed), set(facts.fragile)
+
+    def start_block(self, facts: Facts) -> None:
+        self.assume(facts)
+        self._block_owners = {(v, self._slot(v)) for v in in_order(set(self.owning))}
+
+    def may_own(self, variable: Variable, kind: int) -> bool:
+        return bool(kind & COUNTED) and variable not in self._steady
+
+    def is_steady(self, operand: Operand) -> bool:
+        return isinstance(operand, Constant) or operand in self._steady
+
+    # Values
+
+    def read(self, operand: Operand) -> Native:
+        if isinstance(operand, Constant):
+            return self._out.constant(operand.value)
+        return self._cells_of(operand).get(self.kinds[operand], boxed=operand in self.boxed)
+
+    def write(self, variable: Variable, value: Native) -> None:
+        """Store into the registers alone."""
+        self._cells_of(variable).set(value)
+
+    def unbox(self, variables: Iterable[Operand]) -> None:
+        """A boxed number must be taken out before any store, which could overwrite it in place."""
+        for variable in in_order(self.boxed.intersection(variables)):
+            self.write(variable, self._out.unboxed(self.read(variable)))
+            self.boxed.remove(variable)
+
+    def _cells_of(self, variable: Variable) -> Cells:
+        if variable not in self._cells:
+            self._cells[variable] = Cells(self._out)
+        return self._cells[variable]
+
+    # Ownership
+
+    def offset(self, variable: Variable) -> str:
+        return self._out.op("add", "%top", self._slot(variable))
+
+    def _slot(self, variable: Variable) -> int:
+        if variable not in self._slots:
+            if self._spare and variable not in self._lasting:
+                self._slots[variable] = self._spare.pop()
+            else:
+                self._slots[variable] = self.size
+                self.size += layout.WORD
+        return self._slots[variable]
+
+    def _flag(self, variable: Variable) -> str:
+        if variable not in self._owns:
+            self._owns[variable] = self._out.local("i1", FALSE)
+        return self._owns[variable]
+
+    def _slots_address(self) -> str:
+        return self._out.load("%context", Context.SLOTS, "context")
+
+    def adopt(self, variable: Variable, address: Word, *, likely: bool = True) -> None:
+        """Put a new reference into the variable's slot, which is empty."""
+        self._out.store(address, self._slots_address(), self.offset(variable), "slot")
+        self._note_owning(variable, likely)
+
+    def _note_owning(self, variable: Variable, likely: bool) -> None:
+        self._out.set(self._flag(variable), TRUE, "i1")
+        self.owning[variable] = self.owning.get(variable, False) or likely
+        self._block_owners.add((variable, self._slot(variable)))
+
+    def settle(self, variables: Collection[Operand]) -> None:
+        """Unbox and secure, on a path that is always taken."""
+        out = self._out
+        self.unbox(variables)
+        for variable in self._fragile_among(variables):
+            value = self.read(variable)
+            needed = out.is_reference(value)
+            if variable in self.owning:
+                needed = out.both(needed, out.negate(out.get(self._flag(variable), "i1")))
+            with out.when(needed):
+                out.incref(value.word)
+                self.adopt(variable, value.word)
+        self.fragile.difference_update(variables)
+
+    def secure_aside(self, variables: Iterable[Operand]) -> None:
+        """Secure, in few instructions, on a path that is seldom taken."""
+        for variable in self._fragile_among(variables):
+            value = self.read(variable)
+            args = ("%context", self.offset(variable), value.tag, value.word)
+            self._out.support("secure", *args, cold=True)
+            self._note_owning(variable, likely=False)
+
+    def _fragile_among(self, variables: Iterable[Operand]) -> list[Variable]:
+        found = in_order(self.fragile.intersection(variables))
+        return [v for v in found if self.kinds[v] & COUNTED or v in self.boxed]
+
+    def take(self, variable: Variable) -> str:
+        """Empty the variable's slot, and give what it held, or 0."""
+        out = self._out
+        held = out.local()
+        out.set(held, 0)
+        with out.when(out.get(self._flag(variable), "i1")):
+            slots, offset = self._slots_address(), self.offset(variable)
+            out.set(held, out.load(slots, offset, "slot"))
+            out.store(0, slots, offset, "slot")
+        out.set(self._flag(variable), FALSE, "i1")
+        return out.get(held)
+
+    def drop(self, held: str, needed: Iterable[Variable]) -> None:
+        """Drop what `take` gave, keeping alive whatever the `needed` variables view."""
+        with self._out.when(self._out.compare("ne", held, 0)):
+            self._out.decref(held, lambda: self.secure_aside(needed))
+
+    def release(self, variable: Variable, needed: Iterable[Variable] = ()) -> None:
+        """Emit the release of a variable that may own. What is known stays as it is."""
+        out = self._out
+        if self.owning.get(variable):
+            self.drop(self.take(variable), needed)
+            return
+        with out.when(out.get(self._flag(variable), "i1"), likely=False):
+            self.secure_aside(needed)
+            self._release_aside(variable, self._slot(variable))
+
+    def release_after_error(self, kept: Facts) -> None:
+        """Release whatever may have owned at any point of this block, but for what is `kept`."""
+        for variable, slot in sorted(self._block_owners, key=lambda pair: (pair[0].index, pair[1])):
+            if variable not in kept.owning:
+                self._release_aside(variable, slot)
+
+    def _release_aside(self, variable: Variable, slot: int) -> None:
+        args = ("%context", self._out.op("add", "%top", slot), layout.WORD)
+        self._out.support("release", *args, gives="void", cold=True)
+        self._out.set(self._flag(variable), FALSE, "i1")
+
+    def transfer(self, source: Variable, target: Variable) -> None:
+        """Move all of `source`, which then is dead, into `target`, which holds nothing."""
+        self.write(target, self.read(source))
+        self.kinds[target] = self.kinds[source]
+        for marked in (self.boxed, self.fragile):
+            if source in marked:
+                marked.add(target)
+        if source in self.owning:
+            held = self.take(source)
+            with self._out.when(self._out.compare("ne", held, 0), self.owning[source] and None):
+                self.adopt(target, held, likely=self.owning.pop(source))
+        self.forget([source])
+
+    def forget(self, dead: list[Variable]) -> None:
+        """Release variables that have just died."""
+        self.fragile.difference_update(dead)
+        self.boxed.difference_update(dead)
+        for variable in dead:
+            if variable in self.owning:
+                self.release(variable, self.fragile)
+                del self.owning[variable]
+            if variable in self._slots and variable not in self._lasting:
+                self._spare.append(self._slots.pop(variable))

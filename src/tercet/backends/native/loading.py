@@ -1,0 +1,82 @@
+"""Takes one version of a function all the way to something that Python can call."""
+
+import struct
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from tercet.backends.native.abi import Public
+from tercet.backends.native.bridge import python_function
+from tercet.backends.native.compiler import Job
+from tercet.backends.native.support import Support
+from tercet.backends.native.unit import FROM_MACHINE_CODE, FROM_PYTHON, Program, Unit, Version
+from tercet.runtime.code import Entry, Routine
+
+
+class NativeUnavailableError(Exception):
+    """LLVM cannot be loaded here, or its code cannot be run."""
+
+
+class _SharedRoutines:
+    """The support routines, compiled once for the process by whichever engine needs them first."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._support = Support()
+        self._writing = self._support.write()
+        self._job: Job | None = None
+
+    def steps(self, wait: bool) -> Iterator[bool]:
+        while self._job is None:
+            with self._lock:
+                if self._job is None and not next(self._writing, False):
+                    self._job = Job(self._support.text(), self._support.symbols(), optimise=True)
+            yield False
+        yield from _finishing(self._job, wait)
+
+    def addresses(self) -> dict[str, int]:
+        assert self._job is not None
+        return dict(zip(self._support.names, self._job.addresses, strict=True))
+
+
+_shared = _SharedRoutines()
+
+
+def _finishing(job: Job, wait: bool) -> Iterator[bool]:
+    if wait:
+        job.wait()
+    while not job.done():
+        # LLVM's thread needs the GIL between its calls, and would wait 5 ms for each turn.
+        time.sleep(0)
+        yield True
+    if isinstance(job.failure, ImportError | OSError):
+        raise NativeUnavailableError(str(job.failure))
+    if job.failure is not None:
+        raise job.failure
+
+
+class Compilation:
+    """Owns the machine code, and all that it refers to."""
+
+    entry: Entry
+
+    def __init__(self, program: Program, version: Version, declined: Callable[..., object]) -> None:
+        self._program = program
+        self._version = version
+        self._declined = declined
+
+    def steps(self, *, wait: bool) -> Iterator[bool]:
+        """Work a little at each step. `True` means that there is nothing to do but wait."""
+        yield from _shared.steps(wait)
+        unit = Unit(self._program, _shared.addresses(), self._version, self._declined)
+        for _ in unit.write():
+            yield False
+        self._kept = unit.kept
+        self._job = Job(unit.text(), (FROM_PYTHON, FROM_MACHINE_CODE), optimise=not unit.hurried)
+        del unit
+        yield from _finishing(self._job, wait)
+        self.entry = python_function(self._job.addresses[0], self)
+
+    def publish(self, routine: Routine) -> None:
+        """Let other machine code call this as `routine`."""
+        struct.pack_into("q", routine.address, Public.FUNCTION, self._job.addresses[1])
