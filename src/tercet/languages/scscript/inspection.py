@@ -10,6 +10,8 @@ from tercet.source.diagnostics import Fix, respelling
 from tercet.source.symbols import Index, Symbol
 from tercet.source.text import Span
 
+_OUT_ARGUMENTS = (tree.Name, tree.Member, tree.Index, tree.Null)
+
 
 class Inspector(Resolver):
     def __init__(self, context: Context, index: Index) -> None:
@@ -134,7 +136,7 @@ class Inspector(Resolver):
         if len(node.ins) > ins:
             message = f"`{name}` never reads this argument"
             self.report.warn("extra-argument", message, node.ins[ins].span, Fix("Remove it"))
-        if len(node.outs) > outs:
+        if len(node.outs) > outs and isinstance(node.outs[outs], _OUT_ARGUMENTS):
             message = f"This is an out argument, and `{name}` never touches it"
             fix = Fix(f"To call what `{name}` returns, write `{name}(...)()(...)`")
             self.report.warn("extra-argument", message, node.outs[outs].span, fix)

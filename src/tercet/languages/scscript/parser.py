@@ -58,7 +58,7 @@ class _StatementParser(ExpressionParser):
         while (kind := self.token.kind) != END:
             if self._braces <= braces and kind == "}":
                 break
-            if self._braces <= inner and kind in _STARTERS:
+            if self._braces <= inner and kind in _STARTERS and self.on_new_line():
                 break
             self.advance()
             if kind == ";" and self._braces <= inner:

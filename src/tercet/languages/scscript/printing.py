@@ -1,47 +1,51 @@
 """Values as text. Data of any size, depth or shape is printed without recursion, and paid for."""
 
-from collections.abc import Iterator
 from sys import getsizeof
 from typing import Any
 
-from tercet.languages.scscript.values import type_name
+from tercet.languages.scscript.values import held, type_name
 from tercet.runtime import fast
-from tercet.runtime.fast import SMALL, Node
+from tercet.runtime.fast import Node
 from tercet.runtime.kinds import INT, STR
 from tercet.runtime.primitive import primitive
 from tercet.runtime.task import OBJECT_BYTES, Task
-from tercet.runtime.values import Cell
+from tercet.runtime.values import Value
 
 _PIECES_PER_CHUNK = 1024
 _STEPS_PER_MEMBER = 8
-# An iterator, and the note that its container is open.
-_LEVEL_BYTES = 2 * OBJECT_BYTES
+_LEVEL_BYTES = 3 * OBJECT_BYTES
 
 
-class Writer:
-    """Builds one string out of many pieces."""
+class _Level(Value):
+    """A container that is being printed."""
 
-    __slots__ = ("_chunks", "_pieces", "_reserved", "_width", "length", "scratch", "task")
+    __slots__ = ("container", "done", "keys", "members")
+
+    def __init__(self, container: list[Any] | dict[Any, Any]) -> None:
+        self.container = container
+        # The host may run the script during a pause, and a dict may not change under an iterator.
+        self.keys = None if isinstance(container, list) else list(container)
+        self.members = container if isinstance(container, list) else list(container.values())
+        self.done = 0
+
+
+class Writer(Value):
+    """Builds one string out of many pieces, which count as the script's memory meanwhile."""
+
+    __slots__ = ("_chunks", "_length", "_pieces", "_width", "task")
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.length = 0
-        self.scratch = 0
-        """Bytes that the writer's user holds meanwhile."""
         self._chunks: list[str] = []
         self._pieces: list[str] = []
+        self._length = 0
         self._width = 1
-        self._reserved = SMALL
 
     def _pay(self, length: int, is_ascii: bool) -> None:
-        self.length += length
+        self._length += length
         if not is_ascii:
             self._width = 4
-        needed = self.length * self._width + self.scratch
-        if needed > self._reserved:
-            # The script holds none of this yet, so it would pass for garbage if asked for in bits.
-            self._reserved = needed + needed // 4
-            self.task.allocate(self._reserved)
+        self.task.allocate(length * self._width)
         self.task.bulk(length)
 
     def _keep(self, piece: str) -> None:
@@ -70,47 +74,42 @@ class Writer:
             self.add(_scalar_text(value))
 
     def _add_container(self, value: Any) -> None:
-        # The containers that are open, innermost last, each with the rest of its members.
-        opened: dict[int, Iterator[Any]] = {}
-        outer: list[Any] = []
+        opened: set[int] = set()
+        levels: list[_Level] = []
         while True:
             self.task.charge(_STEPS_PER_MEMBER)
-            first = False
             if not isinstance(value, list | dict):
                 self.add_value(value, quoted=True)
             elif id(value) in opened:
                 self.add("[...]" if type(value) is list else "{...}")
             else:
-                opened[id(value)] = self._open(value)
-                outer.append(value)
-                first = True
-            while (member := next(opened[id(outer[-1])], None)) is None:
-                del opened[id(outer[-1])]
-                self._close(outer.pop())
-                first = False
-                if not outer:
+                opened.add(id(value))
+                levels.append(self._open(value))
+            while levels[-1].done >= len(levels[-1].members):
+                container = levels.pop().container
+                opened.remove(id(container))
+                self.task.charge(_STEPS_PER_MEMBER)
+                self.add("]" if type(container) is list else "}")
+                if not levels:
                     return
-            if not first:
-                self.add(", ")
-            if type(member) is tuple:
-                key, member = member
-                self._add_key(key)
-            value = member.value if type(member) is Cell else member
+            value = self._next(levels[-1])
 
-    def _open(self, container: list[Any] | dict[Any, Any]) -> Iterator[Any]:
-        self.scratch += _level_bytes(container)
-        if isinstance(container, list):
-            self.add("[")
-            return iter(container)
-        self.add("{")
-        self.task.allocate(getsizeof(container))
-        # The host may run the script during a pause, and a dict may not change under its iterator.
-        return iter(container.copy().items())
+    def _open(self, container: list[Any] | dict[Any, Any]) -> _Level:
+        is_array = type(container) is list
+        self.task.allocate(_LEVEL_BYTES + (0 if is_array else getsizeof(container)))
+        self.add("[" if is_array else "{")
+        return _Level(container)
 
-    def _close(self, container: Any) -> None:
-        self.task.charge(1)
-        self.scratch -= _level_bytes(container)
-        self.add("]" if type(container) is list else "}")
+    def _next(self, level: _Level) -> Any:
+        """Print what goes before the next member of an open container, and return its value."""
+        position = level.done
+        value = held(level.members[position])
+        level.done += 1
+        if position:
+            self.add(", ")
+        if level.keys is not None:
+            self._add_key(level.keys[position])
+        return value
 
     def _add_key(self, key: str | int) -> None:
         is_name = isinstance(key, str) and key.isascii() and key.isidentifier()
@@ -118,12 +117,8 @@ class Writer:
         self.add(": ")
 
     def finish(self) -> str:
-        self.task.allocate(OBJECT_BYTES + self.length * self._width)
+        self.task.allocate(OBJECT_BYTES + self._length * self._width)
         return "".join(self._chunks + self._pieces)
-
-
-def _level_bytes(container: Any) -> int:
-    return _LEVEL_BYTES + (0 if type(container) is list else getsizeof(container))
 
 
 def _scalar_text(value: Any) -> str:

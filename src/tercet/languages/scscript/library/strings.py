@@ -158,13 +158,8 @@ def split(task: Task, text: str, separator: str) -> list[str]:
     if not separator:
         raise Fault("`Str.Split` needs a `sep` that is not empty", "`S[I]` reads one code point")
     result: list[str] = []
-    reserved = 0
     for parts in _parts(task, text, separator):
-        count = len(result) + len(parts)
-        if count > reserved:
-            # The script holds none of this yet, so it would pass for garbage if asked for in bits.
-            reserved = count + count // 4
-            task.allocate(reserved * (ELEMENT_BYTES + OBJECT_BYTES) + len(text))
+        task.allocate(len(parts) * (ELEMENT_BYTES + OBJECT_BYTES))
         result += parts
     return result
 
