@@ -1,0 +1,62 @@
+"""What the engine sees of the two dialects."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from tercet.ir.ops import Module
+from tercet.languages.contract import Context, Driver, Language
+from tercet.languages.uo import library
+from tercet.languages.uo.dialect import MODERN, OLD, Dialect
+from tercet.languages.uo.lowering import lower
+from tercet.languages.uo.resolving import resolve
+from tercet.languages.uo.resolving.names import SELECTORS
+from tercet.languages.uo.runtime import crossing
+from tercet.languages.uo.runtime.driver import Runner
+from tercet.languages.uo.syntax.files import parse
+from tercet.languages.uo.syntax.lexer import CONTEXTUAL_KEYWORDS, KEYWORDS
+from tercet.runtime.instance import Instance
+from tercet.runtime.kinds import FLOAT
+from tercet.runtime.task import Task
+from tercet.source.symbols import Symbol
+
+
+class Basic(Language):
+    name = "uo"
+    depth_limit = 32
+    numbers = (-(2**31), 2**31 - 1)
+    nothing = None
+    plain = FLOAT
+    dialect: ClassVar[Dialect] = MODERN
+
+    def fold(self, name: str) -> str:
+        return name.lower()
+
+    def compile(self, context: Context) -> Module:
+        model = resolve(parse(context, self.dialect), context, self.dialect)
+        return Module() if context.report.errors else lower(model, context, self.dialect)
+
+    def driver(self, instance: Instance) -> Driver:
+        return Runner(instance)
+
+    def to_host(self, task: Task, value: Any) -> Any:
+        return crossing.to_host(task, value)
+
+    def from_host(self, task: Task, value: Any) -> Any:
+        return crossing.from_host(task, value)
+
+    def text(self, task: Task, value: Any) -> str:
+        return crossing.printed(task, value)
+
+    def library(self) -> Iterator[Symbol]:
+        yield from library.symbols()
+        for word in SELECTORS:
+            doc = "Its own name as a String, for the commands that take an object."
+            yield Symbol(word, "constant", signature=f'{word} = "{word}"', doc=doc)
+
+    def keywords(self) -> list[str]:
+        return [*KEYWORDS.values(), *CONTEXTUAL_KEYWORDS]
+
+
+class Injection(Basic):
+    name = "injection"
+    dialect = OLD

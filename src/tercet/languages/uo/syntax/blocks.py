@@ -1,0 +1,99 @@
+"""Matches the lines that open and close blocks, so that one mistake gives one message."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tercet.languages.uo.dialect import Dialect
+from tercet.languages.uo.syntax.expressions import ExpressionParser
+from tercet.languages.uo.syntax.lexer import LATER_KEYWORDS, NAME
+from tercet.source.diagnostics import Fix, Report
+from tercet.source.scanner import END
+from tercet.source.text import Source, Span
+
+_OPENERS = {
+    "Else": "If", "ElseIf": "If", "Case": "Select Case", "Wend": "While", "Loop": "Do",
+    "Until": "Repeat", "Catch": "Try", "Finally": "Try",
+}  # fmt: skip
+_JOINED = {"EndIf": "End If", "EndSub": "End Sub"}
+_AFTER_A_NAME = ("=", "[", ":", "+=", "-=", "*=", "/=")
+_BEFORE_A_VALUE = ("Await", "Case", "ElseIf", "Throw", "Using", "With")
+
+
+class BlockParser(ExpressionParser):
+    def __init__(self, source: Source, dialect: Dialect, report: Report) -> None:
+        super().__init__(source, dialect, report)
+        self._awaited: Counter[str] = Counter()
+
+    def closer(self) -> str:
+        """Return the usual spelling of the words here, if they end a block or a part of one."""
+        if self.dialect.old_spelling:
+            self._demote_keyword()
+        kind = self.token.kind
+        if kind == "End":
+            words = f"End {self.peek().value[:20].strip().capitalize()}".rstrip()
+            return "Wend" if words == "End While" else words
+        if kind == "Else" and self.peek().kind == "If":
+            return "ElseIf"
+        return kind if kind in _OPENERS else _JOINED.get(kind, "")
+
+    def _demote_keyword(self) -> None:
+        """Make a name of a keyword that starts a line as only a name could."""
+        kind = self.token.kind
+        if kind in LATER_KEYWORDS and not (kind == "Case" and self._awaited[kind]):
+            after = self.peek().kind
+            if after in _AFTER_A_NAME or (after == "(" and kind not in _BEFORE_A_VALUE):
+                self.token.kind = NAME
+
+    def accept_closer(self, closer: str) -> bool:
+        if self.closer() != closer:
+            return False
+        first = self.advance()
+        if first.kind == "End" or (first.kind == "Else" and closer == "ElseIf"):
+            span = first.to(self.advance())
+            if closer == "Wend" or (closer == "ElseIf" and not self.dialect.old_spelling):
+                fix = Fix(f"Write `{closer}`", span, closer, safe=True)
+                self.report.error("syntax", f"This language has no `{span.text}`", span, fix)
+        return True
+
+    def close(self, closer: str, opener: Span) -> bool:
+        """Read `closer`, or report that the block from `opener` lacks it."""
+        if self.accept_closer(closer):
+            return True
+        where = "at the end of the file" if self.token.kind == END else ""
+        fix = Fix(f"Add `{closer}` {where or f'before line {self.token.line}'}")
+        self.report.error("unclosed-block", f"This block has no `{closer}`", opener, fix)
+        return False
+
+    def close_line(self, closer: str, opener: Span) -> None:
+        if self.close(closer, opener):
+            self.finish_line()
+
+    @contextmanager
+    def awaiting(self, *closers: str) -> Iterator[None]:
+        for closer in closers:
+            self._awaited[closer] += 1
+        yield
+        for closer in closers:
+            self._awaited[closer] -= 1
+
+    def lines(self, parse: Callable[[], object], stop: Callable[[], bool]) -> None:
+        """Call `parse` for each line, up to one that an open block awaits or that is a `stop`."""
+        while self.token.kind != END:
+            closer = self.closer()
+            if self._awaited[closer] or stop():
+                return
+            if closer:
+                self.stray(closer)
+            else:
+                parse()
+
+    def stray(self, closer: str) -> None:
+        if closer == "End":
+            message, fix = "`End` must say what it ends", Fix("To leave, write `Return`")
+        else:
+            opener = _OPENERS.get(closer) or closer.removeprefix("End ")
+            message = f"This `{closer}` belongs to no `{opener}`"
+            fix = Fix("Remove it, or look above for a block that is closed too early")
+        self.report.error("stray-closer", message, self.token, fix)
+        self.skip_line()
