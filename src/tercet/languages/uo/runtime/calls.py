@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from tercet.languages.uo.runtime.program import Parameter, Procedure, Shape
+from tercet.languages.uo.runtime.arguments import Mismatch, match
+from tercet.languages.uo.runtime.program import Procedure, Shape
 from tercet.languages.uo.runtime.values import describe
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
@@ -17,43 +18,15 @@ from tercet.runtime.primitive import primitive
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING, Cell
 
-OMITTED = -1
+_match = lru_cache(maxsize=1024)(match)
 
 
-@lru_cache(maxsize=1024)
-def _plan(parameters: tuple[Parameter, ...], shape: Shape) -> tuple[int, ...] | str:
-    """Return which argument each parameter but the `ParamArray` takes, or else what is wrong."""
-    fixed = [parameter for parameter in parameters if not parameter.rest]
-    positional = shape.size - len(shape.names)
-    if positional > len(fixed) and (shape.names or len(fixed) == len(parameters)):
-        return f"takes at most {counted(len(fixed))}, but is given {shape.size}"
-    sources = [at if at < positional else OMITTED for at in range(len(fixed))]
-    places = {parameter.name.lower(): at for at, parameter in enumerate(fixed)}
-    for source, name in enumerate(shape.names, positional):
-        at = places.get(name.lower())
-        if at is None:
-            return f"has no parameter that can be named `{name}`"
-        if sources[at] != OMITTED:
-            return f"is given `{name}` twice"
-        sources[at] = source
-    for parameter, source in zip(fixed, sources, strict=True):
-        if source == OMITTED and not parameter.optional:
-            return f"is given no `{parameter.name}`"
-    return tuple(sources)
-
-
-def counted(count: int) -> str:
-    return f"{count} argument{'' if count == 1 else 's'}"
-
-
-def accepts(procedure: Procedure, shape: Shape) -> bool:
-    return not isinstance(_plan(procedure.parameters, shape), str)
-
-
-def plan(procedure: Procedure, shape: Shape) -> tuple[int, ...]:
-    sources = _plan(procedure.parameters, shape)
-    if isinstance(sources, str):
-        raise Fault(f"`{procedure.name}` {sources}", f"It is declared as `{procedure.signature}`.")
+def plan(procedure: Procedure, shape: Shape) -> list[int | None]:
+    sources = _match(procedure.parameters, shape)
+    if isinstance(sources, Mismatch):
+        raise Fault(
+            f"`{procedure.name}` {sources.reason}", f"It is declared as `{procedure.signature}`."
+        )
     return sources
 
 
@@ -80,7 +53,7 @@ def bind(task: Task, routine: Routine, shape: Shape, args: Sequence[Any]) -> lis
     sources = plan(routine.info, shape)
     task.pay(4 * len(parameters))
     bound: list[Any] = [
-        MISSING if source == OMITTED else args[source] if formal.by_ref else by_value(args[source])
+        MISSING if source is None else args[source] if formal.by_ref else by_value(args[source])
         for formal, source in zip(parameters, sources, strict=False)
     ]
     if len(sources) < len(parameters):

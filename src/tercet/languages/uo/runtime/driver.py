@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tercet.languages.contract import Driver, Invoker
-from tercet.languages.uo.runtime.calls import accepts, counted, invoke, routine_of
+from tercet.languages.uo.runtime.arguments import Mismatch, looseness, match
+from tercet.languages.uo.runtime.calls import invoke, routine_of
 from tercet.languages.uo.runtime.crossing import printed
 from tercet.languages.uo.runtime.events import GAME_EVENTS, Inbox
 from tercet.languages.uo.runtime.program import GENERATOR, Procedure, Program, Shape
-from tercet.languages.uo.runtime.run import Generator, Run, ScriptState, fork
+from tercet.languages.uo.runtime.run import Generator, Run, ScriptState, fork, run_of
 from tercet.languages.uo.runtime.tasks import Tasks
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
@@ -57,21 +58,23 @@ class Runner(Driver):
     def find(self, name: str) -> Invoker:
         folded = name.lower()
         named = [each for each in self._program.procedures if each.name.lower() == folded]
-        overloads = sorted((each for each in named if each.public), key=_looseness)
+        overloads = [each for each in named if each.public]
         if not overloads:
             if named:
                 raise Fault(f"`{named[0].name}` is Private, so the host cannot start it")
-            match = nearest(name, self.functions())
-            hint = f"Did you mean `{match}`?" if match else ""
+            near = nearest(name, self.functions())
+            hint = f"Did you mean `{near}`?" if near else ""
             raise Fault(f"The script has no Sub or Function named `{name}`", hint)
         code = self.instance.env.code
         starters: dict[int, Callable[[Run, Sequence[Any]], Any]] = {}
 
         def start(task: Task, args: Sequence[Any]) -> Any:
+            if self.instance.env.code is not code:
+                return self.find(name)(task, args)
             starter = starters.get(len(args))
             if starter is None:
                 shape = Shape(len(args))
-                chosen = next((each for each in overloads if accepts(each, shape)), overloads[0])
+                chosen = min(overloads, key=lambda each: _rank(each, shape))
                 starter = starters[len(args)] = self._starter(code.by_key[chosen.key], shape)
             return self._within(Run(task, Env(code)), starter, args)
 
@@ -139,6 +142,9 @@ class Runner(Driver):
             if outer is not None and outer.schedule is not None:
                 outer.schedule.arm()
 
+    def wait(self, task: Task, seconds: float) -> None:
+        run_of(task).wait(seconds)
+
     def callback(self, value: Any) -> Invoker | None:
         """While the run that handed it over lasts, it shares that run's module fields.
 
@@ -174,9 +180,7 @@ class Runner(Driver):
             return None
         if len(args) != len(event.parameters):
             names = ", ".join(parameter.name for parameter in event.parameters)
-            raise Fault(
-                f"`{event.name}` takes {counted(len(event.parameters))} ({names}), not {len(args)}"
-            )
+            raise Fault(f"`{event.name}` takes ({names}), but is given {len(args)} values")
         for run in self._state.runs:
             if run.schedule is not None and (inbox := run.schedule.find(Inbox)):
                 inbox.post(event, args)
@@ -191,24 +195,30 @@ class Runner(Driver):
             self._within(Run(task, successor), self._initialise, None)
             moves.append((run, successor))
         for run, successor in moves:
-            run.env.latest.retire(successor)
+            _retire(run.env, successor)
             tasks = run.schedule.find(Tasks) if run.schedule is not None else None
             for job in tasks.live if tasks else ():
                 if job.env is not None:
-                    _follow(task, job.env.latest, successor)
+                    _follow(task, job.env, successor)
         self._state.handlers.clear()
 
 
 def _follow(task: Task, env: Env, leader: Env) -> None:
     """Move a task's globals to new code. Those that are new come from `leader`."""
-    own = dict(zip(env.code.globals, env.cells, strict=True))
+    own = dict(zip(env.latest.code.globals, env.latest.cells, strict=True))
     fresh = zip(leader.code.globals, fork(task, leader).cells, strict=True)
-    env.retire(Env(leader.code, [own.get(key, cell) for key, cell in fresh]))
+    _retire(env, Env(leader.code, [own.get(key, cell) for key, cell in fresh]))
 
 
-def _looseness(procedure: Procedure) -> tuple[bool, int]:
+def _retire(env: Env, successor: Env) -> None:
+    # The first leads straight to the newest, so that a long run keeps no version in between.
+    env.latest.retire(successor)
+    env.retire(successor)
+
+
+def _rank(procedure: Procedure, shape: Shape) -> tuple[bool, int]:
     parameters = procedure.parameters
-    return any(each.rest for each in parameters), len(parameters)
+    return isinstance(match(parameters, shape), Mismatch), looseness(parameters, shape)
 
 
 def _enter(run: Run, call: tuple[Procedure, Sequence[Any]]) -> Any:

@@ -91,7 +91,8 @@ class Members:
     ) -> AnyPrimitive:
         """The primitive gives Unit, or for a Structure the changed copy, to be stored in its place.
 
-        `constructing` allows a store to a `ReadOnly` slot. `quiet` skips one without an error.
+        `constructing` allows a store to a `ReadOnly` slot. `quiet` skips one without an error, and
+        so too an attribute of the host's.
         """
         return self._once(self._setter, name, inside, constructing, quiet)
 
@@ -177,7 +178,7 @@ class Members:
     def _setter(self, name: str, inside: str, constructing: bool, quiet: bool) -> AnyPrimitive:
         def put(task: Task, env: Env, receiver: Any, value: Any) -> Any:
             if isinstance(receiver, HostObject):
-                return receiver.set(task, name, value)
+                return None if quiet else receiver.set(task, name, value)
             member = self._member(receiver, name, inside)
             if isinstance(member, Method):
                 raise Fault(f"`{member.name}` is a method, so it cannot be assigned to")
