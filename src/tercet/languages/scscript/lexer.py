@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tercet.languages.scscript.values import INT_MAX
 from tercet.source.diagnostics import Fix, Report
-from tercet.source.scanner import STRAY, Scanner, Token
+from tercet.source.scanner import Scanner, Token
 from tercet.source.text import Source, Span
 
 KEYWORDS = (
@@ -25,6 +25,7 @@ _SCANNER = Scanner(
         "name": r"[^\W\d]\w*",
         "number": r"0[xX]\w*|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?\w*",
         "open comment": r"/\*[\s\S]*",
+        "foreign comment": r"#.*",
         "operator": r"\+\+|--|&&|\|\||(?:<<|>>|[-+*/%&^|<>=!])=?|[()\[\]{}.,;:?~]",
         "string": r'"(?:[^"\\\n]++|\\.)*+"?|“(?:[^”\\\n]++|\\.)*+”?',
         "character": r"'(?:[^'\\\n]++|\\.)*+'?",
@@ -46,9 +47,11 @@ def tokens(source: Source, report: Report) -> Iterator[Token]:
             opening = Span(source, token.start, token.start + 2)
             report.error("open-comment", "This comment never ends", opening, Fix("Add `*/`"))
             continue
-        elif kind == STRAY and token.value == "#":
-            fix = Fix("A comment starts with `//`", token, "//")
-            report.error("syntax", "`#` means nothing in scScript", token, fix)
+        elif kind == "foreign comment":
+            sign = Span(source, token.start, token.start + 1)
+            fix = Fix("A comment starts with `//`", sign, "//")
+            report.error("syntax", "`#` means nothing in scScript", sign, fix)
+            continue
         yield token
 
 

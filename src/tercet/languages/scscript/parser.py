@@ -146,6 +146,11 @@ class _StatementParser(ExpressionParser):
 
     def _block(self, body: list[Statement]) -> None:
         opening = self.advance()
+        if self.token.kind in ("name", "string", "number") and self.peek().kind == ":":
+            fix = Fix("To make a dict here, put it in parentheses or after `Return`")
+            raise self.mistake(
+                "syntax", "A `{` that starts a statement opens a block", opening, fix
+            )
         while not self.accept("}"):
             if self.token.kind == END:
                 self.unexpected("`}`", Fix(f"Close the block that opens on line {opening.line}"))
