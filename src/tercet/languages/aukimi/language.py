@@ -1,0 +1,88 @@
+"""aukimi BASIC as the engine sees it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from tercet.ir.ops import Module
+from tercet.languages.aukimi.compiler.program import compile_program
+from tercet.languages.aukimi.driver import AukimiDriver
+from tercet.languages.aukimi.library import COMMANDS, METHODS
+from tercet.languages.aukimi.syntax import lexer
+from tercet.languages.aukimi.syntax.constants import PREDEFINED
+from tercet.languages.aukimi.syntax.directives import DIRECTIVES
+from tercet.languages.aukimi.values.chains import in_order
+from tercet.languages.aukimi.values.objects import Array, List, Map, Struct
+from tercet.languages.aukimi.values.text import text_of
+from tercet.languages.contract import Context, Driver, Language
+from tercet.runtime.errors import Fault
+from tercet.runtime.instance import Instance
+from tercet.runtime.kinds import STR
+from tercet.runtime.task import Task
+from tercet.source.symbols import Symbol
+
+_CONSTANT_DOCS = {
+    "true": "1, as a comparison that holds gives.",
+    "false": "0, as a comparison that fails gives.",
+    "pi": "The ratio of a circle's circumference to its diameter.",
+}
+
+
+class Aukimi(Language):
+    name = "aukimi"
+    numbers = None
+    nothing = None
+    plain = STR
+
+    def fold(self, name: str) -> str:
+        return lexer.function_key(name)
+
+    def compile(self, context: Context) -> Module:
+        return compile_program(context)
+
+    def driver(self, instance: Instance) -> Driver:
+        return AukimiDriver(instance)
+
+    def to_host(self, task: Task, value: Any) -> Any:
+        if type(value) is float:
+            return int(value) if value.is_integer() else value
+        if type(value) is Array:
+            task.allocate_elements(len(value))
+            return list(value)
+        if isinstance(value, Struct):
+            return {field.name: getattr(value, field.slot) for field in value.type.fields.values()}
+        if type(value) is List:
+            task.allocate_elements(value.size)
+            return [item for _, item in in_order(task, value)]
+        if type(value) is Map:
+            task.allocate_elements(3 * value.size)
+            return {value.keys[slot]: item for slot, item in in_order(task, value)}
+        return value
+
+    def from_host(self, task: Task, value: Any) -> Any:
+        if isinstance(value, int):
+            if value.bit_length() > 1023 or float(value) != value:
+                raise Fault(
+                    "The host gave an integer that a script's number cannot hold exactly",
+                    "Numbers are exact up to 2 ^ 53; pass a larger one as text",
+                )
+            return float(value)
+        if type(value) is dict and not all(type(key) is str for key in value):
+            keys = [text_of(task, self.from_host(task, key)) for key in value]
+            table = dict(zip(keys, value.values(), strict=True))
+            if len(table) < len(value):
+                raise Fault("The host gave a dict with two keys that are the same as text")
+            return table
+        return value
+
+    def text(self, task: Task, value: Any) -> str:
+        return text_of(task, value)
+
+    def library(self) -> Iterable[Symbol]:
+        for versions in (*COMMANDS.values(), *METHODS.values()):
+            yield from (version.symbol for version in versions)
+        for key in PREDEFINED:
+            yield Symbol(key.upper(), "constant", signature=key.upper(), doc=_CONSTANT_DOCS[key])
+
+    def keywords(self) -> Iterable[str]:
+        words = (lexer.RESERVED, lexer.ALIASES, lexer.WORD_OPERATORS, lexer.CONTEXTUAL, DIRECTIVES)
+        return [word for group in words for word in group]

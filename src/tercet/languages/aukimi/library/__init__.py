@@ -1,0 +1,13 @@
+"""The core commands. Importing a module of them adds them to `COMMANDS` or `METHODS`."""
+
+from tercet.languages.aukimi.library import (  # noqa: F401
+    arrays,
+    collections,
+    maths,
+    searching,
+    strings,
+    system,
+)
+from tercet.languages.aukimi.library.command import COMMANDS, METHODS, Command
+
+__all__ = ["COMMANDS", "METHODS", "Command"]

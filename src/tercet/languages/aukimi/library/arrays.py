@@ -1,0 +1,199 @@
+"""The methods of arrays."""
+
+from collections.abc import Iterator
+from itertools import islice
+from math import inf
+from operator import itemgetter
+from typing import Any
+
+from tercet.languages.aukimi.library.command import METHODS, command
+from tercet.languages.aukimi.values.access import checked_array, get_element, get_field, index_in
+from tercet.languages.aukimi.values.objects import Array, Struct, describe
+from tercet.languages.aukimi.values.operators import ORDERINGS
+from tercet.languages.aukimi.values.storing import BATCH, batches, copy, fit
+from tercet.languages.aukimi.values.types import element_type
+from tercet.runtime import fast
+from tercet.runtime.errors import Fault
+from tercet.runtime.fast import Node
+from tercet.runtime.host import HostObject
+from tercet.runtime.kinds import FLOAT
+from tercet.runtime.primitive import primitive
+from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
+
+# How many characters, or pairs of numbers, one call of `sorted` may come to compare in a pass.
+_SORT_BUDGET = 1 << 21
+_MAX_RUN = 1 << 15
+
+
+@command("array.insert(value AS any)")
+def append(task: Task, array: Any, value: Any) -> None:
+    """Add `value` after the last element."""
+    task.allocate(ELEMENT_BYTES)
+    checked_array(array).append(fit(task, value, element_type(array)))
+
+
+@command("array.insert(value AS any, index)")
+def insert(task: Task, array: Any, value: Any, position: Any) -> None:
+    """Put `value` at `index`, and move the elements from there on up by one."""
+    task.allocate_elements(1)
+    task.bulk(len(checked_array(array)) - index_in(array, position, beyond=1))
+    value = fit(task, value, element_type(array))
+    array.insert(index_in(array, position, beyond=1), value)
+
+
+@command("array.remove()")
+def remove_last(array: Any) -> None:
+    """Drop the last element, if there is one."""
+    del checked_array(array)[-1:]
+
+
+@command("array.remove(index)")
+def remove(task: Task, array: Any, position: Any) -> None:
+    """Drop the element at `index`, and move those after it down by one."""
+    task.bulk(len(checked_array(array)) - index_in(array, position))
+    del array[index_in(array, position)]
+
+
+@command("array.swap(index, other)")
+def swap(array: Any, position: Any, other: Any) -> None:
+    """Exchange two elements."""
+    first, second = index_in(checked_array(array), position), index_in(array, other)
+    array[first], array[second] = array[second], array[first]
+
+
+def _fast_remove_last(array: Node) -> None:
+    fast.pop(array)
+
+
+def _fast_swap(array: Node, position: Node, other: Node) -> None:
+    first, second = fast.truncate(position), fast.truncate(other)
+    left, right = fast.item(array, first), fast.item(array, second)
+    store_first, store_second = fast.slot_of(array, first), fast.slot_of(array, second)
+    store_first(right)
+    store_second(left)
+
+
+for _layout in (Array, list):
+    remove_last.case(_layout)(_fast_remove_last)
+    swap.case(_layout, FLOAT, FLOAT)(_fast_swap)
+
+
+@command("array.reverse()")
+def reverse(task: Task, array: Any) -> None:
+    """Put the elements in the opposite order."""
+    task.bulk(len(checked_array(array)))
+    array.reverse()
+
+
+def _key(value: Any) -> Any:
+    """Return what `value` is ordered and found by: for a record, its first field."""
+    return getattr(value, "f0", None) if isinstance(value, Struct) else value
+
+
+def _keys(part: list[Any], array: list[Any]) -> list[Any]:
+    return part if element_type(array).scalar else list(map(_key, part))
+
+
+@command("array.sort()")
+def sort(task: Task, array: Any) -> None:
+    """Put numbers or strings in ascending order, and records in that of their first field.
+
+    Equal elements keep their order.
+    """
+    task.allocate(len(checked_array(array)) * (4 * ELEMENT_BYTES + OBJECT_BYTES))
+    pairs: list[tuple[Any, Any]] = []
+    longest = 1
+    for part in batches(task, array, 2):
+        keys = _keys(part, array)
+        first = pairs[0][0] if pairs else keys[0]
+        if type(first) not in (float, str) or len({type(first), *map(type, keys)}) > 1:
+            odd = next((key for key in keys if type(key) is not type(first)), first)
+            hint = "All the elements, or their first fields, must be numbers, or all strings"
+            raise Fault(f"Cannot sort {describe(first)} with {describe(odd)}", hint)
+        if type(first) is str:
+            longest = max(longest, *map(len, keys))
+        else:
+            keys = [key if key == key else inf for key in keys]
+        pairs += zip(keys, part, strict=True)
+    ordered: list[Any] = []
+    for part in _sorted_parts(task, pairs, longest):
+        ordered += map(itemgetter(1), part)
+    array[:] = ordered
+
+
+def _sorted_parts(task: Task, pairs: list[Any], longest: int) -> Iterator[list[Any]]:
+    size = max(min(_SORT_BUDGET // longest, _MAX_RUN), 1)
+    price = 1 + (longest >> 6)
+    runs = []
+    for start in range(0, len(pairs), size):
+        run = pairs[start : start + size]
+        task.charge(len(run) * price * len(run).bit_length() // 4)
+        runs.append(sorted(run, key=itemgetter(0)))
+    # Merging a few runs at a time keeps the work between two payments small.
+    while len(runs) > 1:
+        runs = [_merged(task, runs[at : at + 16], size, price) for at in range(0, len(runs), 16)]
+    for run in runs:
+        yield from batches(task, run)
+
+
+def _merged(task: Task, runs: list[list[Any]], size: int, price: int) -> list[Any]:
+    from heapq import merge
+
+    merging = merge(*runs, key=itemgetter(0))
+    whole: list[Any] = []
+    while part := list(islice(merging, size // 8 + 1)):
+        task.charge(4 * price * len(part))
+        whole += part
+    return whole
+
+
+@command("array.insertSorted(value AS any)")
+def insert_sorted(task: Task, array: Any, value: Any) -> None:
+    """Add `value` to a sorted array, after every element that is not greater."""
+    task.allocate_elements(1)
+    value = fit(task, value, element_type(checked_array(array)))
+    low, high = 0, len(array)
+    while low < min(high, len(array)):
+        middle = (low + min(high, len(array))) // 2
+        if ORDERINGS["<"](task, _key(value), _key(array[middle])):
+            high = middle
+        else:
+            low = middle + 1
+        task.charge(4)
+    task.bulk(len(array) - low)
+    array.insert(low, value)
+
+
+@command("array.find(value) AS integer", "indexOf")
+def find(task: Task, array: Any, value: Any) -> float:
+    """Give the first index that holds `value`, or -1. Records match by their first field."""
+    wanted = _key(value)
+    if type(wanted) not in (float, str) and not isinstance(wanted, HostObject):
+        raise Fault(f"Cannot search for {describe(wanted)}", "Search for a number or a string")
+    price = 1 + (len(wanted) >> 4 if type(wanted) is str else 0)
+    size = max((BATCH >> 6) // price, 1)
+    for start in range(0, len(checked_array(array)) if wanted == wanted else 0, size):
+        keys = _keys(array[start : start + size], array)
+        task.charge(1 + len(keys) * price // 4)
+        if wanted in keys:
+            return float(start + keys.index(wanted))
+    return -1.0
+
+
+@primitive("aukimi.method")
+def call_method(task: Task, owner: Any, name: str, *args: Any) -> Any:
+    """Do `owner.name(args)`, where only the owner can tell what that means."""
+    if isinstance(owner, HostObject):
+        return owner.call(task, name, args)
+    if isinstance(owner, list):
+        for version in METHODS.get(name.lower(), ()):
+            if version.accepts(len(args)):
+                method = version.primitive
+                given = [copy(task, arg) for arg in args]
+                return method(task, owner, *given) if method.takes_task else method(owner, *given)
+    if not isinstance(owner, Struct | dict) or not args:
+        raise Fault(f"There is no method `{name}` in {describe(owner)}")
+    value = get_field(task, owner, name)
+    for position in args:
+        value = get_element(task, value, position)
+    return value

@@ -1,0 +1,267 @@
+"""The commands that convert, cut and change strings. Positions count code points from 1."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tercet.languages.aukimi.library.command import command
+from tercet.languages.aukimi.values.numbers import (
+    MAX_DIGITS,
+    fast_text,
+    leading_number,
+    number_text,
+)
+from tercet.languages.aukimi.values.text import text_of
+from tercet.runtime import fast
+from tercet.runtime.errors import Fault
+from tercet.runtime.fast import SMALL, Node
+from tercet.runtime.kinds import FLOAT, INT, STR
+from tercet.runtime.task import Task
+
+CHUNK = 1 << 16
+"""How many characters one call of C code is given, so that the script can be stopped between."""
+
+_MAX_PLACES = 100
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+# With more digits than this, even a binary number is too large for a float.
+_MAX_SIGNIFICANT = 1030
+
+
+def chunks(task: Task, text: str) -> Iterator[str]:
+    for start in range(0, len(text), CHUNK):
+        part = text[start : start + CHUNK]
+        task.bulk(len(part))
+        yield part
+
+
+def joined(task: Task, parts: list[str]) -> str:
+    if len(parts) > 1:
+        task.allocate_text(sum(map(len, parts)), *parts)
+    return "".join(parts)
+
+
+def mapped(task: Task, text: str, change: Callable[[str], str]) -> str:
+    parts = []
+    for part in chunks(task, text):
+        parts.append(change(part))
+        task.allocate_text(len(parts[-1]), parts[-1])
+    return joined(task, parts)
+
+
+def cut(task: Task, text: str, start: int, end: int) -> str:
+    task.allocate_text(max(min(end, len(text)) - start, 0), text)
+    return text[start:end]
+
+
+# Conversion
+
+
+@command("Str(value) AS string", "StrF")
+def to_text(task: Task, value: Any) -> str:
+    """Give `value` as text. A whole number has no point, and any other the fewest digits needed."""
+    return text_of(task, value)
+
+
+to_text.case(FLOAT)(fast_text)
+to_text.case(STR)(lambda text: text)
+
+
+@command("Str(number AS float, places AS integer) AS string", "StrF", steps=8)
+def fixed(task: Task, number: float, places: int) -> str:
+    """Give `number` with exactly `places` decimals, at most 100."""
+    if not math.isfinite(number):
+        return number_text(number)
+    text = f"{number:z.{max(min(places, _MAX_PLACES), 0)}f}"
+    task.allocate_text(len(text))
+    return text
+
+
+@command("Val(text AS string, base AS integer = 10) AS float", steps=8)
+def leading_integer(task: Task, text: str, base: int) -> float:
+    """Give the whole number that `text` starts with, or 0. `base` is from 2 to 36."""
+    if not 2 <= base <= len(_DIGITS):
+        raise Fault(f"Expected a base from 2 to 36, found {base}")
+    task.bulk(min(len(text), MAX_DIGITS))
+    match = re.match(rf"(?ai)[ \t\r\n]*([-+]?)0*([{_DIGITS[:base]}]*)", text[:MAX_DIGITS])
+    assert match is not None
+    size = int(match[2][:_MAX_SIGNIFICANT] or "0", base)
+    try:
+        number = float(size)
+    except OverflowError:
+        number = math.inf
+    return 0.0 - number if match[1] == "-" else number
+
+
+@command("ValFloat(text AS string) AS float", "ValF", steps=8)
+def leading_float(task: Task, text: str) -> float:
+    """Give the number that `text` starts with, or 0."""
+    task.bulk(min(len(text), MAX_DIGITS))
+    return leading_number(text)
+
+
+@command("Hex(number AS integer) AS string")
+def hexadecimal(task: Task, number: int) -> str:
+    """Give the 32 bits of `number` in hexadecimal capitals, without leading zeros."""
+    task.allocate_text(8)
+    return f"{number & 0xFFFFFFFF:X}"
+
+
+@command("Bin(number AS integer) AS string")
+def binary(task: Task, number: int) -> str:
+    """Give the 32 bits of `number`, without leading zeros."""
+    task.allocate_text(32)
+    return f"{number & 0xFFFFFFFF:b}"
+
+
+@command("Chr(code AS integer) AS string")
+def character(task: Task, code: int) -> str:
+    """Give the character that has this Unicode code point."""
+    if not 0 <= code < 0x110000 or 0xD800 <= code < 0xE000:
+        raise Fault(f"No character has the code {code}")
+    task.allocate_text(1)
+    return chr(code)
+
+
+@character.case(INT)
+def _(code: Node) -> Node:
+    fast.require(code < 0xD800)
+    return fast.character(code)
+
+
+@command("Asc(text AS string) AS integer")
+def first_code(text: str) -> float:
+    """Give the Unicode code point of the first character, or 0 if there is none."""
+    return float(ord(text[0])) if text else 0.0
+
+
+first_code.case(STR)(lambda text: fast.to_float(fast.code_at(text, 0)))
+
+
+# Cutting
+
+
+@command("Len(text AS string) AS integer")
+def length(text: str) -> float:
+    """Give the number of characters."""
+    return float(len(text))
+
+
+length.case(STR)(lambda text: fast.to_float(fast.length(text)))
+
+
+@command("Left(text AS string, count AS integer) AS string")
+def left(task: Task, text: str, count: int) -> str:
+    """Give the first `count` characters."""
+    return cut(task, text, 0, max(count, 0))
+
+
+@command("Right(text AS string, count AS integer) AS string")
+def right(task: Task, text: str, count: int) -> str:
+    """Give the last `count` characters."""
+    return cut(task, text, max(len(text) - count, 0), len(text))
+
+
+left.case(STR, INT)(lambda text, count: fast.substring(text, 0, count))
+right.case(STR, INT)(
+    lambda text, count: fast.substring(text, fast.length(text) - count, fast.length(text))
+)
+
+
+@command("Mid(text AS string, from AS integer, count AS integer = -1) AS string")
+def middle(task: Task, text: str, first: int, count: int) -> str:
+    """Give `count` characters from position `from` on. A count of -1 takes all the rest."""
+    if first < 1:
+        raise Fault(f"There is no position {first} in a string", "The first character is at 1")
+    return cut(task, text, first - 1, len(text) if count < 0 else first - 1 + count)
+
+
+@middle.case(STR, INT, INT)
+def _(text: Node, first: Node, count: Node) -> Node:
+    start = first - 1
+    return fast.substring(text, start, fast.select(count < 0, fast.length(text), start + count))
+
+
+def _trimmed(task: Task, text: str, unwanted: Callable[[str], str]) -> str:
+    """`unwanted` gives those characters of a part of the text that are to go."""
+    size = CHUNK >> 8
+    start, end = 0, len(text)
+    while start < end:
+        part = text[start : start + size]
+        kept = len(part.lstrip(unwanted(part)))
+        start += len(part) - kept
+        if kept:
+            break
+        task.charge(size)
+    while start < end:
+        part = text[max(end - size, start) : end]
+        kept = len(part.rstrip(unwanted(part)))
+        end -= len(part) - kept
+        if kept:
+            break
+        task.charge(size)
+    return cut(task, text, start, end)
+
+
+def character_set(task: Task, characters: str) -> set[str]:
+    found: set[str] = set()
+    for part in chunks(task, characters):
+        task.charge(len(part))
+        before = len(found)
+        found.update(part)
+        task.allocate(128 * (len(found) - before))
+    return found
+
+
+@command("TrimString(text AS string, characters AS string) AS string", steps=8)
+def trim_characters(task: Task, text: str, characters: str) -> str:
+    """Remove any of `characters` from both ends."""
+    unwanted = character_set(task, characters)
+    return _trimmed(task, text, lambda part: "".join(unwanted.intersection(part)))
+
+
+@command("Trim(text AS string) AS string", steps=4)
+def trim(task: Task, text: str) -> str:
+    """Remove the spaces from both ends."""
+    return _trimmed(task, text, lambda part: " ")
+
+
+# Changing
+
+
+@command("Upper(text AS string) AS string", "UCase")
+def upper(task: Task, text: str) -> str:
+    """Give `text` in capitals."""
+    return mapped(task, text, str.upper)
+
+
+@command("Lower(text AS string) AS string", "LCase")
+def lower(task: Task, text: str) -> str:
+    """Give `text` in small letters."""
+    return mapped(task, text, str.lower)
+
+
+def _fast_case(change: Callable[[str], str]) -> fast.Body:
+    def case(text: Node) -> Node:
+        fast.require(fast.is_ascii(text) & (fast.length(text) <= SMALL) & fast.solvent())
+        return fast.builtin(change, text, returns=STR)
+
+    return case
+
+
+upper.case(STR)(_fast_case(str.upper))
+lower.case(STR)(_fast_case(str.lower))
+
+
+@command("Spaces(count AS integer) AS string")
+def spaces(task: Task, count: int) -> str:
+    """Give a string of `count` spaces."""
+    task.allocate_text(max(count, 0))
+    return " " * count
+
+
+@command("StripString(text AS string, characters AS string) AS string", steps=8)
+def strip_characters(task: Task, text: str, characters: str) -> str:
+    """Remove every one of `characters`, wherever it is."""
+    table = dict.fromkeys(map(ord, character_set(task, characters)))
+    return mapped(task, text, lambda part: part.translate(table))

@@ -1,0 +1,170 @@
+"""Parses a program: its functions, tasks and types, and the statements around them."""
+
+from collections.abc import Iterable
+
+from tercet.languages.aukimi.syntax import tree
+from tercet.languages.aukimi.syntax.blocks import ENDS
+from tercet.languages.aukimi.syntax.constants import is_constant_declaration
+from tercet.languages.aukimi.syntax.directives import Directives
+from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE
+from tercet.languages.aukimi.syntax.statements import StatementParser
+from tercet.languages.contract import Context
+from tercet.source.diagnostics import Fix, Report
+from tercet.source.parser import ParseError
+from tercet.source.scanner import Token
+from tercet.source.text import Span
+
+
+def parse(context: Context) -> tree.Program:
+    directives = Directives(context)
+    program = tree.Program()
+    program.explicit = directives.explicit
+    hoisted: tree.Block = []
+    for source in directives.files:
+        parser = ProgramParser(directives.tokens(source), context.report, program)
+        for statement in parser.statements():
+            early = source is not context.source and is_constant_declaration(statement)
+            (hoisted if early else program.statements).append(statement)
+    program.statements[:0] = hoisted
+    return program
+
+
+class ProgramParser(StatementParser):
+    def __init__(self, tokens: Iterable[Token], report: Report, program: tree.Program) -> None:
+        super().__init__(tokens, report)
+        self._program = program
+
+    def statement(self, head: str) -> tree.Block:
+        if head == "OPTION":
+            self.advance()
+            if not self.at_word("EXPLICIT"):
+                raise self.unexpected("`EXPLICIT`")
+            self.advance()
+            self._program.explicit = True
+        elif head in ("FUNCTION", "TASK", "TYPE") and self.peek().kind not in ("=", "AS"):
+            if self.depth:
+                message = f"A {head} must be declared at the top level of a file"
+                fix = Fix("Move it out, or close the block above it")
+                self.report.error("nested-declaration", message, self.token, fix)
+                self.misplaced = True
+            if head == "TYPE":
+                self._record()
+            else:
+                self._function(head)
+        else:
+            return super().statement(head)
+        return []
+
+    # Functions and tasks
+
+    def _function(self, word: str) -> None:
+        first = self.advance()
+        name = parameters = result = None
+        try:
+            if self.token.kind == ".":
+                fix = Fix("Put the type after the parameters: `Procedure Name() AS string`")
+                raise self.mistake("typed-procedure", "A type suffix is not accepted", fix=fix)
+            name = self.name("a name")
+            parameters = self._parameters()
+            if word == "TASK" and self.token.kind == "AS":
+                raise self.mistake("task-value", "A task gives no value")
+            result = self.optional_type()
+            if self.token.kind not in ENDS:
+                raise self.unexpected("the end of the line")
+        except ParseError:
+            self.recover()
+        header = self.since(first)
+        body = self.block(f"END{word}")
+        if self.closing(f"END{word}", first):
+            end = self.previous
+            value = None if self.token.kind in ENDS else self.last_expression()
+            if value is not None:
+                body.append(tree.Leave(self.since(end), "ENDFUNCTION", value))
+        if name is not None:
+            self._program.functions.append(
+                tree.Function(
+                    self.since(first), header, name, parameters, result, body, word == "TASK"
+                )
+            )
+
+    def _parameters(self) -> list[tree.Parameter]:
+        if self.token.kind != "(":
+            raise self.unexpected("`(`", Fix("Write `()` after the name if it takes nothing"))
+        opener = self.open()
+        found: list[tree.Parameter] = []
+        while self.token.kind != ")" if not found else self.accept(","):
+            parameter = self._parameter()
+            if found and found[-1].variadic:
+                fix = "Move it to the end"
+                raise self._invalid("a variadic one must be the last", found[-1].span, fix)
+            if found and found[-1].optional and not (parameter.optional or parameter.variadic):
+                fix = "Give it a default, or move it before the optional ones"
+                why = "a required one cannot follow an optional one"
+                raise self._invalid(why, parameter.span, fix)
+            found.append(parameter)
+        self.close(opener)
+        return found
+
+    def _parameter(self) -> tree.Parameter:
+        first = self.token
+        optional = self._prefix("OPTIONAL")
+        variadic = self._prefix("PARAMARRAY")
+        if self.token.kind == "REF" or self._prefix("BYREF"):
+            fix = "Write `name REF AS type`"
+            raise self._invalid("REF goes after the name", first, fix)
+        if self._prefix("BYVAL"):
+            raise self._invalid("there is no BYVAL", first, "Remove it: copying is the default")
+        name = self.name("the name of a parameter")
+        by_reference = self.token.kind == "REF" or self.at_word("BYREF")
+        if by_reference:
+            self.advance()
+        type_name = self.optional_type()
+        if self.accept("..."):
+            variadic = True
+            if self.token.kind == "AS":
+                fix = f"Write `{name.text} AS type...`"
+                raise self._invalid("the dots go after the type", self.since(first), fix)
+        default = self.expression() if self.accept("=") else None
+        optional = optional or default is not None
+        span = self.since(first)
+        if by_reference and type_name is None:
+            raise self._invalid("REF needs a type", span, f"Write `{name.text} REF AS type`")
+        if by_reference and (optional or variadic):
+            why = "a REF one cannot be optional or variadic"
+            raise self._invalid(why, span, "Remove REF, or always pass one variable")
+        if variadic and optional:
+            why = "a variadic one cannot be optional or have a default"
+            raise self._invalid(why, span, "Remove that: with no arguments it is an empty array")
+        if type_name is not None and type_name.bounds:
+            raise self._invalid("an array's size comes from the caller", span, "Write `[]`")
+        return tree.Parameter(span, name, type_name, default, optional, by_reference, variadic)
+
+    def _prefix(self, word: str) -> bool:
+        found = self.at_word(word) and (self.peek().kind in NAMES or self.peek().kind == "REF")
+        if found:
+            self.advance()
+        return found
+
+    def _invalid(self, why: str, span: Span, fix: str) -> ParseError:
+        return self.mistake("invalid-parameter", f"Invalid BASIC parameter: {why}", span, Fix(fix))
+
+    # Types
+
+    def _record(self) -> None:
+        first = self.advance()
+        name = self.attempt(lambda: self.name("a name"))
+        fields = []
+        while True:
+            while self.token.kind in (NEWLINE, ":", ","):
+                self.advance()
+            if self.token.kind not in NAMES and self.peek().kind != "AS":
+                break
+            self.wrapped = None
+            if field := self.attempt(self._field, ","):
+                fields.append(field)
+        self.closing("ENDTYPE", first)
+        if name is not None:
+            self._program.records.append(tree.Record(self.since(first), name, fields))
+
+    def _field(self) -> tuple[tree.Name, tree.TypeName | None]:
+        return self.name("the name of a field"), self.optional_type()

@@ -1,0 +1,1 @@
+"""The values of a running script, and the primitives that work on them."""
