@@ -16,10 +16,31 @@ from tercet.source.text import Span
 if TYPE_CHECKING:
     from tercet.embed.promotion import Promoter
 
-# Loading LLVM takes about this long, so a program that computes for less does without it.
-_SECONDS_BEFORE_LLVM = 0.05
 # The first calls of a function show what it is given, and whether it is called more than once.
 WATCHED_CALLS = 3
+
+
+class Pace(NamedTuple):
+    """How soon code moves to machine code. Times are those spent in bytecode."""
+
+    first_seconds: float = 0.05
+    """Loading LLVM takes about this long, so a program that computes for less does without it."""
+    warm_seconds: float = 0.001
+    """When a function is worth observing."""
+    hot_seconds: float = 0.002
+    hot_seconds_per_op: float = 0.00005
+    """Together about what it takes to write a function out for LLVM."""
+    stretch_ops: int = 200
+    """How much is observed at a time: about half a millisecond's worth."""
+    stretches: int = 12
+    observed_calls: int = 6
+    """How often at most one loop, or the start of one function, is observed."""
+    waits: bool = False
+    """Whether the script waits for LLVM."""
+
+
+AT_ONCE = Pace(0.0, 0.0, 0.0, 0.0, stretch_ops=5, stretches=1, observed_calls=1, waits=True)
+"""Makes every kind of handover happen in a script of a few lines, as tests need."""
 
 
 class Usage:
@@ -47,10 +68,11 @@ class ProfileRow(NamedTuple):
 
 
 class Executable(Code):
-    def __init__(
-        self, module: Module, backend: str, *, verify: bool = False, fast: bool = True
-    ) -> None:
-        """Without `fast`, bytecode has no fast paths, and so can be used to test them."""
+    pace = Pace()
+    fast = True
+    """Without it bytecode has no fast paths, and so can be used to test them."""
+
+    def __init__(self, module: Module, backend: str, *, verify: bool = False) -> None:
         routines = [
             Routine(
                 f.index,
@@ -68,7 +90,6 @@ class Executable(Code):
         self.backend = backend
         self.usage = [Usage(len(function.parameters)) for function in module.functions]
         self._verify = verify
-        self._fast = fast
         self._live: dict[Function, Live | None] = {}
         self._seconds = 0.0
         self._promoter: Promoter | None = None
@@ -76,18 +97,15 @@ class Executable(Code):
             routine.entry = partial(self._watched_call, routine)
             self.entries.append(routine.entry)
 
-    def sample(self, site: Site, seconds: float) -> Entry | None:
+    def sample(self, site: Site, seconds: float) -> None:
         usage = self.usage[site.routine.index]
         if site.native:
             usage.native_seconds += seconds
         else:
             usage.bytecode_seconds += seconds
-        if self.backend != "auto":
-            return None
         self._seconds += seconds
-        if self._seconds < _SECONDS_BEFORE_LLVM:
-            return None
-        return (self._promoter or self._new_promoter()).sample(site, seconds)
+        if self.backend == "auto" and self._seconds >= self.pace.first_seconds:
+            (self._promoter or self._new_promoter()).sample(site, seconds)
 
     def profile(self) -> list[ProfileRow]:
         """Return where the time has gone, most first, as the polls have sampled it."""
@@ -109,7 +127,7 @@ class Executable(Code):
         if usage.bytecode is None:
             function = self.module.functions[routine.index]
             usage.bytecode = with_frames(
-                compile_to_bytecode, function, self.live(function), self.routines, fast=self._fast
+                compile_to_bytecode, function, self.live(function), self.routines, fast=self.fast
             )
         return usage.bytecode
 
@@ -135,5 +153,6 @@ class Executable(Code):
             entry = self.bytecode(routine)
             if usage.calls >= WATCHED_CALLS:
                 self.install(routine, entry)
+            task.expect_bytecode()
         task.room = room + 1
         return task.enter(entry, env, *args)

@@ -1,24 +1,36 @@
-"""Moves hot functions, and hot loops in the middle of a call, to machine code."""
+"""Decides what becomes machine code, and passes calls in progress to and from it.
+
+Polls sample where bytecode spends its time. Where that adds up, the observer watches a few short
+stretches, and the function is then compiled for what was seen: from its start if it is called again
+and again, and else from the start of the hot loop. Code that keeps leaving is compiled anew.
+"""
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from tercet.backends.native.layout import obstacle
 from tercet.backends.native.loading import Compilation, NativeUnavailableError
 from tercet.backends.native.unit import Version, can_compile, size_of, widened
+from tercet.backends.python.handover import Handover
+from tercet.backends.python.observer import Observer, loop_start
 from tercet.embed.executable import WATCHED_CALLS, Executable
-from tercet.ir.ops import Function
-from tercet.runtime.code import DECLINED, Entry, Env, Routine, Site
+from tercet.ir.ops import Charge, Function
+from tercet.passes.forecast import EVERYTHING, Forecast, Point, Profile
+from tercet.passes.liveness import Live
+from tercet.runtime.code import Entry, Env, Routine, Site
 from tercet.runtime.kinds import ANY, Kind, kind_of, within
-from tercet.runtime.task import Task
+from tercet.runtime.task import FRAMES_PER_REENTRY, Task
 from tercet.source.recursion import with_frames
 
-# A function is hot once its bytecode has run for about as long as writing it out for LLVM takes.
-_HOT_SECONDS = 0.002
-_HOT_SECONDS_PER_OP = 0.00005
+# Watching a place ends when this many stretches in a row show nothing new.
+_QUIET_STRETCHES = 3
+_SECONDS_PER_OBSERVED_OP = 0.000003
+_SECONDS_PER_EXIT = 0.00002
+# After this many tries, code that does something new each time is compiled to expect anything.
+_MAX_GUESSES = 8
 # Beyond these many ops LLVM takes seconds, which only `backend="native"` has asked to wait for.
 _MAX_OPS = 5000
 _MAX_OPS_IF_ASKED = 100_000
@@ -27,36 +39,76 @@ _WRITING_SHARE = 0.5
 _MAX_WRITING_SECONDS = 0.0004
 
 
-class _Target:
-    """A place where bytecode can hand over: the start of a function or of a loop."""
+class Target:
+    """A place where machine code can take over: the start of a function or of a loop."""
 
-    __slots__ = ("compiled", "entry", "seconds", "seen")
-
-    def __init__(self) -> None:
-        self.seconds = 0.0
-        """Spent in bytecode since it was last compiled."""
+    def __init__(self, function: Function, routine: Routine, block: int) -> None:
+        self.function = function
+        self.block = block
+        self.routine = routine
+        self.stretches = self.quiet = self.guesses = 0
+        self.debt = 0.0
+        """The seconds lost, since it was last compiled, for want of better code."""
         self.seen: tuple[Kind, ...] | None = None
-        self.compiled: tuple[Kind, ...] | None = None
-        self.entry: Entry | None = None
+        self.code: Compilation | None = None
+        self.outdated = True
 
-    def see(self, kinds: tuple[Kind, ...]) -> None:
+    def see(self, kinds: tuple[Kind, ...]) -> bool:
+        """Note the kinds of the values that come here, and return whether its code takes them."""
+        if self.code is not None and all(map(within, kinds, self.code.version.kinds)):
+            return True
         known = self.seen or kinds
         self.seen = tuple(widened(old | new) for old, new in zip(known, kinds, strict=True))
+        self.outdated = True
+        return False
 
-    @property
-    def outdated(self) -> bool:
-        if self.seen is None:
-            return False
-        return self.compiled is None or not all(map(within, self.seen, self.compiled))
+
+class Owner:
+    """What one compilation of a target calls when it cannot go on by itself."""
+
+    def __init__(self, promoter: "Promoter", target: Target) -> None:
+        self.promoter = promoter
+        self.target = target
+
+    def declined(self, task: Task, env: Env, *args: Any) -> Any:
+        executable, target = self.promoter.executable, self.target
+        entry = None
+        if executable.backend == "native":
+            target.see((ANY,) * len(args))
+            entry = with_frames(self.promoter.compile_now, target.routine)
+        else:
+            target.see(tuple(map(kind_of, args)))
+        task.room += 1
+        task.expect_bytecode()
+        return task.enter(entry or executable.bytecode(target.routine), env, *args)
+
+    def packer(self, point: Point) -> Callable[..., Handover]:
+        return lambda *values: Exit(self, point, [*values])
+
+    def finish(self, task: Task, env: Env, handover: Handover) -> Any:
+        return self.promoter.finish(task, env, task.room, handover)
+
+
+class Exit(Handover):
+    """Comes out of machine code that met something unexpected, or that has been replaced."""
+
+    def __init__(self, owner: Owner, point: Point, values: list[Any]) -> None:
+        super().__init__(point, values, owner.promoter.finish)
+        self.owner = owner
 
 
 class Promoter:
     def __init__(self, executable: Executable) -> None:
         self.executable = executable
         self.routines = executable.routines
+        self.functions = executable.module.functions
         self.live = executable.live
+        self.pace = executable.pace
         self.strings: dict[str, str] = {}
-        self._targets: dict[tuple[int, int], _Target] = {}
+        self.news = 0
+        self._profiles: dict[Function, Profile] = {}
+        self._warm: set[Function] = set()
+        self._targets: dict[tuple[int, int], Target] = {}
         self._compilations: list[Compilation] = []
         """Kept as long as the program, since a paused frame may be in any of them."""
         self._pending: Iterator[bool] | None = None
@@ -64,109 +116,201 @@ class Promoter:
         if reason := obstacle():
             self._give_up(reason)
 
-    def worth_including(self, function: Function) -> bool:
-        return (
-            self.executable.backend == "native" or self.executable.usage[function.index].calls > 0
-        )
-
     def compile_now(self, routine: Routine) -> Entry | None:
-        """Compile a function for the arguments that it has been given, if it can be."""
-        function = self.executable.module.functions[routine.index]
+        """Compile a function, to expect anything but other kinds of argument, if it can be."""
         target = self._target(routine.index, 0)
         target.see(self.executable.usage[routine.index].kinds)
-        if self._able and target.outdated and self._fits(function, _MAX_OPS_IF_ASKED):
-            for _ in self._compile(function, 0, target, wait=True):
+        function = target.function
+        if self._able and size_of(function) <= _MAX_OPS_IF_ASKED and self._can_compile(function):
+            for _ in self._compile(target, guessing=False, wait=True):
                 pass
-        return None if target.outdated else target.entry
+        return target.code.entry if target.code and not target.outdated else None
 
-    def sample(self, site: Site, seconds: float) -> Entry | None:
+    # Sampling
+
+    def sample(self, site: Site, seconds: float) -> None:
         if self._pending is not None:
             self._advance(seconds)
-        if site.native or not self._able:
-            return None
+        if site.block is None or not self._able:
+            return
         index = site.routine.index
         usage = self.executable.usage[index]
-        whole = self._target(index, 0)
-        # A function that is called again and again gains nothing from a way into its loops.
-        if usage.calls >= WATCHED_CALLS and (whole.compiled is None or whole.outdated):
+        if usage.bytecode_seconds < self.pace.warm_seconds:
+            return
+        here, whole = self._target(index, site.block), self._target(index, 0)
+        function = here.function
+        if function not in self._warm:
+            self._warm.add(function)
+            self.executable.install(site.routine, self.entry_for_observer(site.routine))
+        settled = here.quiet >= _QUIET_STRETCHES or here.stretches >= self.pace.stretches
+        # A function that is called again and again gains little from a way into its loops.
+        if usage.calls >= WATCHED_CALLS and self.profile_of(function).calls and whole.outdated:
             whole.see(usage.kinds)
-            self._consider(index, 0, whole, seconds)
-            return None
-        if not site.block:
-            return None
-        loop = self._target(index, site.block)
-        if loop.outdated:
-            self._consider(index, site.block, loop, seconds)
-        return loop.entry or partial(_see_loop, loop)
+            self._owe(whole, seconds, ready=settled)
+        elif site.block and here.outdated:
+            self._owe(here, seconds, ready=settled)
+        if not settled or (site.block and here.code is not None):
+            block = function.blocks[site.block]
+            point = loop_start(function, block, self._live(function))._replace(position=1)
+            raise Handover(point, [], self.finish, watch=0 if settled else self.pace.stretch_ops)
 
-    def _target(self, index: int, block: int) -> _Target:
+    def _owe(self, target: Target, seconds: float, *, ready: bool = True) -> None:
+        target.debt += seconds
+        if self._pending is not None or not ready or not self._able or target.seen is None:
+            return
+        function = target.function
+        guessing = target.guesses < _MAX_GUESSES
+        size = len(self.profile_of(function).ops) if guessing else size_of(function)
+        if target.debt < self.pace.hot_seconds + size * self.pace.hot_seconds_per_op:
+            return
+        if size > _MAX_OPS or not self._can_compile(function):
+            target.debt = -float("inf")
+            return
+        target.guesses += 1
+        self._pending = self._compile(target, guessing=guessing, wait=self.pace.waits)
+        if self.pace.waits:
+            with_frames(self._advance, 0.0)
+
+    def _target(self, index: int, block: int) -> Target:
         target = self._targets.get((index, block))
         if target is None:
-            target = self._targets[index, block] = _Target()
+            target = self._targets[index, block] = Target(
+                self.functions[index], self.routines[index], block
+            )
         return target
 
-    def _fits(self, function: Function, most: int) -> bool:
-        return size_of(function) <= most and can_compile(function, self.live(function))
+    def _live(self, function: Function) -> Live:
+        live = self.live(function)
+        assert live is not None
+        return live
 
-    def _consider(self, index: int, block: int, target: _Target, seconds: float) -> None:
-        target.seconds += seconds
-        if self._pending is not None or target.seconds < _HOT_SECONDS:
-            return
-        function = self.executable.module.functions[index]
-        if not self._fits(function, _MAX_OPS):
-            target.seconds = -float("inf")
-        elif target.seconds >= _HOT_SECONDS_PER_OP * size_of(function):
-            self._pending = self._compile(function, block, target, wait=False)
+    def _can_compile(self, function: Function) -> bool:
+        return can_compile(function, self.live(function))
+
+    # Observing
+
+    def profile_of(self, function: Function) -> Profile:
+        if function not in self._profiles:
+            self._profiles[function] = Profile()
+        return self._profiles[function]
+
+    def forecast(self, function: Function, *, guessing: bool) -> Forecast | None:
+        if not guessing:
+            called = (
+                self.executable.backend == "native" or self.executable.usage[function.index].calls
+            )
+            return EVERYTHING if called else None
+        profile = self._profiles.get(function)
+        return Forecast(profile) if profile and profile.ops else None
+
+    def entry_for_observer(self, routine: Routine) -> Entry:
+        function = self.functions[routine.index]
+        if (
+            self.profile_of(function).calls >= self.pace.observed_calls
+            or self.live(function) is None
+        ):
+            return routine.entry
+        return partial(self._observed_call, routine)
+
+    def _observed_call(self, routine: Routine, task: Task, env: Env, room: int, *args: Any) -> Any:
+        if room < 0:
+            raise task.instance.too_deep()
+        executable, function = self.executable, self.functions[routine.index]
+        usage, profile = executable.usage[routine.index], self.profile_of(function)
+        usage.calls += 1
+        usage.see(args)
+        profile.calls += 1
+        if (
+            profile.calls >= self.pace.observed_calls
+            and self._target(routine.index, 0).code is None
+        ):
+            executable.install(routine, executable.bytecode(routine))
+        point = Point(function, function.blocks[0], 0, tuple(function.parameters))
+        return self.finish(
+            task, env, room, Handover(point, [*args], self.finish, watch=self.pace.stretch_ops)
+        )
+
+    # Handing over
+
+    def finish(self, task: Task, env: Env, room: int, handover: Handover) -> Any:
+        """Run the rest of a call, on whatever is best at each loop, and return its result."""
+        floor = task.floor
+        if room < floor:
+            return task.on_new_leg(self.finish, env, room, handover)
+        task.floor = floor + FRAMES_PER_REENTRY
+        try:
+            result: Any = handover
+            while isinstance(result, Handover):
+                result = self._go_on(task, env, room, result)
+            return result
+        finally:
+            task.floor = floor
+
+    def _go_on(self, task: Task, env: Env, room: int, handover: Handover) -> Any:
+        function, block, position, _ = handover.point
+        values = handover.values
+        if isinstance(handover, Exit):
+            return self._observe_exit(task, env, room, handover)
+        target = self._target(function.index, block.index)
+        fits = block.index > 0 and target.see(tuple(map(kind_of, values)))
+        if handover.watch:
+            news = self.news
+            target.stretches += 1
+            result = Observer(self, task, env, room, handover).run()
+            target.quiet = target.quiet + 1 if self.news == news else 0
+            return result
+        if position:
+            # Whatever goes on pays again for this turn of the loop.
+            charge = block.ops[0]
+            assert isinstance(charge, Charge)
+            task.fuel += charge.steps
+        if fits and target.code is not None:
+            return target.code.entry(task, env, room, values)
+        values.append(block.index)
+        task.expect_bytecode()
+        unused = [None] * len(function.parameters)
+        return self.executable.bytecode(target.routine)(task, env, room, *unused, values)
+
+    def _observe_exit(self, task: Task, env: Env, room: int, exit_: Exit) -> Any:
+        observer = Observer(self, task, env, room, exit_)
+        try:
+            return observer.run()
+        finally:
+            target = exit_.owner.target
+            if target.code is not None and target.code.owner is exit_.owner:
+                target.outdated = True
+                self._owe(target, _SECONDS_PER_EXIT + observer.count * _SECONDS_PER_OBSERVED_OP)
+
+    # Compiling
 
     def _advance(self, seconds: float) -> None:
         assert self._pending is not None
         deadline = time.perf_counter() + min(seconds * _WRITING_SHARE, _MAX_WRITING_SECONDS)
         pending, self._pending = self._pending, None
         for waiting in pending:
-            if waiting or time.perf_counter() >= deadline:
+            if waiting or (time.perf_counter() >= deadline and not self.pace.waits):
                 self._pending = pending
                 return
 
-    def _compile(
-        self, function: Function, block: int, target: _Target, *, wait: bool
-    ) -> Iterator[bool]:
+    def _compile(self, target: Target, *, guessing: bool, wait: bool) -> Iterator[bool]:
         """Take the small steps of one compilation. `True` means that the next is LLVM's."""
-        kinds, routine = target.seen, self.routines[function.index]
-        assert kinds is not None
-        declined = partial(_decline_loop, target) if block else partial(self._decline, routine)
-        compilation = Compilation(self, Version(function, block, kinds), declined)
+        assert target.seen is not None
+        version = Version(target.function, target.block, target.seen)
+        code = Compilation(self, Owner(self, target), version, guessing=guessing)
         try:
-            yield from compilation.steps(wait=wait)
+            yield from code.steps(wait=wait)
         except NativeUnavailableError as error:
             self._give_up(str(error))
             return
-        self._compilations.append(compilation)
-        target.compiled, target.entry, target.seconds = kinds, compilation.entry, 0.0
-        if not block:
-            compilation.publish(routine)
-            self.executable.install(routine, compilation.entry)
-
-    def _decline(self, routine: Routine, task: Task, env: Env, *args: Any) -> Any:
-        """Make a call for which the function's machine code was not specialised."""
-        usage = self.executable.usage[routine.index]
-        usage.see(args)
-        self._target(routine.index, 0).see(usage.kinds)
-        entry = None
-        if self.executable.backend == "native":
-            usage.kinds = (ANY,) * len(args)
-            entry = with_frames(self.compile_now, routine)
-        task.room += 1
-        return task.enter(entry or self.executable.bytecode(routine), env, *args)
+        self._compilations.append(code)
+        if target.code is not None:
+            target.code.retire()
+        target.code, target.debt = code, 0.0
+        target.outdated = target.seen != version.kinds
+        if not target.block:
+            code.publish(target.routine)
+            self.executable.install(target.routine, code.entry)
 
     def _give_up(self, reason: str) -> None:
         self._able = False
         warnings.warn(f"Tercet runs on its slower Python back end: {reason}", stacklevel=1)
-
-
-def _see_loop(target: _Target, task: Task, env: Env, room: int, *values: Any) -> object:
-    return _decline_loop(target, task, env, *values)
-
-
-def _decline_loop(target: _Target, task: Task, env: Env, *values: Any) -> object:
-    target.see(tuple(map(kind_of, values)))
-    return DECLINED

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from tercet.ir import ops
 from tercet.ir.ops import Block, Function, Op, Operand, Variable
+from tercet.passes.forecast import EVERYTHING, Forecast
 from tercet.passes.liveness import Live
-from tercet.passes.selection import select_cases
 from tercet.runtime.kinds import ANY, NEVER, OBJECT, STR, UNSET, VALUE, Kind, kind_of
 
 State: TypeAlias = dict[Variable, Kind]
@@ -23,11 +23,11 @@ def kinds_in(state: State, op: Op) -> tuple[Kind, ...]:
     return tuple([kind_in(state, arg) for arg in op.args])
 
 
-def result_kind(op: Op, state: State) -> Kind:
-    """Return what `op` can give. `NEVER` means that it must fail."""
+def result_kind(op: Op, state: State, forecast: Forecast = EVERYTHING) -> Kind:
+    """Return what `op` can give, in the ways that it is expected to go. `NEVER` means it fails."""
     match op:
         case ops.Apply():
-            return select_cases(op.primitive, kinds_in(state, op)).result
+            return forecast.plan(op, kinds_in(state, op)).result
         case ops.Move():
             return kind_in(state, op.args[0])
         case ops.LoadGlobal() | ops.LoadCaptured():
@@ -40,12 +40,21 @@ def result_kind(op: Op, state: State) -> Kind:
     return ANY
 
 
-def advance(op: Op, state: State) -> Kind:
+def advance(op: Op, state: State, forecast: Forecast = EVERYTHING) -> Kind:
     """Update `state` to what holds after `op`, and return the kind of its result."""
-    kind = result_kind(op, state)
+    kind = result_kind(op, state, forecast) & forecast.result_kind(op)
+    state.update(proven_by(op, state, forecast))
     if op.target is not None:
         state[op.target] = kind
     return kind
+
+
+def proven_by(op: Op, state: State, forecast: Forecast) -> State:
+    """Return what the arguments of `op` must have been, if it has gone as expected."""
+    if not forecast.guessing or not isinstance(op, ops.Apply):
+        return {}
+    taken = zip(op.args, forecast.plan(op, kinds_in(state, op)).taken, strict=True)
+    return {arg: kind for arg, kind in taken if isinstance(arg, Variable)}
 
 
 def ways_out(terminator: ops.Terminator, state: State) -> Iterator[tuple[Block, State]]:
@@ -66,7 +75,9 @@ def entry_state(function: Function, live: Live, parameters: tuple[Kind, ...]) ->
     return dict.fromkeys(live[0], UNSET) | dict(zip(function.parameters, parameters, strict=True))
 
 
-def infer(function: Function, live: Live, start: Block, state: State) -> dict[Block, State]:
+def infer(
+    function: Function, live: Live, start: Block, state: State, forecast: Forecast = EVERYTHING
+) -> dict[Block, State]:
     """Return the kinds of the live variables on entering each block that `start` can reach."""
     entering: dict[Block, State] = {}
     queue: list[int] = []
@@ -90,15 +101,19 @@ def infer(function: Function, live: Live, start: Block, state: State) -> dict[Bl
     while queue:
         block = function.blocks[heappop(queue)]
         queued.remove(block.index)
-        _flow_through(block, dict(entering[block]), reach)
+        _flow_through(block, dict(entering[block]), forecast, reach)
     return entering
 
 
-def _flow_through(block: Block, state: State, reach: Callable[[Block, State], None]) -> None:
+def _flow_through(
+    block: Block, state: State, forecast: Forecast, reach: Callable[[Block, State], None]
+) -> None:
     for op in block.ops:
+        if not forecast.expects(op):
+            return
         if block.handler is not None and op.can_fail:
             reach(block.handler, state)
-        if advance(op, state) == NEVER:
+        if advance(op, state, forecast) == NEVER:
             return
     for successor, onward in ways_out(block.terminator, state):
         reach(successor, onward)

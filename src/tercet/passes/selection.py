@@ -9,6 +9,8 @@ from tercet.runtime.primitive import AnyPrimitive
 
 
 class Choice(NamedTuple):
+    number: int
+    """Its position among all the cases."""
     case: Case
     known: tuple[Kind, ...]
     """What the arguments can be, given that no earlier case took them."""
@@ -39,12 +41,12 @@ def select_cases(primitive: AnyPrimitive, kinds: tuple[Kind, ...]) -> Selection:
 def _select(primitive: AnyPrimitive, kinds: tuple[Kind, ...]) -> Selection:
     choices = []
     result = NEVER
-    for case in primitive.cases(len(kinds)):
+    for number, case in enumerate(primitive.cases(len(kinds))):
         taken = tuple(k & pattern_kind(p) for k, p in zip(kinds, case.patterns, strict=True))
         if not all(taken):
             continue
         gives = node_kind(case.result, taken) & primitive.result(*taken)
-        choices.append(Choice(case, kinds, gives))
+        choices.append(Choice(number, case, kinds, gives))
         result |= gives
         if case.total:
             partial = [index for index, kind in enumerate(kinds) if kind != taken[index]]

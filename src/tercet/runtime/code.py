@@ -13,9 +13,6 @@ if TYPE_CHECKING:
 Entry: TypeAlias = Callable[..., Any]
 """Called as `entry(task, env, room, *arguments)`, where `room` is how many more calls may nest."""
 
-DECLINED = object()
-"""What machine code gives when it was not made for the values that bytecode offers it."""
-
 
 class Routine:
     """One function of a program, however it is run at present."""
@@ -79,13 +76,11 @@ class Code:
         self.entries: list[Entry] = []
         """Each routine's `entry`, by index."""
 
-    def sample(self, site: Site, seconds: float) -> Entry | None:
+    def sample(self, site: Site, seconds: float) -> None:
         """Note that a poll at `site` ended a slice of `seconds`.
 
-        If this returns an entry, bytecode calls it with the variables live at the site. It then
-        either finishes the call or returns `DECLINED`, and the bytecode goes on.
+        If the site names a block, this may raise a `Handover` to take the call from the bytecode.
         """
-        return None
 
 
 class Env(Value):

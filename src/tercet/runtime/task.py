@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 
 from greenlet import getcurrent, greenlet
@@ -24,7 +25,16 @@ BUILTIN_BYTES = 256
 # Allocations smaller than this are added up, and looked at together.
 ALLOWANCE = 64 * 1024
 # A call that passes through a primitive takes several Python frames, and some C stack.
-_FRAMES_PER_REENTRY = 10
+FRAMES_PER_REENTRY = 10
+_BYTECODE_SLICE = 5000
+
+
+def _sole_holder() -> int:
+    text = " ".join(["not", "shared"])
+    return getrefcount(text)
+
+
+_SOLE_HOLDER = _sole_holder()
 
 
 class Task:
@@ -110,6 +120,11 @@ class Task:
         self.allocate(OBJECT_BYTES + count * ELEMENT_BYTES)
         self.bulk(count)
 
+    def count_append(self, holders: int, text: str, tail: str) -> None:
+        """Count what `text += tail` allocates. `holders` is the reference count of a local."""
+        length = len(tail) + (len(text) if holders > _SOLE_HOLDER else 0)
+        self.allocated += length if text.isascii() and tail.isascii() else 4 * length
+
     # Polling
 
     def set_alarm(self, steps: int, alarm: Callable[[], None] | None) -> None:
@@ -119,18 +134,27 @@ class Task:
         """
         self.alarm = alarm
         self.alarm_at = self.steps + steps
-        if alarm is not None and self.fuel > steps:
-            self.granted -= self.fuel - steps
-            self.fuel = steps
+        if alarm is not None:
+            self.limit_fuel(steps)
 
-    def poll(self, site: Site, env: Env, room: int) -> Entry | None:
+    def limit_fuel(self, most: int) -> None:
+        """Bring the next poll forward, without changing the count of steps."""
+        if self.fuel > most:
+            self.granted -= self.fuel - most
+            self.fuel = most
+
+    def expect_bytecode(self) -> None:
+        """Cut short a slice that was sized for machine code, which is a hundred times as fast."""
+        self.limit_fuel(_BYTECODE_SLICE)
+
+    def poll(self, site: Site, env: Env, room: int) -> None:
         """Called by compiled code, between statements, when the fuel is spent."""
         self.room = room
         seconds = self._refuel(site)
         if self.alarm is not None and self.steps > self.alarm_at:
             alarm, self.alarm = self.alarm, None
             alarm()
-        return env.code.sample(site, seconds)
+        env.code.sample(site, seconds)
 
     def _refuel(self, site: Site | None) -> float:
         fuel, seconds = self.instance.checkpoint(self, site)
@@ -149,7 +173,7 @@ class Task:
 
     def enter(self, entry: Entry, env: Env, *args: Any) -> Any:
         room, floor = self.room, self.floor
-        self.floor = floor + _FRAMES_PER_REENTRY
+        self.floor = floor + FRAMES_PER_REENTRY
         try:
             return entry(self, env, room - 1, *args)
         finally:
@@ -159,8 +183,11 @@ class Task:
         """Called by a function that finds no room for itself on this leg."""
         if room < 0:
             raise self.instance.too_deep()
+        return self.on_new_leg(routine.entry, env, room, *args)
+
+    def on_new_leg(self, entry: Entry, env: Env, room: int, *args: Any) -> Any:
         self.room = room
-        further = Coroutine(self, lambda: routine.entry(self, env, room, *args))
+        further = Coroutine(self, lambda: entry(self, env, room, *args))
         further.resume()
         return further.result
 

@@ -54,6 +54,7 @@ class Flags(IntFlag):
     ENV = 2
     METERED = 4
     """It may read or change the task's fuel, or call the script."""
+    SCRIPT = TASK | ENV | METERED
     BOXED = 8
     """Give the result as a reference even if it is a number."""
 

@@ -39,6 +39,7 @@ def attach(task: Task) -> LegState:
 
 def call_routine(task: Task, env: Env, routine: Routine, *args: Any) -> Any:
     """Call a function that has no machine code for these arguments."""
+    task.expect_bytecode()
     return task.call(env, routine, *args)
 
 

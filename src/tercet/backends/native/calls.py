@@ -63,7 +63,7 @@ class Caller:
         top: str = "%next",
     ) -> tuple[str, str]:
         out = self.out
-        self._fill(args)
+        self.fill(args)
         callee = self.unit.callee(function, site, len(args), kind, flags)
         common = ("%context", "%env", out.get(self.fuel), "%room", top)
         result = out.support("apply", *common, callee, "%argv", gives=RESULT, cold=cold)
@@ -79,7 +79,7 @@ class Caller:
     def public(self, routine: Word, env: Word, args: Sequence[Native]) -> tuple[str, str]:
         """Call a routine that is not in this unit, or is not known until now."""
         out = self.out
-        self._fill(args)
+        self.fill(args)
         common = self._common(env)
         address = public_part(out, routine, Public.FUNCTION)
         result, interpreted, done = out.local(RESULT), out.label(), out.label()
@@ -113,7 +113,7 @@ class Caller:
         out = self.out
         return "%context", env, out.get(self.fuel), out.op("sub", "%room", 1), "%next"
 
-    def _fill(self, args: Sequence[Native]) -> None:
+    def fill(self, args: Sequence[Native]) -> None:
         out = self.out
         self.most_arguments = max(self.most_arguments, len(args))
         for position, value in enumerate(args):

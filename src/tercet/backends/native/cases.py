@@ -58,12 +58,14 @@ def gives_boxed(node: Node, boxed_arguments: Sequence[bool]) -> bool:
 
 
 class CaseWriter:
-    def __init__(self, around: Surroundings, case: Case, otherwise: str, last: bool) -> None:
+    def __init__(
+        self, around: Surroundings, case: Case, otherwise: str, likely: bool | None
+    ) -> None:
         self.around = around
         self.out = around.out
         self.case = case
         self.otherwise = otherwise
-        self.likely = True if last else None
+        self.likely = likely
         self.arguments: list[Native] = []
         self.values: dict[Node, Native] = {}
         self.conditions: dict[Node, str] = {}
@@ -72,8 +74,8 @@ class CaseWriter:
         self.held: list[Native] = []
         """New references, all to be dropped at the end."""
 
-    def write(self, arguments: Sequence[Native]) -> Native:
-        """Emit the case, and give its result. If it does not apply, go to `otherwise`."""
+    def test(self, arguments: Sequence[Native]) -> None:
+        """Go on if the case applies, and else to `otherwise`."""
         out, case = self.out, self.case
         self.arguments = [
             out.expect(argument, pattern, self.otherwise, self.likely)
@@ -84,6 +86,9 @@ class CaseWriter:
                 self._require(node.args[0])
             elif node.op == "lookup":
                 self.values[node] = self._lookup(node)
+
+    def perform(self) -> Native:
+        case = self.case
         if case.effects:
             self._hold_across_effects()
         for node in case.effects:

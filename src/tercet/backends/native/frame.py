@@ -17,6 +17,7 @@ from tercet.backends.native.heap import COUNTED, Cells, Heap, Native
 from tercet.ir.ops import Constant, Operand, Variable
 from tercet.passes.inference import State
 from tercet.passes.liveness import in_order
+from tercet.runtime.kinds import NUMBER, Kind, within
 
 
 class Facts(NamedTuple):
@@ -24,6 +25,7 @@ class Facts(NamedTuple):
     boxed: set[Variable]
     fragile: set[Variable]
     owning: dict[Variable, bool]
+    exit: str | None
 
 
 class Frame:
@@ -41,10 +43,13 @@ class Frame:
         """In bytes."""
 
         self.kinds: State = {}
+        """Of exactly the live variables."""
         self.boxed: set[Variable] = set()
         self.fragile: set[Variable] = set()
         self.owning: dict[Variable, bool] = {}
         """Those that may own: `True` if they are likely to, `False` if only after a slow path."""
+        self.exit: str | None = None
+        """The last exit, until an effect or a release makes it too old to go back to."""
         self._block_owners: set[tuple[Variable, int]] = set()
 
     # What is known at the present point of the code
@@ -52,20 +57,21 @@ class Frame:
     def settled(self, kinds: State) -> Facts:
         """Return what holds where ways meet."""
         owning = {v: True for v, kind in kinds.items() if self.may_own(v, kind)}
-        return Facts(kinds, set(), set(), owning)
+        return Facts(kinds, set(), set(), owning, None)
 
     def facts(self) -> Facts:
-        return Facts(self.kinds, self.boxed, self.fragile, self.owning)
+        return Facts(self.kinds, self.boxed, self.fragile, self.owning, self.exit)
 
     def assume(self, facts: Facts) -> None:
         self.kinds, self.owning = dict(facts.kinds), dict(facts.owning)
         self.boxed, self.fragile = set(facts.boxed), set(facts.fragile)
+        self.exit = facts.exit
 
     def start_block(self, facts: Facts) -> None:
         self.assume(facts)
         self._block_owners = {(v, self._slot(v)) for v in in_order(set(self.owning))}
 
-    def may_own(self, variable: Variable, kind: int) -> bool:
+    def may_own(self, variable: Variable, kind: Kind) -> bool:
         return bool(kind & COUNTED) and variable not in self._steady
 
     def is_steady(self, operand: Operand) -> bool:
@@ -87,6 +93,15 @@ class Frame:
         for variable in in_order(self.boxed.intersection(variables)):
             self.write(variable, self._out.unboxed(self.read(variable)))
             self.boxed.remove(variable)
+
+    def narrow(self, variable: Variable, kind: Kind) -> None:
+        """Take note that a test has shown `variable` to be of `kind`."""
+        self.kinds[variable] = kind
+        if not kind & NUMBER:
+            self.boxed.discard(variable)
+        elif within(kind, NUMBER):
+            self.unbox([variable])
+            self.fragile.discard(variable)
 
     def _cells_of(self, variable: Variable) -> Cells:
         if variable not in self._cells:
@@ -210,5 +225,7 @@ class Frame:
             if variable in self.owning:
                 self.release(variable, self.fragile)
                 del self.owning[variable]
+                self.exit = None
+            self.kinds.pop(variable, None)
             if variable in self._slots and variable not in self._lasting:
                 self._spare.append(self._slots.pop(variable))

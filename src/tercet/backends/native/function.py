@@ -13,12 +13,13 @@ from tercet.backends.native.abi import (
     parameters,
 )
 from tercet.backends.native.calls import Caller, argument_array, parameter_types
-from tercet.backends.native.emitter import FALSE
+from tercet.backends.native.emitter import FALSE, Word
+from tercet.backends.native.exits import Exits
 from tercet.backends.native.frame import Facts, Frame
 from tercet.backends.native.heap import Heap, Native, integer, known_tag, real, reference
 from tercet.backends.native.operations import OpWriter
 from tercet.ir import ops
-from tercet.ir.ops import Block, Variable
+from tercet.ir.ops import Block
 from tercet.passes.inference import State, infer, ways_out
 from tercet.passes.liveness import in_order, last_uses
 from tercet.runtime.kinds import ANY, FLOAT, OBJECT, UNSET
@@ -41,9 +42,11 @@ class FunctionWriter:
         self.given = in_order(live[version.block]) if version.block else function.parameters
         self.first: State = dict.fromkeys(live[version.block], UNSET)
         self.first.update(zip(self.given, version.kinds, strict=True))
-        self.entering = infer(function, live, self.start, self.first)
+        self.forecast = unit.forecast(function)
+        self.entering = infer(function, live, self.start, self.first, self.forecast)
         self.blocks = [block for block in function.blocks if block in self.entering]
-        self.ways_in = Counter(target for block in self.blocks for target in block.exits)
+        ending = [block for block in self.blocks if self.forecast.expects(block.terminator)]
+        self.ways_in = Counter(to for block in ending for to in block.terminator.successors)
         self.ways_in[self.start] += 1
         self.inherited: dict[Block, Facts] = {}
         """What is known on entering a block that has one way in."""
@@ -51,9 +54,10 @@ class FunctionWriter:
         stored = {op.target for block in self.blocks for op in block.ops}
         lasting = set(self.given).union(*live)
         self.out = Heap(unit.support, unit.keep)
-        self.frame = Frame(self.out, lasting, set(self.given) - stored)
+        self.frame = Frame(self.out, lasting, set() if version.block else set(self.given) - stored)
         self.caller = Caller(self.out, unit)
-        self.ops = OpWriter(unit, unit.routines[function.index], self.frame, self.caller, _UNWIND)
+        self.exits = Exits(unit, function, self.frame, self.caller)
+        self.ops = OpWriter(self.exits, _UNWIND)
 
     def write(self, symbol: str) -> Iterator[None]:
         """Add the definition to the unit, pausing after each block."""
@@ -62,10 +66,12 @@ class FunctionWriter:
         looping = _blocks_in_loops(self.blocks)
         for block in self.blocks:
             # Code that runs once is not worth the time that LLVM would spend on its fast paths.
-            self.ops.fast = block in looping or not (self.version.block or self.unit.hurried)
+            once = block not in looping and (self.version.block or self.unit.hurried)
+            self.ops.fast = self.forecast.guessing or not once
             self._block(block)
             yield
         names = self._prologue()
+        self.exits.write(finishing=not self.version.block)
         out.place(_UNWIND)
         if self.frame.size:
             out.support("release", "%context", "%top", self.frame.size, gives="void", cold=True)
@@ -81,7 +87,7 @@ class FunctionWriter:
         out.place("start")
         names: list[str] = []
         values = []
-        for kind in self.version.kinds:
+        for kind in self.version.taken:
             types = parameter_types(kind)
             words = [f"%p{len(names) + at}" for at in range(len(types))]
             names += map(" ".join, zip(types, words, strict=True))
@@ -90,12 +96,7 @@ class FunctionWriter:
                 values.append(real(words[0]))
             else:
                 values.append(out.unpacked(words[0] if tag is None else tag, words[-1], kind))
-        if self.version.block:
-            # The bytecode has paid for this turn of the loop already.
-            charge = self.start.ops[0]
-            assert isinstance(charge, ops.Charge)
-            self.ops.pay(-charge.steps)
-        else:
+        if not self.version.block:
             self._check_depth(values)
         if frame.size:
             capacity = out.load("%context", Context.CAPACITY, "context")
@@ -105,10 +106,25 @@ class FunctionWriter:
                     out.give(ERROR_TAG, 0, "%fuel")
         for variable in in_order(set(self.first)):
             frame.write(variable, out.constant(MISSING))
-        for variable, value in zip(self.given, values, strict=True):
-            frame.write(variable, value)
+        if self.version.block:
+            self._unpack(values[0].word)
+        else:
+            for variable, value in zip(self.given, values, strict=True):
+                frame.write(variable, value)
         out.jump(_label(self.start))
         return names
+
+    def _unpack(self, items: Word) -> None:
+        out, frame = self.out, self.frame
+        for position, variable in enumerate(self.given):
+            kind = self.first[variable]
+            value = out.unboxed(reference(out.load(out.element(items, position), 0, ""), kind))
+            frame.write(variable, value)
+            if frame.may_own(variable, kind):
+                with out.when(out.is_reference(value)):
+                    out.incref(value.word)
+                    frame.adopt(variable, value.word)
+        out.c("PyList_SetSlice", items, 0, len(self.given), 0, gives="i32")
 
     def _check_depth(self, values: Sequence[Native]) -> None:
         out, caller = self.out, self.caller
@@ -126,21 +142,22 @@ class FunctionWriter:
     def _block(self, block: Block) -> None:
         out, frame = self.out, self.frame
         out.place(_label(block))
-        inherited = block in self.inherited
-        frame.start_block(
-            self.inherited[block] if inherited else frame.settled(self.entering[block])
-        )
+        frame.start_block(self.inherited.pop(block, frame.settled(self.entering[block])))
+        self.exits.block, self.exits.position = block, 0
         handler = block.handler if block.handler in self.entering else None
         kept = self.live[handler.index] if handler else set()
         self.ops.failed = out.label() if handler else _UNWIND
         frame.settle(kept)
-        for op, dead in zip(block.ops, last_uses(block, self.live), strict=False):
-            if not self.ops.write(op, dead):
+        for op, dead in zip(block.ops, [*last_uses(block, self.live), []], strict=True):
+            if not self.forecast.expects(op):
+                out.jump(self.exits.here())
+                break
+            if isinstance(op, ops.Terminator):
+                self._terminator(op)
+            elif not self.ops.write(op, dead):
                 break
             if op.target in kept:
                 frame.settle([op.target])
-        else:
-            self._terminator(block.terminator)
         if handler is not None:
             out.place(self.ops.failed)
             frame.release_after_error(frame.settled(self.entering[handler]))
@@ -174,11 +191,9 @@ class FunctionWriter:
     def _go(self, successor: Block) -> None:
         frame = self.frame
         live = self.live[successor.index]
-        frame.kinds = {v: kind for v, kind in frame.kinds.items() if v in live}
-        held: set[Variable] = frame.fragile | frame.boxed | set(frame.owning)
-        frame.forget(in_order(held - live))
-        if self.ways_in[successor] == 1:
-            self.inherited[successor] = frame.facts()
+        frame.forget(in_order(set(frame.kinds) - live))
+        if self.ways_in[successor] == 1 and successor.index > self.exits.block.index:
+            self.inherited[successor] = frame.facts()._replace(kinds=self.entering[successor])
         else:
             frame.settle(live)
             meeting = frame.settled(self.entering[successor])

@@ -3,13 +3,20 @@
 import struct
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from tercet.backends.native.abi import Public
 from tercet.backends.native.bridge import python_function
 from tercet.backends.native.compiler import Job
 from tercet.backends.native.support import Support
-from tercet.backends.native.unit import FROM_MACHINE_CODE, FROM_PYTHON, Program, Unit, Version
+from tercet.backends.native.unit import (
+    FROM_MACHINE_CODE,
+    FROM_PYTHON,
+    Owner,
+    Program,
+    Unit,
+    Version,
+)
 from tercet.runtime.code import Entry, Routine
 
 
@@ -60,18 +67,19 @@ class Compilation:
 
     entry: Entry
 
-    def __init__(self, program: Program, version: Version, declined: Callable[..., object]) -> None:
+    def __init__(self, program: Program, owner: Owner, version: Version, *, guessing: bool) -> None:
+        self.owner = owner
+        self.version = version
         self._program = program
-        self._version = version
-        self._declined = declined
+        self._guessing = guessing
 
     def steps(self, *, wait: bool) -> Iterator[bool]:
         """Work a little at each step. `True` means that there is nothing to do but wait."""
         yield from _shared.steps(wait)
-        unit = Unit(self._program, _shared.addresses(), self._version, self._declined)
+        unit = Unit(self._program, self.owner, _shared.addresses(), self.version, self._guessing)
         for _ in unit.write():
             yield False
-        self._kept = unit.kept
+        self._kept, self._retired = unit.kept, unit.retired
         self._job = Job(unit.text(), (FROM_PYTHON, FROM_MACHINE_CODE), optimise=not unit.hurried)
         del unit
         yield from _finishing(self._job, wait)
@@ -80,3 +88,7 @@ class Compilation:
     def publish(self, routine: Routine) -> None:
         """Let other machine code call this as `routine`."""
         struct.pack_into("q", routine.address, Public.FUNCTION, self._job.addresses[1])
+
+    def retire(self) -> None:
+        """Have frames that are still in this code leave it when they next poll in a loop."""
+        self._retired.value = 1

@@ -1,7 +1,8 @@
 """What LLVM is given at one go: one version of a function, and the versions that it calls."""
 
+import ctypes
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tercet.backends.native import layout
 from tercet.backends.native.abi import ARGUMENT_BYTES, COMMON, RESULT, Flags, parameters
@@ -9,11 +10,13 @@ from tercet.backends.native.calls import argument_array, passed
 from tercet.backends.native.cases import DECLARATIONS
 from tercet.backends.native.emitter import METADATA
 from tercet.backends.native.function import FunctionWriter
-from tercet.backends.native.heap import Heap
-from tercet.ir.ops import Function
+from tercet.backends.native.heap import REFERENCE, Heap
+from tercet.ir.ops import Charge, Function
+from tercet.passes.forecast import EVERYTHING, Forecast, Point
 from tercet.passes.liveness import Live
-from tercet.runtime.code import Routine, Site
-from tercet.runtime.kinds import ANY, FLOAT, INT, NUMBER, OBJECT, STR, Kind, within
+from tercet.runtime.code import Env, Routine, Site
+from tercet.runtime.kinds import ANY, FLOAT, INT, NUMBER, Kind, within
+from tercet.runtime.task import Task
 
 FROM_PYTHON = "from_python"
 FROM_MACHINE_CODE = "from_machine_code"
@@ -22,6 +25,8 @@ FROM_MACHINE_CODE = "from_machine_code"
 _MAX_ARGUMENTS = 2048
 # LLVM takes about a millisecond an op, and more than that in a long function.
 _MAX_CALLEE_OPS = 1200
+_MAX_PLAIN_CALLEE_OPS = 200
+_MAX_LOOPING_CALLEE_OPS = 50
 _HURRIED_OPS = 1500
 _MAX_VERSIONS = 3
 
@@ -29,25 +34,46 @@ _MAX_VERSIONS = 3
 class Version(NamedTuple):
     """A function entered at `block`, for values of certain kinds.
 
-    At block 0 they are its arguments; at the start of a loop, its live variables.
+    At block 0 they are its arguments. At the start of a loop they are its live variables, which
+    come in a list that it empties; such a version may give a handover in place of a result.
     """
 
     function: Function
     block: int
     kinds: tuple[Kind, ...]
 
+    @property
+    def taken(self) -> tuple[Kind, ...]:
+        """The kinds of the arguments of its machine code."""
+        return (REFERENCE,) if self.block else self.kinds
+
 
 class Program(Protocol):
     """What a unit needs to know of the program around it."""
 
     routines: Sequence[Routine]
+    functions: list[Function]
     strings: dict[str, str]
     """One object for each constant string, so that machine code can compare them by address."""
 
     def live(self, function: Function) -> Live | None:
         """Prepare `function`, and return its liveness, unless it is too large to analyse."""
 
-    def worth_including(self, function: Function) -> bool: ...
+    def forecast(self, function: Function, *, guessing: bool) -> Forecast | None:
+        """Return what to expect of `function`, unless it has not been seen to run."""
+
+
+class Owner(Protocol):
+    """What the code of a unit calls when it cannot go on by itself."""
+
+    def declined(self, task: Task, env: Env, *args: Any) -> Any:
+        """Make a call with arguments of kinds that the unit's root does not take."""
+
+    def packer(self, point: Point) -> Callable[..., Any]:
+        """Return a function that makes a handover of the values that are live at `point`."""
+
+    def finish(self, task: Task, env: Env, handover: Any) -> Any:
+        """Run the rest of a call, and return its result."""
 
 
 def size_of(function: Function) -> int:
@@ -56,32 +82,37 @@ def size_of(function: Function) -> int:
 
 def can_compile(function: Function, live: Live | None) -> bool:
     widest = max(len(op.args) for block in function.blocks for op in block.ops)
-    return live is not None and max(widest, len(function.parameters)) <= _MAX_ARGUMENTS
+    return live is not None and (
+        max(widest, len(function.parameters), *map(len, live)) <= _MAX_ARGUMENTS
+    )
 
 
 def widened(kind: Kind) -> Kind:
     """Return the least kind that holds `kind` and is worth a version of its own."""
-    return next(wide for wide in (INT, FLOAT, STR, OBJECT, NUMBER, ANY) if within(kind, wide))
+    return next(wide for wide in (INT, FLOAT, NUMBER, REFERENCE, ANY) if within(kind, wide))
 
 
 class Unit:
     def __init__(
         self,
         program: Program,
+        owner: Owner,
         support: Mapping[str, int],
         root: Version,
-        declined: Callable[..., object],
+        guessing: bool,
     ) -> None:
-        """`declined(task, env, *values)` is called with values that `root` was not made for."""
         self.program = program
         self.routines = program.routines
+        self.owner = owner
         self.support = support
         self.root = root
-        self.declined = declined
-        self.hurried = size_of(root.function) > _HURRIED_OPS
+        self.guessing = guessing
+        self.retired = ctypes.c_int64(0)
+        self.forecasts: dict[Function, Forecast | None] = {}
+        self.hurried = self._size(root.function) > _HURRIED_OPS
         """Whether it is so large that compiling soon matters more than running fast."""
         self.definitions: list[str] = []
-        self.kept: list[object] = []
+        self.kept: list[object] = [self.retired]
         self.symbols = {root: "@v0"}
         self._waiting = [root]
         self._budget = 0 if self.hurried else _MAX_CALLEE_OPS
@@ -120,17 +151,33 @@ class Unit:
             if not self._can_include(function):
                 fitting = (v for v in others if all(map(within, kinds, v.kinds)))
                 return next(((self.symbols[v], v.kinds) for v in fitting), None)
-            self._budget -= size_of(function)
+            self._budget -= self._size(function)
             self.symbols[version] = f"@v{len(self.symbols)}"
             self._waiting.append(version)
         return self.symbols[version], version.kinds
 
+    def forecast(self, function: Function) -> Forecast:
+        if function not in self.forecasts:
+            self.forecasts[function] = self.program.forecast(function, guessing=self.guessing)
+        return self.forecasts[function] or EVERYTHING
+
+    def _size(self, function: Function) -> int:
+        forecast = self.forecast(function)
+        return forecast.size if forecast.guessing else size_of(function)
+
     def _can_include(self, function: Function) -> bool:
-        return (
-            self.program.worth_including(function)
-            and can_compile(function, self.program.live(function))
-            and size_of(function) <= self._budget
-        )
+        forecast = self.forecast(function)
+        if self.forecasts[function] is None or not can_compile(
+            function, self.program.live(function)
+        ):
+            return False
+        size = self._size(function)
+        if self.guessing and function is not self.root.function:
+            # A call costs little beside a long body, and a copy could go out of date on its own.
+            loops = any(isinstance(block.ops[0], Charge) for block in function.blocks[1:])
+            if size > (_MAX_LOOPING_CALLEE_OPS if loops else _MAX_PLAIN_CALLEE_OPS):
+                return False
+        return size <= self._budget and forecast.expects(function.blocks[0].ops[0])
 
     def shared(self, value: object) -> object:
         return self.program.strings.setdefault(value, value) if type(value) is str else value
@@ -158,7 +205,7 @@ class Unit:
     # The ways in
 
     def _write_entries(self) -> None:
-        kinds = self.root.kinds
+        kinds = self.root.taken
         out = Heap(self.support, self.keep)
         decline = out.label()
         words = []
@@ -168,8 +215,7 @@ class Unit:
             words += passed(out, out.expect(out.unpacked(tag, payload, ANY), kind, decline), kind)
         out.end(f"ret {RESULT} {out.call('@v0', *COMMON, *words, gives=RESULT)}")
         out.place(decline)
-        flags = Flags.TASK | Flags.ENV | Flags.METERED
-        callee = self.callee(self.declined, None, len(kinds), ANY, flags)
+        callee = self.callee(self.owner.declined, None, len(kinds), ANY, Flags.SCRIPT)
         out.end(f"ret {RESULT} {out.support('apply', *COMMON, callee, '%argv', gives=RESULT)}")
         header = f"{RESULT} @{FROM_MACHINE_CODE}({parameters(*COMMON, '%argv')}) nounwind"
         self.definitions.append(out.definition(header))

@@ -62,7 +62,7 @@ class CaseWriter:
     """Writes nodes in the order that Python evaluates them, naming any that is needed twice."""
 
     def __init__(self, choice: Choice, arguments: Sequence[ast.expr], names: py.Namespace) -> None:
-        self.case, self.known, _ = choice
+        self.case, self.known = choice.case, choice.known
         self.arguments = arguments
         self.names = names
         nodes = (*self.case.tests, *self.case.effects)

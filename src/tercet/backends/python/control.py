@@ -61,9 +61,13 @@ class Layout:
     def in_loop(self, block: Block) -> bool:
         return self._loop_of[block] is not self._top
 
+    @property
+    def has_loops(self) -> bool:
+        return any(isinstance(member, _Loop) for member in self._top.members)
+
     def statements(self, write: Write) -> list[ast.stmt]:
-        """Lay out the whole function. `write` gives the statements of one block."""
-        return [py.assign("pc", py.literal(0)), *self._members(self._top, write)]
+        """Lay out the whole function. It starts at the root that `pc` names."""
+        return self._members(self._top, write)
 
     def _members(self, loop: _Loop, write: Write) -> list[ast.stmt]:
         parts: list[tuple[int, list[ast.stmt]]] = []
@@ -72,7 +76,7 @@ class Layout:
                 parts.append((member.first, [self._loop(member, write)]))
             elif member not in self._inlined:
                 body = self._block(member, member, write, 0)
-                if member.index:
+                if member.index or self.has_loops:
                     body = [py.when(py.compare(_PC, ast.Eq(), py.literal(member.index)), body)]
                 parts.append((member.index, body))
         return _grouped(parts)

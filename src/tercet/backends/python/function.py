@@ -3,30 +3,29 @@
 import ast
 import sys
 from collections.abc import Sequence
-from typing import cast
 
 from tercet.backends.python import syntax as py
 from tercet.backends.python.cases import CaseWriter, new_object, pattern_test
 from tercet.backends.python.control import Go, Layout
+from tercet.backends.python.handover import Handover, identifier
 from tercet.ir import ops
 from tercet.ir.ops import Block, Function, Op, Operand, Variable
 from tercet.passes.inference import State, advance, entry_state, infer, kind_in, kinds_in, ways_out
 from tercet.passes.liveness import Live, in_order, last_uses, read_before_stored
 from tercet.passes.selection import select_cases
-from tercet.runtime.code import DECLINED, Entry, Routine, Site
+from tercet.runtime.code import Entry, Routine, Site
 from tercet.runtime.kinds import ANY, NEVER, STR
 from tercet.runtime.primitive import AnyPrimitive
-from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING, Closure, closure_class
 
-# The line of a call that finishes this function in machine code: its errors are past handling.
-_HANDED_OVER = 2
 # Fast paths take longer to compile than one run of them saves. A long function is likely to run
 # once, so it has them only in its loops.
 _MAX_OPS_ALL_FAST = 600
 _MAX_CASES = 3
 
 _ERROR = py.name("error")
+_ANY_ERROR = py.name("BaseException")
+_IS_FRESH = py.compare(py.name("resume"), ast.Is(), py.literal(None))
 _FAILED_LINE = py.attribute(py.attribute(_ERROR, "__traceback__"), "tb_lineno")
 _FAILED_SITE = py.subscript(py.name("sites"), _FAILED_LINE)
 
@@ -34,30 +33,12 @@ _FAILED_SITE = py.subscript(py.name("sites"), _FAILED_LINE)
 def compile_to_bytecode(
     function: Function, live: Live | None, routines: Sequence[Routine], *, fast: bool = True
 ) -> Entry:
-    """Compile a prepared function. Without `fast`, every op calls its primitive's function."""
-    writer = _Writer(function, live, routines, fast)
-    tree = ast.Module([writer.definition()], [])
-    objects = writer.names.objects
-    objects["sites"] = writer.sites
-    exec(compile(tree, "<tercet>", "exec"), objects)
-    return cast(Entry, objects.pop("script_function"))
+    """Compile a prepared function. Without `fast`, every op calls its primitive's function.
 
-
-def _identifier(variable: Variable) -> str:
-    return f"v{variable.index}"
-
-
-def _sole_count() -> int:
-    text = " ".join(["not", "shared"])
-    return sys.getrefcount(text)
-
-
-_SOLE_COUNT = _sole_count()
-
-
-def _count_append(task: Task, holders: int, text: str, tail: str) -> None:
-    length = len(tail) + (len(text) if holders > _SOLE_COUNT else 0)
-    task.allocated += length if text.isascii() and tail.isascii() else 4 * length
+    If it has loops it takes one more argument, `resume`, with which it starts at one of them: a
+    list of the values of the live variables, and then the index of the block. It empties that.
+    """
+    return _Writer(function, live, routines, fast).compile()
 
 
 class _Writer:
@@ -69,12 +50,13 @@ class _Writer:
         self.routines = routines
         self.routine = routines[function.index]
         self.names = py.Namespace()
-        self.sites: list[Site | None] = [None] * (_HANDED_OVER + 1)
+        self.sites: list[Site | None] = [None] * (py.NO_SITE + 1)
         self.layout = Layout(function.blocks)
         self.entering: dict[Block, State] | None = None
         if live is not None:
             start = entry_state(function, live, (ANY,) * len(function.parameters))
             self.entering = infer(function, live, function.blocks[0], start)
+        self.resumable = live is not None and self.layout.has_loops
         all_ops = [op for block in function.blocks for op in block.ops]
         self.fast_in_loops = fast
         self.fast_everywhere = fast and len(all_ops) <= _MAX_OPS_ALL_FAST
@@ -82,34 +64,54 @@ class _Writer:
         # A dead variable that still held a string would keep it from growing in place.
         self.drops_strings = any(isinstance(op, ops.Append) for op in all_ops)
 
-    def definition(self) -> ast.stmt:
+    def compile(self) -> Entry:
+        parameters = ["task", "env", "room", *map(identifier, self.function.parameters)]
+        located = py.call(py.attribute(py.TASK, "locate"), _ERROR, _FAILED_SITE)
+        taken = py.call(py.attribute(_ERROR, "take"), py.call(py.fixed("locals")))
+        handlers = [
+            py.catching(self.names.refer(Handover), [py.assign("onward", taken)]),
+            py.catching(_ANY_ERROR, [ast.Raise(located, None, **py.AT)]),
+        ]
+        body = self.start()
+        if self.uses_globals:
+            body.append(py.assign("cells", py.attribute(py.ENV, "cells")))
+        body.append(py.attempt(self.layout.statements(self.block), handlers))
+        onward = py.name("onward")
+        finish = py.call(py.attribute(onward, "finish"), py.TASK, py.ENV, py.ROOM, onward)
+        self.names.objects["sites"] = self.sites
+        if not self.resumable:
+            return self.names.define(parameters, [*body, py.give(finish)])
+        body += [py.assign(identifier(v), py.literal(None)) for v in self.function.variables]
+        body.append(py.give(py.choose(_IS_FRESH, finish, onward)))
+        return self.names.define([*parameters, "resume"], body, optional=1)
+
+    def start(self) -> list[ast.stmt]:
         parameters = self.function.parameters
         arguments = map(self.operand, parameters)
         routine = self.names.refer(self.routine)
         deeper = py.call(py.attribute(py.TASK, "deeper"), routine, py.ENV, py.ROOM, *arguments)
         too_deep = py.compare(py.ROOM, ast.Lt(), py.attribute(py.TASK, "floor"))
-        body = [py.when(too_deep, [ast.Return(deeper, **py.AT)])]
-        if self.uses_globals:
-            body.append(py.assign("cells", py.attribute(py.ENV, "cells")))
+        fresh = [py.when(too_deep, [py.give(deeper)]), py.assign("pc", py.literal(0))]
         if self.live is None:
             unset = set[Variable]().union(*map(read_before_stored, self.function.blocks))
         else:
             unset = self.live[0]
         missing = self.names.refer(MISSING)
-        body += [py.assign(_identifier(v), missing) for v in in_order(unset - set(parameters))]
-        located = py.call(py.attribute(py.TASK, "locate"), _ERROR, _FAILED_SITE)
-        body.append(
-            py.attempt(self.layout.statements(self.block), [ast.Raise(located, None, **py.AT)])
-        )
-        identifiers = ["task", "env", "room", *map(_identifier, parameters)]
-        signature = ast.arguments(
-            [], [ast.arg(name, **py.AT) for name in identifiers], None, [], [], None, []
-        )
-        return ast.FunctionDef("script_function", signature, body, [], **py.AT)
+        fresh += [py.assign(identifier(v), missing) for v in in_order(unset - set(parameters))]
+        if self.live is None or not self.resumable:
+            return fresh
+        pop = py.call(py.attribute(py.name("resume"), "pop"))
+        resumed = [py.assign("pc", pop)]
+        for block in self.function.blocks[1:]:
+            if isinstance(block.ops[0], ops.Charge):
+                here = py.compare(py.name("pc"), ast.Eq(), py.literal(block.index))
+                live = in_order(self.live[block.index])
+                resumed.append(py.when(here, [py.assign(identifier(v), pop) for v in live[::-1]]))
+        return [py.when(_IS_FRESH, fresh, resumed)]
 
     def operand(self, operand: Operand) -> ast.expr:
         if isinstance(operand, Variable):
-            return py.name(_identifier(operand))
+            return py.name(identifier(operand))
         return self.names.refer(operand.value)
 
     def line(self, op: Op, *, foreign: str = "", block: int | None = None) -> int:
@@ -144,18 +146,15 @@ class _Writer:
         recover = [
             py.assign("caught", py.call(py.attribute(py.TASK, "catch"), _ERROR, _FAILED_SITE))
         ]
-        if isinstance(block.ops[0], ops.Charge):
-            handed_over = py.compare(_FAILED_LINE, ast.Eq(), py.literal(_HANDED_OVER))
-            recover.insert(0, py.when(handed_over, [ast.Raise(None, None, **py.AT)]))
-        return [py.attempt(body, recover + go(block.handler), ending)]
+        return [py.attempt(body, [py.catching(_ANY_ERROR, recover + go(block.handler))], ending)]
 
     def drop(self, dead: Sequence[Variable], state: State) -> list[ast.stmt]:
         nothing = py.literal(None)
-        return [py.assign(_identifier(v), nothing) for v in dead if kind_in(state, v) & STR]
+        return [py.assign(identifier(v), nothing) for v in dead if kind_in(state, v) & STR]
 
     def terminator(self, op: ops.Terminator, block: Block, state: State, go: Go) -> list[ast.stmt]:
         if isinstance(op, ops.Return):
-            return [ast.Return(self.operand(op.args[0]), **py.AT)]
+            return [py.give(self.operand(op.args[0]))]
         ways = []
         for successor, onward in ways_out(op, state):
             dropped = []
@@ -175,7 +174,7 @@ class _Writer:
 
     def op(self, op: Op, block: Block, state: State, fast: bool) -> list[ast.stmt]:
         args = [self.operand(arg) for arg in op.args]
-        target = _identifier(op.target) if op.target else "_"
+        target = identifier(op.target) if op.target else "_"
         match op:
             case ops.Apply():
                 return self.apply(op, target, args, state, fast)
@@ -207,7 +206,7 @@ class _Writer:
                 ]
             case ops.Append():
                 holders = py.call(self.names.refer(sys.getrefcount), args[0])
-                count = py.call(self.names.refer(_count_append), py.TASK, holders, *args)
+                count = py.call(py.attribute(py.TASK, "count_append"), holders, *args)
                 return [
                     py.evaluate(count),
                     py.assign(target, py.binary(args[0], ast.Add(), args[1])),
@@ -265,23 +264,10 @@ class _Writer:
         return [py.assign(target, call)]
 
     def charge(self, op: ops.Charge, block: Block) -> list[ast.stmt]:
-        handed = None
-        if self.live is not None and block.ops[0] is op:
-            handed = in_order(self.live[block.index]) if block.index else self.function.parameters
-        line = self.line(op, block=None if handed is None else block.index)
+        can_hand_over = self.live is not None and block.ops[0] is op
+        line = self.line(op, block=block.index if can_hand_over else None)
         site = self.names.refer(self.sites[line])
         poll = py.call(py.attribute(py.TASK, "poll"), site, py.ENV, py.ROOM, line=line)
-        spent = py.evaluate(poll)
-        if handed is not None:
-            values = map(self.operand, handed)
-            finish = py.call(
-                py.name("onward"), py.TASK, py.ENV, py.ROOM, *values, line=_HANDED_OVER
-            )
-            declined = self.names.refer(DECLINED)
-            finished = [
-                py.compare(py.naming("onward", poll), ast.IsNot(), py.literal(None)),
-                py.compare(py.naming("result", finish), ast.IsNot(), declined),
-            ]
-            spent = py.when(py.every(finished), [ast.Return(py.name("result"), **py.AT)])
-        empty = py.compare(py.attribute(py.TASK, "fuel"), ast.Lt(), py.literal(0))
-        return [py.adjust_task("fuel", ast.Sub(), py.literal(op.steps)), py.when(empty, [spent])]
+        spent = py.compare(py.attribute(py.TASK, "fuel"), ast.Lt(), py.literal(0))
+        pay = py.adjust_task("fuel", ast.Sub(), py.literal(op.steps))
+        return [pay, py.when(spent, [py.evaluate(poll)])]

@@ -6,7 +6,7 @@ nothing to locate until it happens.
 
 import ast
 import builtins
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -97,6 +97,10 @@ def allocated(size: ast.expr | int) -> ast.stmt:
     return adjust_task("allocated", ast.Add(), literal(size) if isinstance(size, int) else size)
 
 
+def give(value: ast.expr) -> ast.stmt:
+    return ast.Return(value, **AT)
+
+
 def evaluate(value: ast.expr) -> ast.stmt:
     return ast.Expr(value, **AT)
 
@@ -105,11 +109,14 @@ def when(condition: ast.expr, then: list[ast.stmt], otherwise: Sequence[ast.stmt
     return ast.If(condition, then or [ast.Pass(**AT)], [*otherwise], **AT)
 
 
+def catching(cls: ast.expr, body: list[ast.stmt]) -> ast.ExceptHandler:
+    return ast.ExceptHandler(cls, "error", body, **AT)
+
+
 def attempt(
-    body: list[ast.stmt], on_error: list[ast.stmt], otherwise: Sequence[ast.stmt] = ()
+    body: list[ast.stmt], handlers: list[ast.ExceptHandler], otherwise: Sequence[ast.stmt] = ()
 ) -> ast.stmt:
-    handler = ast.ExceptHandler(fixed("BaseException"), "error", on_error, **AT)
-    return ast.Try(body or [ast.Pass(**AT)], [handler], [*otherwise], [], **AT)
+    return ast.Try(body, handlers, [*otherwise], [], **AT)
 
 
 TASK = name("task")
@@ -132,3 +139,14 @@ class Namespace:
             self.objects[identifier] = value
             self._names[id(value)] = name(identifier)
         return self._names[id(value)]
+
+    def define(
+        self, parameters: Sequence[str], body: list[ast.stmt], *, optional: int = 0
+    ) -> Callable[..., Any]:
+        """Compile a function. The last `optional` parameters default to `None`."""
+        formal = [ast.arg(parameter, **AT) for parameter in parameters]
+        signature = ast.arguments([], formal, None, [], [], None, [literal(None)] * optional)
+        definition = ast.FunctionDef("script_function", signature, body, [], **AT)
+        exec(compile(ast.Module([definition], []), "<tercet>", "exec"), self.objects)
+        function: Callable[..., Any] = self.objects.pop("script_function")
+        return function

@@ -29,6 +29,7 @@ def write(routines: Routines) -> None:
     _write_errors(routines)
     _write_apply(routines)
     _write_invoke(routines)
+    _write_leave(routines)
     _write_enter(routines)
 
 
@@ -180,7 +181,7 @@ def _write_invoke(routines: Routines) -> None:
         out.store(REFERENCE_TAG, argv, 0, "")
         out.store("%routine", argv, layout.WORD, "")
         callee = out.let(f"ptrtoint ptr {out.local(f'[{len(Callee)} x i64]')} to i64")
-        flags = int(Flags.TASK | Flags.ENV | Flags.METERED)
+        flags = int(Flags.SCRIPT)
         count = out.op("add", "%count", 1)
         description: tuple[Word, ...] = (out.keep(bridge.call_routine), id(None), count, ANY, flags)
         for offset, part in zip(Callee, description, strict=True):
@@ -188,6 +189,22 @@ def _write_invoke(routines: Routines) -> None:
         room = out.op("add", "%room", 1)
         args = ("%context", "%env", "%fuel", room, "%top", callee, argv)
         result = out.support("apply", *args, gives=RESULT, cold=True)
+        out.end(f"ret {RESULT} {result}")
+
+
+def _write_leave(routines: Routines) -> None:
+    # Pack the values in `argv`, and release the frame. Then call `finisher`, if there is one.
+    names = ("%packer", "%argv", "%bytes", "%finisher")
+    with routines.define("leave", *COMMON, *names, gives=RESULT) as out:
+        packed = out.support("apply", *COMMON, "%packer", "%argv", gives=RESULT)
+        out.support("release", "%context", "%top", "%bytes", gives="void")
+        tag, handover, _ = out.parts(packed)
+        with out.when(out.either(out.equal(tag, ERROR_TAG), out.equal("%finisher", 0))):
+            out.end(f"ret {RESULT} {packed}")
+        out.store(tag, "%argv", 0, "")
+        out.store(handover, "%argv", layout.WORD, "")
+        result = out.support("apply", *COMMON, "%finisher", "%argv", gives=RESULT)
+        out.decref(handover)
         out.end(f"ret {RESULT} {result}")
 
 
