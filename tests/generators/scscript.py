@@ -40,7 +40,8 @@ TEMPLATES = {
         "(<int> / <flt>)", "(<flt> % <num>)", "(<int> % <flt>)", "(- <flt>)", "<@flt>--",
         "(<@flt> /= <num>)", "Sys.Flt(<num>)", "Sys.Flt(<str>)", "Math.Abs(<flt>)",
         "Math.Pow(<num>, <num>)", "Math.Atan2(<num>, <num>)", "Math.Max(<flt>, <flt>)",
-        *(f"Math.{name}(<num>)" for name in "Floor Ceil Round Sqrt Exp Log Sin Cos Tan".split()),
+        *(f"Math.{name}(<num>)" for name in ("Floor", "Ceil", "Round", "Sqrt", "Exp", "Log")),
+        *(f"Math.{name}(<num>)" for name in ("Sin", "Cos", "Tan")),
     ],
     "num": ["<int>", "<flt>", "Math.Min(<num>, <num>)", "Math.Max(<num>, <num>)"],
     "str": [
@@ -118,7 +119,7 @@ class Program:
     def expression(self, sort, depth):
         choose, chance = self.random.choice, self.random.random()
         if chance < WRONG_OPERAND:
-            return self.expression("any", 0)
+            return f"({self.expression('any', 0)})"
         names = self.named(sort) + self.counters * (sort == "int")
         if names and chance < (0.3 if depth > 0 else 0.9 if sort in ("row", "bag") else 0.6):
             return choose(names)

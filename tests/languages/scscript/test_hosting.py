@@ -63,8 +63,9 @@ def test_host_functions_are_reached_by_dots_and_are_values(engine):
     source = """
         Function Run()() {
           Var World = Game.World, Clamp = Math.Clamp, M = Math;
-          Return [Game.World.Spawn("a"), World.Spawn("b", 2), Clamp(9, 0, 3), M.Clamp(M.Abs(-2), 0, 3),
-                  Twice(Function(N)(Out) Return N * 3 + Out;, 1), Twice(Math.Abs, -4), Sys.Type(Twice)];
+          Return [Game.World.Spawn("a"), World.Spawn("b", 2), Clamp(9, 0, 3),
+                  M.Clamp(M.Abs(-2), 0, 3), Twice(Function(N)(Out) Return N * 3 + Out;, 1),
+                  Twice(Math.Abs, -4), Sys.Type(Twice)];
         }"""
     assert load(engine, source).call("Run") == [["a"], ["b", "b"], 3, 2, 9, 4, "Function"]
 
@@ -99,7 +100,11 @@ def test_a_host_function_called_through_a_value_is_checked_and_fails_alike(engin
 def test_a_host_object_has_its_exposed_members_and_sees_one_write_for_an_append(engine):
     player = Player()
     source = """
-        Function Run()() { Me.name += "!"; Me.name = Me.name + Me.hp + "?"; Return Me.heal(2) + Sys.Str(Me); }
+        Function Run()() {
+          Me.name += "!";
+          Me.name = Me.name + Me.hp + "?";
+          Return Me.heal(2) + Sys.Str(Me);
+        }
         Function Own()() { Var D = {name: "d"}; D.name += "!"; Return D; }
         Function Take()(X);
         Function Lend()() Take()(Me.hp);

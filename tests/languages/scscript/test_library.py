@@ -60,3 +60,18 @@ def test_every_name_of_the_library_is_described():
     sub = symbols["Str.Sub(s, from, count)"]
     assert (sub.name, sub.parent.name, sub.parameters) == ("Sub", "Str", ("s", "from", "count"))
     assert symbols["Math.Pi"].kind == "constant"
+
+
+@pytest.mark.parametrize("call", ["Str.Upper(S)", "Str.Trim(S)", 'Str.Split(S, "ΐ")'])
+def test_small_results_of_wide_text_are_charged_at_their_size(call, backend):
+    source = f"""
+        Var S = " " + Str.Join(Arr.New(120, "ΐ😀"), ""), Kept = [];
+        Function Fill()() While (True) Arr.Push(Kept, {call});
+        Function Count()() Return Arr.Len(Kept);"""
+    limit = 2 << 20
+    with tercet.Engine(backend=backend, limits=tercet.Limits(memory=limit)) as engine:
+        script = engine.load(engine.compile(source, lang="scscript"))
+        with pytest.raises(tercet.LimitError):
+            script.call("Fill")
+        # Each result takes 1,000 bytes or more.
+        assert script.call("Count") * 1000 < 1.5 * limit

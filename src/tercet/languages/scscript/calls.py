@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tercet.languages.scscript.values import (
+    FEW_ELEMENTS,
     RANDOM_GLOBAL,
     Builtin,
     Granted,
@@ -62,10 +63,9 @@ def call(task: Task, env: Env, callee: Any, ins: Sequence[Any], outs: Sequence[C
         return _call_host(task, env, callee.function, ins)
     if type(callee) is Method:
         return callee.owner.call(task, callee.name, ins)
+    message = f"Only a function can be called, but this is {describe(callee)}"
     hint = "A variable, or a function declared ahead, is 0 until it is given a function"
-    raise Fault(
-        f"Only a function can be called, but this is {describe(callee)}", hint * (callee == 0)
-    )
+    raise Fault(message, hint if callee == 0 else "")
 
 
 def _fitted(ins: Sequence[Any], count: int) -> list[Any]:
@@ -146,6 +146,12 @@ def argument_array(task: Task, cells: list[Cell]) -> list[Cell]:
     """Give a new array whose elements are the arguments' own storage."""
     task.allocate_elements(len(cells))
     return cells.copy()
+
+
+@argument_array.case(list)
+def _(cells: Node) -> Node:
+    fast.require(fast.length(cells) <= FEW_ELEMENTS)
+    return fast.builtin(list.copy, cells, returns=OBJECT)
 
 
 @primitive("sc.argument_count", returns=INT)

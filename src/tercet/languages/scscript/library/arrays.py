@@ -7,7 +7,7 @@ from typing import Any
 from tercet.languages.scscript.containers import direct, past_the_end, through_cell
 from tercet.languages.scscript.library.group import AN_ARRAY, AN_INT, ANYTHING, Group
 from tercet.languages.scscript.operators import unordered
-from tercet.languages.scscript.values import all_held, held
+from tercet.languages.scscript.values import FEW_ELEMENTS, all_held, held
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
@@ -17,13 +17,12 @@ from tercet.runtime.values import Cell
 
 GROUP = Group("Arr")
 
+_NUMBERS = frozenset({int, float})
 _ELEMENT = VALUE & ~NONE
 # How many elements one call into C works on, so that a limit can stop the work between two.
 _BATCH = 1 << 14
 # Comparing this many characters takes about as long as comparing two numbers.
 _CHARACTERS_PER_COMPARISON = 64
-# Back ends charge a fixed amount of memory for a `fast.builtin`, which covers this many elements.
-_FEW = 16
 
 
 def _batch_size(longest: int, most: int) -> int:
@@ -42,7 +41,7 @@ def new(task: Task, count: int, value: Any) -> list[Any]:
 
 @new.case(INT, VALUE)
 def _(count: Node, value: Node) -> Node:
-    fast.require((count >= 0) & (count <= _FEW))
+    fast.require((count >= 0) & (count <= FEW_ELEMENTS))
     return fast.builtin(operator.mul, fast.new_list(value), count, returns=OBJECT)
 
 
@@ -58,8 +57,9 @@ length.case(list)(fast.length)
 def _values(task: Task, items: list[Any]) -> list[Any]:
     """Return a new list of the values in `items`."""
     task.allocate_elements(len(items))
-    values: list[Any] = []
-    for start in range(0, len(items), _BATCH):
+    values = all_held(items[:_BATCH])
+    task.charge(len(values))
+    for start in range(_BATCH, len(items), _BATCH):
         batch = items[start : start + _BATCH]
         task.charge(len(batch))
         values += all_held(batch)
@@ -146,12 +146,13 @@ def _(items: Node, index: Node) -> Node:
 @GROUP.function("Find(a, v)", AN_ARRAY, ANYTHING)
 def find(task: Task, items: list[Any], wanted: Any) -> int:
     """Give the position of the first element that is `==` to `v`, or -1."""
-    size = _batch_size(len(wanted) if type(wanted) is str else 0, SMALL)
+    longest = len(wanted) if type(wanted) is str else 0
+    size = _batch_size(longest, SMALL)
     # Python's own search would look inside containers, and would find a `nan`.
     compare = operator.eq if type(wanted) in (int, float, str) else operator.is_
     for start in range(0, len(items), size):
         task.charge(min(size, len(items) - start))
-        task.bulk(len(wanted) if type(wanted) is str else 0)
+        task.bulk(longest)
         for position, value in enumerate(items[start : start + size], start):
             if compare(value.value if type(value) is Cell else value, wanted):
                 return position
@@ -163,7 +164,11 @@ def sort(task: Task, items: list[Any]) -> int:
     """Put the elements in order by `<`, in place. Equal ones keep their order."""
     if len(items) < 2:
         return 0
-    # The values, and two generations of runs.
+    if len(items) <= SMALL and _NUMBERS.issuperset(map(type, items)):
+        task.pay(len(items) * len(items).bit_length())
+        items.sort()
+        return 0
+    # The runs take as much room again as the values.
     task.allocate_elements(len(items))
     values = _values(task, items)
     size = _batch_size(_longest(task, values), _BATCH)
@@ -178,7 +183,7 @@ def sort(task: Task, items: list[Any]) -> int:
 
 def _longest(task: Task, values: list[Any]) -> int:
     """Return the length of the longest Str, having checked that all the values compare."""
-    allowed = {str} if type(values[0]) is str else {int, float}
+    allowed = {str} if type(values[0]) is str else _NUMBERS
     longest = 0
     for start in range(0, len(values), _BATCH):
         batch = values[start : start + _BATCH]

@@ -70,6 +70,9 @@ def copy(task: Task, table: dict[Any, Any]) -> dict[Any, Any]:
     """Give a new dict with the same entries. Arrays and dicts among the values stay shared."""
     _pay_for_reading(task, table)
     result = dict(table)
+    if len(result) <= _BATCH and Cell not in map(type, result.values()):
+        task.pay(len(result))
+        return result
     for position, (key, member) in enumerate(result.items()):
         if position % _BATCH == 0:
             task.charge(min(_BATCH, len(result) - position))

@@ -1,6 +1,7 @@
 """Strs. Positions count code points from 0."""
 
 from collections.abc import Callable, Iterator
+from sys import getsizeof
 from typing import Any
 
 from tercet.languages.scscript.library.group import A_STR, AN_ARRAY, AN_INT, Group
@@ -74,14 +75,16 @@ def _(text: Node, part: Node, start: Node) -> Node:
 def _add_small_case(target: AnyPrimitive, method: Callable[[str], str]) -> None:
     @target.case(STR)
     def _(text: Node) -> Node:
-        fast.require(fast.length(text) <= SMALL)
+        # Other text can come out many times larger than what a `builtin` is charged for.
+        fast.require((fast.length(text) <= SMALL) & fast.is_ascii(text))
         return fast.builtin(method, text, returns=STR)
 
 
 def _recased(task: Task, text: str, change: Callable[[str], str]) -> str:
     if len(text) <= SMALL:
-        task.allocate_text(len(text), text)
-        return change(text)
+        result = change(text)
+        task.allocate(getsizeof(result))
+        return result
     writer = Writer(task)
     for start in range(0, len(text), _WINDOW):
         writer.add(change(text[start : start + _WINDOW]))
@@ -157,7 +160,12 @@ def split(task: Task, text: str, separator: str) -> list[str]:
     """Give an array of the parts of `s` between each `sep`, the empty ones too."""
     if not separator:
         raise Fault("`Str.Split` needs a `sep` that is not empty", "`S[I]` reads one code point")
-    result: list[str] = []
+    if len(text) <= SMALL:
+        result = text.split(separator)
+        task.allocate(4 * len(text) + len(result) * (ELEMENT_BYTES + OBJECT_BYTES))
+        task.pay(len(result))
+        return result
+    result = []
     for parts in _parts(task, text, separator):
         task.allocate(len(parts) * (ELEMENT_BYTES + OBJECT_BYTES))
         result += parts
@@ -188,6 +196,9 @@ def replace(task: Task, text: str, old: str, new: str) -> str:
     """Give `s` with `new` in place of every `old`."""
     if not old:
         raise Fault("`Str.Replace` needs an `old` that is not empty")
+    if len(text) <= SMALL:
+        task.allocate_text(len(text) + text.count(old) * (len(new) - len(old)), text, new)
+        return text.replace(old, new)
     writer = Writer(task)
     for position, parts in enumerate(_parts(task, text, old)):
         if position:
