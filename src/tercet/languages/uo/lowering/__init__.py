@@ -17,7 +17,7 @@ def lower(model: Model, context: Context, dialect: Dialect) -> Module:
     for procedure, function in unit.functions.items():
         lower_procedure(unit, function, procedure)
     if model.initialiser:
-        function = module.add_function(_INITIALISER, "the globals", model.initialiser[0].span)
+        function = module.add_function(_INITIALISER, "(globals)", model.initialiser[0].span)
         lower_initialiser(unit, function, reloading=context.reloading)
     module.info = Program(
         _INITIALISER if model.initialiser else None,

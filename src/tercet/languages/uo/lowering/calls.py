@@ -15,10 +15,10 @@ from tercet.languages.uo.lowering.frame import OMITTED, UNIT
 from tercet.languages.uo.lowering.places import Place
 from tercet.languages.uo.lowering.support import callback_or, pack_one
 from tercet.languages.uo.resolving import bound
-from tercet.languages.uo.resolving.arguments import Mismatch, match
 from tercet.languages.uo.resolving.model import Procedure
 from tercet.languages.uo.resolving.stores import PLACES, by_ref
 from tercet.languages.uo.runtime import calls, events, tasks
+from tercet.languages.uo.runtime.arguments import Mismatch, match
 from tercet.languages.uo.runtime.program import GENERATOR, Shape
 from tercet.languages.uo.syntax.tree import Expr
 from tercet.runtime import basics
@@ -100,7 +100,7 @@ class CallLowerer(ExpressionLowerer):
         for position, parameter in zip(order, callee.parameters, strict=False):
             value, place = (OMITTED, None) if position is None else arguments[position]
             if parameter.place:
-                value, cells = self.cell(cells, value), cells + 1
+                value, cells = self.filled_cell(cells, value), cells + 1
             if place is not None and parameter.info.by_ref:
                 copies.append(_CopyBack(place, value, parameter.place))
             args.append(value)
@@ -158,7 +158,7 @@ class CallLowerer(ExpressionLowerer):
         args, copies, cells = [], [], 0
         for position, (value, place) in enumerate(arguments):
             if position in positions:
-                value, cells = self.cell(cells, value), cells + 1
+                value, cells = self.filled_cell(cells, value), cells + 1
                 if place is not None:
                     copies.append(_CopyBack(place, value, in_cell=True))
             args.append(value)
@@ -186,6 +186,9 @@ class CallLowerer(ExpressionLowerer):
             self.choose(receiver, targets, lambda _: UNIT, partial(b.apply, check, *target))
         arguments = self._arguments(call.arguments, call.by_ref)
         b.span = call.span
+        # Made once here, the cells need no making in each branch.
+        for number in range(max((sum(p.place for p in t.parameters) for t in targets), default=0)):
+            self.cell(number)
 
         def by_name() -> Operand:
             lent = {position for position in _cells_for(call) if arguments[position].place}
@@ -208,7 +211,7 @@ class CallLowerer(ExpressionLowerer):
 
 def _cells_for(call: bound.DynamicCall) -> frozenset[int]:
     """Return which arguments need a cell when the run-time finds the target."""
-    if len(call.targets) > bound.MAX_INLINE_TARGETS:
+    if not call.exhaustive:
         return call.by_ref
     # Each target has been tested for, so only an object from before a reload can lead to one. That
     # is not worth the fast paths of a built-in method, which take no cells.

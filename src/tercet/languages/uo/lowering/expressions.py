@@ -5,10 +5,11 @@ from functools import partial
 
 from tercet.ir.ops import Block, Constant, Operand
 from tercet.languages.uo.lowering import places
-from tercet.languages.uo.lowering.frame import UNIT, Frame, literal
+from tercet.languages.uo.lowering.frame import UNIT, Frame
 from tercet.languages.uo.lowering.places import Place
 from tercet.languages.uo.resolving import bound
 from tercet.languages.uo.runtime import arrays, operators, tasks
+from tercet.languages.uo.runtime.text import to_units
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.tree import Expr
 from tercet.runtime.host import read_host_variable
@@ -40,7 +41,8 @@ class ExpressionLowerer(Frame, ABC):
 
     def value(self, expression: Expr) -> Operand:
         if type(expression) is tree.Constant:
-            return literal(expression.value)
+            literal = expression.value
+            return Constant(to_units(literal) if isinstance(literal, str) else literal)
         if type(expression) is bound.Use:
             if expression.sure and not expression.local.lent:
                 return self.variable(expression.local)

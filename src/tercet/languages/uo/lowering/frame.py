@@ -1,8 +1,9 @@
 """The variables of the function being lowered, and its means of calling."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
 from tercet.ir.builder import Builder
 from tercet.ir.ops import Block, Constant, Function, Operand, Variable
@@ -10,16 +11,11 @@ from tercet.languages.uo.lowering.unit import Unit
 from tercet.languages.uo.resolving.bound import MAX_INLINE_TARGETS
 from tercet.languages.uo.resolving.model import Binding, Global, Local, Procedure
 from tercet.languages.uo.runtime import operators
-from tercet.languages.uo.runtime.text import to_units
 from tercet.runtime import basics
 from tercet.runtime.values import MISSING
 
 UNIT = Constant(None)
 OMITTED = Constant(MISSING)
-
-
-def literal(value: int | float | str) -> Constant:
-    return Constant(to_units(value) if isinstance(value, str) else value)
 
 
 class Frame:
@@ -37,7 +33,7 @@ class Frame:
         """How many calls that may run script code have been emitted."""
         self.variables: dict[Local, Variable] = {}
         self.own_cells: list[Variable] = []
-        self._spare_cells: list[Variable] = []
+        self._spare_cells: defaultdict[int, Variable] = defaultdict(self.b.variable)
         self._states: dict[Local, Variable] = {}
 
     # Variables
@@ -73,27 +69,27 @@ class Frame:
 
     # Calls
 
-    def cell(self, number: int, value: Operand) -> Operand:
-        """Put `value` in a cell for the call about to be made, which numbers its cells from 0.
+    def cell(self, number: int) -> Variable:
+        """Give a cell for the call about to be made, which numbers its cells from 0.
 
         All the calls of a frame share them. Those that the frame was given come first: they lie
         idle between its entry and its exit, so recursion allocates none.
         """
-        b = self.b
         if number < len(self.own_cells):
-            cell = self.own_cells[number]
-        else:
-            if number - len(self.own_cells) == len(self._spare_cells):
-                self._spare_cells.append(b.variable())
-            cell = self._spare_cells[number - len(self.own_cells)]
-            b.when_unset(cell, partial(b.apply, basics.new_cell, UNIT))
-        b.apply(basics.write_cell, cell, value)
+            return self.own_cells[number]
+        cell = self._spare_cells[number]
+        self.b.when_unset(cell, partial(self.b.apply, basics.new_cell, UNIT))
+        return cell
+
+    def filled_cell(self, number: int, value: Operand) -> Variable:
+        cell = self.cell(number)
+        self.b.apply(basics.write_cell, cell, value)
         return cell
 
     def reachable(self, targets: Sequence[Procedure]) -> list[Procedure]:
         """Pick those that a call from here goes to directly. The run-time finds the others."""
         allowed = (t for t in targets if not (t.owner and t.private) or t.owner is self.owner)
-        return [target for target, _ in zip(allowed, range(MAX_INLINE_TARGETS), strict=False)]
+        return list(islice(allowed, MAX_INLINE_TARGETS))
 
     def choose(
         self,

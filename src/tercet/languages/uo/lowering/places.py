@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from tercet.ir.ops import Block, Operand
-from tercet.languages.uo.lowering.frame import UNIT, Frame, literal
+from tercet.ir.ops import Block, Constant, Operand
+from tercet.languages.uo.lowering.frame import UNIT, Frame
 from tercet.languages.uo.lowering.support import convert_by
 from tercet.languages.uo.resolving import bound
 from tercet.languages.uo.resolving.model import PLAIN, VARIANT, Binding, Field, Global, Procedure
@@ -78,7 +78,7 @@ class GlobalPlace(Place):
     def read(self) -> Operand:
         variable = self._variable
         if variable.literal is not None and self.frame.procedure is not None:
-            return literal(variable.literal.value)
+            return Constant(variable.literal.value)
         self.b.span = self.span
         value = self.b.load_global(self.frame.unit.index(variable))
         message = f"`{variable.name}` is read before its declaration has run"

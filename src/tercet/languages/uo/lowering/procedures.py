@@ -88,7 +88,6 @@ def _restore(
 
 def lower_initialiser(unit: Unit, function: Function, *, reloading: bool) -> None:
     """After a reload it runs again in each live run, where it skips what has a value."""
-    function.hidden = True
     frame = CallLowerer(unit, function, None)
     b = frame.b
     found: dict[int, Operand] = {}

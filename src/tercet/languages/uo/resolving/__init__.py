@@ -12,7 +12,7 @@ from tercet.languages.uo.resolving.stores import Stores
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.files import Parsed
 
-_LITERAL_TYPES = {int: "integer", float: "double", str: "string"}
+_NUMBER_TYPES = {int: "integer", float: "double"}
 
 
 def resolve(parsed: Parsed, context: Context, dialect: Dialect) -> Model:
@@ -41,7 +41,8 @@ def _resolve_globals(parsed: Parsed, session: Session, stores: Stores) -> None:
         session.model.initialiser.append(bound.Bind(declaration.span, variable, binding, value))
         script_has_run |= resolver.runs_script
         if binding.constant and isinstance(value, tree.Constant) and not script_has_run:
-            unconverted = binding.type in (VARIANT, _LITERAL_TYPES[type(value.value)])
+            own_type = _NUMBER_TYPES.get(type(value.value))
+            unconverted = own_type is not None and binding.type in (VARIANT, own_type)
             variable.literal = value if unconverted else None
 
 

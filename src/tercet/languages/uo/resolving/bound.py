@@ -107,9 +107,11 @@ class DynamicCall(Expr):
     otherwise: Procedure | None = None
     """What is called when the variable holds no callback."""
     targets: list[Procedure] = field(default_factory=list)
-    """The script's own procedures that may be reached."""
+    """The script's own procedures that may be reached: at most `MAX_INLINE_TARGETS`."""
+    exhaustive: bool = True
+    """Whether there are no others."""
     by_ref: frozenset[int] = frozenset()
-    """The arguments that one of them takes `ByRef`."""
+    """The arguments that may be taken `ByRef`."""
 
 
 @node

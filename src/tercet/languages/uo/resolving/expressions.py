@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from tercet.languages.uo.library import BUILTINS, Builtin
 from tercet.languages.uo.resolving import bound
-from tercet.languages.uo.resolving.arguments import Mismatch, looseness, match
 from tercet.languages.uo.resolving.model import External, Procedure, Record, visible
 from tercet.languages.uo.resolving.names import NameResolver, Path
+from tercet.languages.uo.runtime.arguments import Mismatch, looseness, match
 from tercet.languages.uo.runtime.program import Parameter, Shape
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.tree import Expr

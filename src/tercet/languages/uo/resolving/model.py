@@ -49,7 +49,7 @@ class Global(Entity):
     """Its place among the declarations of the program."""
     binding: Binding = PLAIN
     literal: tree.Constant | None = None
-    """What a constant always holds by the time that a procedure can read it."""
+    """The number that a constant always holds by the time that a procedure can read it."""
 
 
 @node

@@ -346,33 +346,17 @@ class NameResolver:
 
     def _unknown_command(self, path: Path, called: bool) -> tree.Failure:
         """Scripts use far more commands than an offline host has, so only a slip is refused."""
-        session = self.session
-        known = [function.symbol.name for function in session.host.functions.values()]
-        known = [name for name in known if name.lower().startswith("uo.")]
+        session, span = self.session, path.span
         if not called and path.text.lower() in BUILTINS:
             message = f"`{path.text}` is a command, not a value"
-            return session.unresolved("unknown-name", message, path.span, Fix("Add its arguments"))
-        message = f"This host has no command `{path.text}`"
-        for name in (*known, "UO.Print"):
-            if _is_slip(path.text[3:].lower(), name[3:].lower()):
-                fix = Fix(f"Did you mean `{name}`?", path.span, name[2:] if path.prefixed else name)
-                refuse = session.unresolved if known else session.doomed
-                return refuse("unknown-command", message, path.span, fix)
-        fix = Fix("Run the script on a host that has it")
-        return session.doomed("unknown-command", message, path.span, fix)
-
-
-def _is_slip(written: str, known: str) -> bool:
-    """Whether one letter is added, dropped or changed, or two are swapped.
-
-    Short names and first letters are exempt: `GetX` and `GetY`, or `GetName` and `SetName`, are
-    different commands.
-    """
-    longest = max(len(written), len(known))
-    if longest < 5 or abs(len(written) - len(known)) > 1 or written[:1] != known[:1]:
-        return False
-    pairs = enumerate(zip(written, known, strict=False))
-    same = next((k for k, (one, other) in pairs if one != other), longest - 1)
-    one, other = written[same:], known[same:]
-    swapped = one[1::-1] + one[2:] == other
-    return swapped or one[1:] in (other, other[1:]) or one == other[1:]
+            return session.unresolved("unknown-name", message, span, Fix("Add its arguments"))
+        message, meant = (
+            f"This host has no command `{path.text}`",
+            session.commands.meant(path.text),
+        )
+        if meant is None:
+            fix = Fix("Run the script on a host that has it")
+            return session.doomed("unknown-command", message, span, fix)
+        fix = Fix(f"Did you mean `{meant}`?", span, meant[2:] if path.prefixed else meant)
+        refuse = session.unresolved if session.commands.hosted else session.doomed
+        return refuse("unknown-command", message, span, fix)

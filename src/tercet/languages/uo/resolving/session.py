@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from tercet.languages.contract import Context
 from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.library import Builtin
+from tercet.languages.uo.resolving.commands import Commands
 from tercet.languages.uo.resolving.model import VARIANT, Entity, Model, Record, visible
 from tercet.languages.uo.runtime.conversions import SCALAR_TYPES
 from tercet.languages.uo.syntax.tree import Failure
@@ -32,6 +34,10 @@ class Session:
         self._hints = 0
         self._builtins: dict[str, Symbol] = {}
         self._foreign: set[Symbol] = set()
+
+    @cached_property
+    def commands(self) -> Commands:
+        return Commands(self.host)
 
     # Reporting
 

@@ -20,6 +20,8 @@ from tercet.languages.uo.syntax import tree
 from tercet.source.symbols import Symbol, SymbolKind
 from tercet.source.text import Span
 
+# Each call passes something for every parameter, however few arguments it spells.
+MAX_PARAMETERS = 256
 MAX_EXTERNAL_PARAMETERS = 4
 
 
@@ -64,8 +66,8 @@ def procedure(
     if syntax.kind in ("Function", "Get"):
         result = Local(syntax.name.value, None, symbol, {Binding(type_)}, declared=True)
         taken.add(result.name.lower())
-    parameters = [_parameter(session, each, syntax, module, symbol) for each in syntax.parameters]
     _check_list(session, syntax.parameters, taken)
+    parameters = [_parameter(session, each, syntax, module, symbol) for each in syntax.parameters]
     suffix = syntax.kind.lower() if syntax.kind in ("Get", "Set") else len(parameters)
     info = program.Procedure(
         f"{name.lower()}/{suffix}",
@@ -101,6 +103,10 @@ def _parameter(
 
 
 def _check_list(session: Session, parameters: list[tree.Parameter], taken: set[str]) -> None:
+    if len(parameters) > MAX_PARAMETERS:
+        message = f"A procedure has at most {MAX_PARAMETERS} parameters"
+        session.error("too-many", message, parameters[MAX_PARAMETERS].span, "Use a `ParamArray`")
+        del parameters[MAX_PARAMETERS + 1 :]
     for parameter in parameters:
         name = parameter.name
         session.check_name(name)

@@ -10,9 +10,9 @@ from tercet.languages.uo.resolving.model import (
     PLAIN,
     VARIANT,
     Binding,
-    Enum,
     Event,
     Procedure,
+    Record,
     visible,
 )
 from tercet.languages.uo.resolving.session import Session
@@ -293,7 +293,7 @@ class BodyResolver(ExpressionResolver):
         if (local and local.bindings) or (found is None and folded != "uo"):
             return None
         if found is not None:
-            if found not in self.model.modules.values() and not isinstance(found, Enum):
+            if isinstance(found, Record):
                 return None
             self.session.check_access(found, self.module, path.span)
             self.session.refer_path(path.span, found)
@@ -383,8 +383,8 @@ class BodyResolver(ExpressionResolver):
             return found.info, found
         if folded in events.GAME_EVENTS:
             return events.GAME_EVENTS[folded], None
-        known = [*(each.info for each in self.model.events.values()), *events.GAME_EVENTS.values()]
-        fix = session.respell(name, lambda: (each.name for each in known))
+        known = (self.model.events.values(), events.GAME_EVENTS.values())
+        fix = session.respell(name, lambda: (each.name for some in known for each in some))
         session.error("unknown-name", f"There is no event `{path.text}`", name, fix)
         return None
 

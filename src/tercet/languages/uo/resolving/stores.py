@@ -4,13 +4,17 @@ A variable that is passed `ByRef` counts as stored to only if the callee can cha
 which may depend on what it passes on in turn.
 """
 
-from tercet.languages.uo.resolving import arguments, bound
+from itertools import islice
+
+from tercet.languages.uo.resolving import bound
 from tercet.languages.uo.resolving.model import Local, Model, Parameter, Procedure
+from tercet.languages.uo.runtime import arguments
 from tercet.languages.uo.runtime.program import Shape
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.tree import Expr
 
 PLACES = (bound.Use, bound.GlobalUse, bound.Member, tree.Index)
+_MAX_CALLBACKS_TRIED = 256
 
 
 class Stores:
@@ -20,6 +24,7 @@ class Stores:
         """What is passed to each parameter that is not yet known to change, and by whom."""
         self._changed: list[Local] = []
         self._dynamic: list[tuple[Procedure | None, bound.DynamicCall]] = []
+        self._fitting: dict[tuple[str, Shape], tuple[list[Procedure], bool]] = {}
 
     def store(self, within: Procedure | None, target: Expr, *, lent: bool = False) -> None:
         while isinstance(target, bound.Member):
@@ -62,36 +67,41 @@ class Stores:
 
     def settle(self) -> None:
         """Finish, once every body has been seen."""
-        found: dict[tuple[str, Shape], tuple[list[Procedure], frozenset[int]]] = {}
         for within, call in self._dynamic:
-            key = (call.method.lower(), call.shape)
-            if key not in found:
-                targets = self._targets(*key)
-                found[key] = targets, _positions(targets, call.shape)
-            call.targets, call.by_ref = found[key]
-            if call.otherwise is not None:
-                call.by_ref |= _positions([call.otherwise], call.shape)
-                if call.otherwise not in self._model.addressed:
-                    call.targets = [call.otherwise, *call.targets[: bound.MAX_INLINE_TARGETS]]
-            if len(call.targets) > bound.MAX_INLINE_TARGETS:
-                for position in call.by_ref:
-                    self.store(within, call.arguments[position], lent=True)
-                continue
-            for target in call.targets:
-                self.call(within, bound.ScriptCall(call.span, target, call.arguments, call.shape))
+            self._find_targets(within, call)
         while self._changed:
             for within, argument in self._loans.pop(self._changed.pop(), ()):
                 self.store(within, argument, lent=True)
 
-    def _targets(self, method: str, shape: Shape) -> list[Procedure]:
-        members = [owner.members[method] for owner in self._model.owners.get(method, ())]
-        callbacks = self._model.addressed if method in ("", "invoke") else ()
-        return [
+    def _find_targets(self, within: Procedure | None, call: bound.DynamicCall) -> None:
+        method, shape = call.method.lower(), call.shape
+        if (method, shape) not in self._fitting:
+            self._fitting[method, shape] = self._fit(method, shape)
+        targets, exhaustive = self._fitting[method, shape]
+        if call.otherwise is not None and call.otherwise not in targets:
+            targets = [call.otherwise, *targets]
+        call.targets = targets[: bound.MAX_INLINE_TARGETS]
+        call.exhaustive = exhaustive and len(targets) == len(call.targets)
+        if call.exhaustive:
+            call.by_ref = frozenset(at for target in targets for at, _ in by_ref(target, shape))
+            for target in targets:
+                self.call(within, bound.ScriptCall(call.span, target, call.arguments, shape))
+        else:
+            call.by_ref = frozenset(range(shape.size))
+            for argument in call.arguments:
+                self.store(within, argument, lent=True)
+
+    def _fit(self, method: str, shape: Shape) -> tuple[list[Procedure], bool]:
+        """Return the procedures that such a call fits, and whether all were tried."""
+        members = (owner.members[method] for owner in self._model.owners.get(method, ()))
+        callbacks = self._model.addressed if method in ("", "invoke") else {}
+        fitting = [
             target
-            for target in (*members, *callbacks)
+            for target in (*members, *islice(callbacks, _MAX_CALLBACKS_TRIED))
             if isinstance(target, Procedure)
             and not isinstance(arguments.match(target.info.parameters, shape), arguments.Mismatch)
         ]
+        return fitting[: bound.MAX_INLINE_TARGETS + 1], len(callbacks) <= _MAX_CALLBACKS_TRIED
 
 
 def by_ref(procedure: Procedure, shape: Shape) -> list[tuple[int, Parameter]]:
@@ -102,7 +112,3 @@ def by_ref(procedure: Procedure, shape: Shape) -> list[tuple[int, Parameter]]:
         for position, parameter in zip(order, procedure.parameters, strict=False)
         if position is not None and parameter.info.by_ref
     ]
-
-
-def _positions(targets: list[Procedure], shape: Shape) -> frozenset[int]:
-    return frozenset(position for target in targets for position, _ in by_ref(target, shape))

@@ -23,6 +23,8 @@ from tercet.source.text import Source, Span
 
 T = TypeVar("T")
 
+# The name of a module is put before each name that is looked up in it.
+MAX_NAME_LENGTH = 1024
 RELATIONS = ("=", "==", "<>", "<", "<=", ">", ">=")
 _LOGIC = {"OrElse": 1, "AndAlso": 2, "And": 3, "Or": 3, "Xor": 3}
 _ARITHMETIC = {**dict.fromkeys(RELATIONS, 1), "+": 2, "-": 2, "*": 3, "/": 3, "Mod": 3}
@@ -51,6 +53,8 @@ class ExpressionParser(Parser):
 
     def name(self, wanted: str = "a name") -> Token:
         if self.is_name(self.token):
+            if len(self.token.value) > MAX_NAME_LENGTH:
+                raise self.mistake("too-long", f"A name has at most {MAX_NAME_LENGTH} characters")
             return self.advance()
         reserved = self.token.value.lower() in KEYWORDS
         fix = Fix(f"`{self.token.kind}` is a keyword: choose another name") if reserved else None

@@ -75,10 +75,10 @@ class _Files:
             try:
                 return self._context.includes.open(candidate, beside)
             except FileRefused as refusal:
-                refusals.append(refusal)
                 if not refusal.missing:
-                    break
-        source = shipped(path) if refusals[-1].missing or len(refusals) == 1 else None
+                    raise
+                refusals.append(refusal)
+        source = shipped(path)
         if source is None:
-            raise refusals[0] if refusals[-1].missing else refusals[-1]
+            raise refusals[0]
         return source

@@ -34,8 +34,8 @@ KEYWORDS = {word.lower(): word for word in (*_FIRST_KEYWORDS, *LATER_KEYWORDS)}
 
 _SPELLINGS = {"&": "+", "&=": "+=", "&&": "And", "||": "Or"}
 _BLANK = r"[^\S\n]"
-# A string that wraps stops short of the edge of a sub, so a stray quote cannot swallow the file.
-_WRAP = rf"\n(?!{_BLANK}*+(?i:(?:end{_BLANK}*+)?sub)\b)"
+# A string that wraps stops short of a declaration or its end, so a stray quote cannot swallow them.
+_WRAP = rf"\n(?!{_BLANK}*+(?i:(?:end{_BLANK}*+)?(?:sub|function)|var|dim)\b)"
 
 
 @cache
@@ -51,7 +51,7 @@ def _scanner(old_spelling: bool) -> Scanner:
     patterns = {
         NAME: name,
         NEWLINE: r"\n",
-        _OPERATOR: r"[-+*/&:<>=]=|<>|&&|\|\||[-+*/&:<>=(),\[\]]|\.++(?![0-9])",
+        _OPERATOR: r"[-+*/&:<>=]=|<>|&&|\|\||[-+*/&:<>=(),\[\]]|\.++",
         NUMBER: r"0x[0-9A-Fa-f]++|[0-9]++(?:\.[0-9]++)?",
         STRING: string,
         UNCLOSED: r"""["'][^\n]*+""",

@@ -8,7 +8,7 @@ from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.blocks import BlockParser
 from tercet.languages.uo.syntax.expressions import RELATIONS
-from tercet.languages.uo.syntax.lexer import NEWLINE, NUMBER
+from tercet.languages.uo.syntax.lexer import NEWLINE, NUMBER, STRING
 from tercet.languages.uo.syntax.tree import Body, Expr, Statement
 from tercet.source.diagnostics import Fix, Report
 from tercet.source.limits import MAX_NESTING
@@ -125,8 +125,13 @@ class StatementParser(BlockParser):
             self.unexpected("`Case`", Fix("Write `Select Case`", keyword, "Select Case", True))
         selector = self._header()
         statement = tree.Select(keyword.to(selector.span), selector, [], [])
-        closers = ("Case", "End Select")
-        if early := self.block(*closers):
+        with self.awaiting("Case", "End Select"):
+            self._cases(statement)
+        self.close_line("End Select", statement.span)
+        return statement
+
+    def _cases(self, statement: tree.Select) -> None:
+        if early := self.block():
             message = "Nothing may stand between `Select Case` and the first `Case`"
             self.report.error("misplaced-branch", message, early[0].span, Fix("Move it above"))
         last = False
@@ -139,12 +144,10 @@ class StatementParser(BlockParser):
                 )
             if last := bool(self.accept("Else")):
                 self.finish_line()
-                statement.otherwise += self.block(*closers)
+                statement.otherwise += self.block()
             else:
                 tests = self.line(partial(self.separated, self._case_test)) or []
-                statement.cases.append(tree.Case(first, tests, self.block(*closers)))
-        self.close_line("End Select", statement.span)
-        return statement
+                statement.cases.append(tree.Case(first, tests, self.block()))
 
     def _case_test(self) -> tree.CaseTest:
         if self.accept("Is") and self.token.kind not in RELATIONS:
@@ -352,6 +355,9 @@ class StatementParser(BlockParser):
             return tree.Label(first, first)
         if following == "Until" and self.accept_word("wait"):
             return self._wait_until(first)
+        if following == STRING and self.at_word("include"):
+            fix = Fix("Move it to the top of the file")
+            raise self.mistake("bad-include", "`Include` cannot stand in a procedure", fix=fix)
         target = self.reference()
         if isinstance(target, tree.Call) and self.token.kind != "=":
             return tree.Evaluate(target.span, target)
