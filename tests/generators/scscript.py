@@ -81,7 +81,7 @@ STATEMENTS = [
 ]  # fmt: skip
 ENDINGS = [
     "Sys.Error(<any>);", "Sys.Exit();", "Return <any>;", "Show.Line(<row>[<int>]);",
-    "Show.Line(<bag>[<any>]);", "Show.Line(<any>.Missing);", "Show.Line(<int> / <small>);",
+    "Show.Line(<bag>[<any>]);", "Show.Line((<any>).Missing);", "Show.Line(<int> / <small>);",
     "Show.Line(<int> << <int>);", "Show.Line(Sys.Int(<flt>));", "[<any>][0](1);",
     "Show.Line(<any> < <any>);", "Show.Line(<any> + <any>);", "Math.Pi = 3;",
 ]  # fmt: skip
