@@ -28,8 +28,9 @@ class LegState(bytearray):
         word: int = struct.unpack_from("q", self, offset)[0]
         return word
 
-    def __del__(self, free: Any = _free) -> None:
-        free(int.from_bytes(self[Context.SLOTS : Context.SLOTS + 8], "little"))
+    # The defaults outlive the module's globals when Python exits.
+    def __del__(self, free: Any = _free, at: int = Context.SLOTS) -> None:
+        free(int.from_bytes(self[at : at + 8], "little"))
 
 
 def attach(task: Task) -> LegState:

@@ -259,8 +259,7 @@ class CaseWriter:
             case "is_ascii":
                 return is_ascii(out, self.word(args[0]))
             case "has_key":
-                found = out.support("lookup", self.word(args[0]), *self._packed(args[1]))
-                return out.compare("ne", found, 0)
+                return self._has_key(*args)
             case "solvent":
                 task = out.load("%context", Context.TASK, "context")
                 told = out.int_value(out.slot(task, Task, "allocated"))
@@ -297,7 +296,7 @@ class CaseWriter:
         out = self.out
         owner, value = self.word(table), self.value(key)
         if value.kind != STR or not isinstance(value.word, int):
-            return out.support("entry", owner, *self._packed(key))
+            return out.support("entry", owner, *self._packed(key), reads="table")
         hint, place, missed, done = self.around.new_hint(), out.local(), out.label(), out.label()
         keys, index = dicts.keys_of(out, owner), out.load(hint, 0, "table")
         filled = out.compare("ult", index, out.load(keys, layout.KEYS_ENTRY_COUNT, "table"))
@@ -313,6 +312,14 @@ class CaseWriter:
         out.set(place, out.support("entry_of_constant", owner, value.word, hint, cold=True))
         out.place(done)
         return out.get(place)
+
+    def _has_key(self, table: Node, key: Node) -> str:
+        out = self.out
+        found = out.local()
+        out.set(found, self._entry(table, key))
+        with out.when(out.equal(out.get(found), dicts.UNKNOWN), likely=False):
+            out.set(found, out.support("lookup", self.word(table), *self._packed(key), cold=True))
+        return out.compare("ne", out.get(found), dicts.ABSENT)
 
     def _lookup(self, node: Node) -> Native:
         out = self.out
@@ -397,7 +404,7 @@ class CaseWriter:
                 return reference(self._new(node), OBJECT, fresh=True)
             case "character" | "substring" | "concat" | "decimal":
                 text = self._checked(out.support(node.op, *map(self.word, args)))
-                out.allocated(out.op("add", out.op("shl", out.size_of(text), 1), OBJECT_BYTES))
+                out.allocated(out.op("add", out.op("shl", out.size_of(text), 2), OBJECT_BYTES))
                 return reference(text, STR, fresh=True)
         return None
 

@@ -25,9 +25,9 @@ class Job:
         self.optimise = optimise
         self.addresses: list[int] = []
         self.failure: Exception | None = None
-        self._engines: list[Any] = []
+        self._key = object()
         self._finished = threading.Event()
-        self._retire = _worker.retired.extend
+        self._retire = _worker.retired.append
         _worker.submit(self)
 
     def done(self) -> bool:
@@ -41,8 +41,8 @@ class Job:
 
     def run(self) -> None:
         try:
-            self._engines.append(_compile(self.text, self.optimise))
-            self.addresses = [self._engines[0].get_function_address(s) for s in self.symbols]
+            engine = _worker.engines[self._key] = _compile(self.text, self.optimise)
+            self.addresses = [engine.get_function_address(s) for s in self.symbols]
         except Exception as failure:
             self.failure = failure
         self.text = ""
@@ -50,12 +50,14 @@ class Job:
 
     def __del__(self) -> None:
         # Freeing calls LLVM, and so would wait here for any compile that is under way.
-        self._retire(self._engines)
+        self._retire(self._key)
 
 
 class _Worker:
     def __init__(self) -> None:
-        self.retired: deque[Any] = deque()
+        self.engines: dict[object, Any] = {}
+        """What holds each job's machine code. It is kept here, out of the collector's hands."""
+        self.retired: deque[object] = deque()
         self._jobs: deque[Job] = deque()
         self._lock = threading.RLock()
         self._thread: threading.Thread | None = None
@@ -97,7 +99,8 @@ class _Worker:
     def _run(self) -> None:
         while True:
             while self.retired:
-                self.retired.popleft().close()
+                if engine := self.engines.pop(self.retired.popleft(), None):
+                    engine.close()
             with self._lock:
                 if self._held or not self._jobs:
                     self._thread = None

@@ -24,8 +24,8 @@ _SORTS = (
     "table",
     "argument",
 )
-_ALIASING = {sort: f", !tbaa !{10 + 2 * index}" for index, sort in enumerate(_SORTS)}
-_ALIASING |= {"": "", "fixed": ", !invariant.load !0"}
+ALIASING = {sort: f", !tbaa !{10 + 2 * index}" for index, sort in enumerate(_SORTS)}
+ALIASING |= {"": "", "fixed": ", !invariant.load !0"}
 _TYPED = ("double ", "i32 ", "ptr ")
 _WEIGHTS = {None: "", True: ", !prof !1", False: ", !prof !2"}
 
@@ -164,7 +164,7 @@ class Emitter:
 
     def load(self, address: Word, offset: Word, sort: str, type_: str = "i64") -> str:
         """Load from memory of one of `_SORTS`; of none, if empty; or that is `fixed` for good."""
-        return self.let(f"load {type_}, ptr {self.pointer(address, offset)}{_ALIASING[sort]}")
+        return self.let(f"load {type_}, ptr {self.pointer(address, offset)}{ALIASING[sort]}")
 
     def load_unsigned(self, address: Word, offset: Word, sort: str, type_: str) -> str:
         return self.let(f"zext {type_} {self.load(address, offset, sort, type_)} to i64")
@@ -172,7 +172,7 @@ class Emitter:
     def store(
         self, value: Word, address: Word, offset: Word, sort: str, type_: str = "i64"
     ) -> None:
-        self.do(f"store {type_} {value}, ptr {self.pointer(address, offset)}{_ALIASING[sort]}")
+        self.do(f"store {type_} {value}, ptr {self.pointer(address, offset)}{ALIASING[sort]}")
 
     def increase(self, amount: Word, address: Word, offset: Word, sort: str) -> str:
         total = self.op("add", self.load(address, offset, sort), amount)

@@ -57,7 +57,7 @@ class FunctionWriter:
         self.frame = Frame(self.out, lasting, set() if version.block else set(self.given) - stored)
         self.caller = Caller(self.out, unit)
         self.exits = Exits(unit, function, self.frame, self.caller)
-        self.ops = OpWriter(self.exits, _UNWIND)
+        self.ops = OpWriter(version, self.exits, _UNWIND)
 
     def write(self, symbol: str) -> Iterator[None]:
         """Add the definition to the unit, pausing after each block."""
@@ -78,7 +78,8 @@ class FunctionWriter:
         out.give(ERROR_TAG, 0, out.get(self.caller.fuel))
         argument_array(out, self.caller.most_arguments)
         out.entry.append(f"%next = add i64 %top, {self.frame.size}")
-        header = f"internal {RESULT} {symbol}({parameters(*COMMON, *names)}) nounwind"
+        attributes = "nounwind alwaysinline" if self.version.inlined else "nounwind"
+        header = f"internal {RESULT} {symbol}({parameters(*COMMON, *names)}) {attributes}"
         self.unit.definitions.append(out.definition(header))
 
     def _prologue(self) -> list[str]:
@@ -129,7 +130,7 @@ class FunctionWriter:
     def _check_depth(self, values: Sequence[Native]) -> None:
         out, caller = self.out, self.caller
         cramped = FALSE
-        if self.ops.calls:
+        if self.ops.calls and not self.version.inlined:
             cramped = out.compare(
                 "ult", "%argv", out.load("%context", Context.STACK_LIMIT, "fixed")
             )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tercet.backends.native import layout
 from tercet.backends.native.abi import FLOAT_TAG, INT_TAG, REFERENCE_TAG, RESULT, Context
-from tercet.backends.native.emitter import FALSE, TRUE, Emitter, Word, real_constant
+from tercet.backends.native.emitter import ALIASING, FALSE, TRUE, Emitter, Word, real_constant
 from tercet.runtime import kinds
 from tercet.runtime.fast import Pattern, pattern_kind
 from tercet.runtime.kinds import ANY, FLOAT, INT, NUMBER, OBJECT, STR, Kind, kind_of, within
@@ -93,8 +93,13 @@ class Heap(Emitter):
         self.keep = keep
         """Gives an object's address, and keeps it alive as long as the code."""
 
-    def support(self, name: str, *args: Word, gives: str = "i64", cold: bool = False) -> str:
+    def support(
+        self, name: str, *args: Word, gives: str = "i64", cold: bool = False, reads: str = ""
+    ) -> str:
+        """Call a shared routine. One that only `reads` a sort of memory need not be repeated."""
         attributes = "cold nounwind" if cold else "nounwind"
+        if reads:
+            attributes += f" willreturn memory(read){ALIASING[reads]}"
         return self.call(self._support[name], *args, gives=gives, attributes=attributes)
 
     def c(self, name: str, *args: Word, gives: str = "i64") -> str:

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
+from typing import TYPE_CHECKING
 
 from tercet.backends.native import bridge, layout
 from tercet.backends.native.abi import RESULT, Flags, Public
@@ -24,11 +25,15 @@ from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.task import BUILTIN_BYTES, Task
 from tercet.runtime.values import Cell, Closure, closure_class
 
+if TYPE_CHECKING:
+    from tercet.backends.native.unit import Version
+
 _EFFECTS = (ops.Append, ops.StoreGlobal, ops.FunctionOp, ops.CallValue, ops.Catch)
 
 
 class OpWriter:
-    def __init__(self, exits: Exits, unwind: str) -> None:
+    def __init__(self, version: "Version", exits: Exits, unwind: str) -> None:
+        self.version = version
         self.exits = exits
         self.unit = exits.unit
         self.routine = exits.unit.routines[exits.function.index]
@@ -47,6 +52,7 @@ class OpWriter:
         # The op that is being written: where its result goes, and what is needed after it.
         self._result = self._scratch
         self._survivors: set[Variable] = set()
+        self._expected = ANY
         self._unexpected = ""
 
     def write(self, op: Op, dead: list[Variable]) -> bool:
@@ -59,6 +65,7 @@ class OpWriter:
         )
         if self.forecast.guessing and (plan or isinstance(op, ops.Call | ops.CallValue)):
             self._unexpected = self.exits.here()
+        self._expected = self.forecast.result_kind(op)
         source = op.args[0] if isinstance(op, ops.Move) else None
         aside = target is None or target in op.args or target in frame.owning
         result = self._result = self._scratch if aside or target is None else target
@@ -151,7 +158,7 @@ class OpWriter:
         if value.boxed:
             frame.boxed.add(result)
         if value.fresh:
-            with out.when(out.is_reference(value)):
+            with out.when(out.is_reference(value), None if self._expected & COUNTED else False):
                 frame.adopt(result, value.word, likely=likely)
         elif (value.kind & COUNTED or value.boxed) and not steady and isinstance(value.word, str):
             frame.fragile.add(result)
@@ -327,7 +334,7 @@ class OpWriter:
 
     def _call_known(self, function: ops.Function, args: Sequence[Native], failed: str) -> None:
         caller = self.caller
-        version = self.unit.version(function, [arg.kind for arg in args])
+        version = self.unit.version(self.version, function, [arg.kind for arg in args])
         if version is None:
             given = caller.public(self.out.keep(self.unit.routines[function.index]), "%env", args)
         else:

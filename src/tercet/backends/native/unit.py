@@ -27,6 +27,7 @@ _MAX_ARGUMENTS = 2048
 _MAX_CALLEE_OPS = 1200
 _MAX_PLAIN_CALLEE_OPS = 200
 _MAX_LOOPING_CALLEE_OPS = 50
+_MAX_UNROLLED_OPS = 40
 _HURRIED_OPS = 1500
 _MAX_VERSIONS = 3
 
@@ -41,6 +42,8 @@ class Version(NamedTuple):
     function: Function
     block: int
     kinds: tuple[Kind, ...]
+    inlined: bool = False
+    """Whether it is the copy that a small recursive function has inside itself."""
 
     @property
     def taken(self) -> tuple[Kind, ...]:
@@ -140,13 +143,18 @@ class Unit:
         return live is None or function.parameters[0] in live[0]
 
     def version(
-        self, function: Function, kinds: Sequence[Kind]
+        self, caller: Version, function: Function, kinds: Sequence[Kind]
     ) -> tuple[str, tuple[Kind, ...]] | None:
         """Return the symbol and kinds of a version for such arguments, if the unit can have one."""
         version = Version(function, 0, tuple(map(widened, kinds)))
-        others = [v for v in self.symbols if v.function is function and not v.block]
+        others = [
+            v for v in self.symbols if v.function is function and not v.block and not v.inlined
+        ]
         if version not in self.symbols and len(others) >= _MAX_VERSIONS:
             version = version._replace(kinds=(ANY,) * len(kinds))
+        # LLVM never inlines recursion, though one level of it spares half the calls or more.
+        if version == caller and self.guessing and self._size(function) <= _MAX_UNROLLED_OPS:
+            version = version._replace(inlined=True)
         if version not in self.symbols:
             if not self._can_include(function):
                 fitting = (v for v in others if all(map(within, kinds, v.kinds)))

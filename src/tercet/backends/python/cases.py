@@ -261,7 +261,10 @@ class CaseWriter:
         if node.op in ("new_list", "new_dict"):
             each = ELEMENT_BYTES if node.op == "new_list" else ENTRY_BYTES
             statements.append(py.allocated(OBJECT_BYTES + each * len(node.args)))
-        elif node.op in ("character", "decimal", "builtin", "substring", "concat"):
+        elif node.op in ("substring", "concat"):
+            size = py.call(py.attribute(self.kept(node), "__sizeof__"))
+            statements.append(py.allocated(size))
+        elif node.op in ("character", "decimal", "builtin"):
             statements.append(py.allocated(BUILTIN_BYTES))
         return statements
 
