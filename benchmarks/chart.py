@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from html import escape
 
-_WIDTH, _LEFT, _RIGHT, _TOP, _ROW = 720, 130, 690, 44, 22
+_WIDTH, _LEFT, _RIGHT, _TOP, _ROW = 740, 150, 710, 44, 22
 # Middle tones on no background, so that the chart reads on a light page and on a dark one.
 _INK = "#7d8590"
 # Each series has its own shape too, for readers who cannot tell the colours apart.

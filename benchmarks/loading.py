@@ -1,6 +1,7 @@
 """Checks that costs grow no faster than the job: loading long scripts, and appending to strings."""
 
 import argparse
+import math
 import tracemalloc
 from collections.abc import Callable, Iterator
 from typing import Literal
@@ -245,7 +246,8 @@ def _loader(language: str, lines: int) -> Callable[[], object]:
     def load(text: str) -> object:
         if language == "python":
             return compile(text, "<script>", "exec")
-        engine = tercet.Engine()
+        # Tracing the memory slows a long script's top level past the default time limit.
+        engine = tercet.Engine(limits=tercet.Limits(seconds=None))
         return engine.load(engine.compile(text, language))
 
     load(passage.replace("@", "0"))
@@ -275,7 +277,12 @@ def time_appending(language: str, backend: Literal["python", "native"], place: s
                 raise BenchmarkError(f"{count} appends made {timing.result} characters")
             return timing.seconds
 
-        return [seconds_for(_APPENDS), seconds_for(_MORE_APPENDS)]
+        fewer = seconds_for(_APPENDS)
+        try:
+            return [fewer, seconds_for(_MORE_APPENDS)]
+        except tercet.LimitError:
+            # Appends that copy the string do not end within the time limit.
+            return [fewer, math.inf]
 
 
 def _loading(languages: list[str], runs: int) -> Iterator[Target]:

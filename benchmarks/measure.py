@@ -71,9 +71,11 @@ def fastest(timings: Iterable[Timing]) -> Timing:
 
 def run_process(*command: object, given: str = "") -> subprocess.CompletedProcess[str]:
     words = [str(word) for word in command]
-    done = subprocess.run(words, input=given, capture_output=True, text=True, cwd=ROOT)
+    # An installed Tercet has its bytecode cached. Without that, start-up measures `compile`.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    done = subprocess.run(words, input=given, capture_output=True, text=True, cwd=ROOT, env=env)
     if done.returncode:
-        raise BenchmarkError(f"`{' '.join(words)}` exited with {done.returncode}:\n{done.stderr}")
+        raise BenchmarkError(f"The process exited with {done.returncode}:\n{done.stderr}")
     return done
 
 
@@ -86,7 +88,10 @@ def in_fresh_process(function: Callable[..., Any], *args: Any) -> Any:
         f"import json, sys; from {module.name} import {function.__name__} as f; "
         "print(json.dumps(f(*json.load(sys.stdin))))"
     )
-    return json.loads(run_process(sys.executable, "-c", code, given=json.dumps(args)).stdout)
+    try:
+        return json.loads(run_process(sys.executable, "-c", code, given=json.dumps(args)).stdout)
+    except BenchmarkError as error:
+        raise BenchmarkError(f"{function.__name__}{args} failed. {error}") from None
 
 
 def progress(text: str) -> None:
