@@ -328,7 +328,12 @@ class _Writer:
             "    Public Rest As Node",
             *self.pick(
                 [
-                    ["    Function Bump(by)", "        Load += by", "        by = Me.Load", "    End Function"],
+                    [
+                        "    Function Bump(by)",
+                        "        Load += by",
+                        "        by = Me.Load",
+                        "    End Function",
+                    ],
                     ["    Sub New(Optional ByVal n = 2)", "        Load = n", "    End Sub"],
                     [
                         f"    ReadOnly Property Twice As {kind}",
@@ -340,7 +345,7 @@ class _Writer:
                 ]
             ),
             "End Class",
-        )  # fmt: skip
+        )
         members = " ".join(self.top["Node"])
         use = "head.Bump(b)" if "Bump" in members else "head.Twice" if "Twice" in members else "0"
         return [

@@ -1,10 +1,7 @@
 """Every fast path gives the result, the error and the step count of its Python function."""
 
-from functools import partial
-
 import pytest
 
-from tercet.embed import engine
 from tercet.embed.executable import Executable
 from tests import harness
 
@@ -31,15 +28,11 @@ Function Values(ParamArray all())
     Return all
 End Function
 Sub Probe(ByVal x, ByVal y, ByVal z)
-    Var row = JsonParse("[1, 2]"), table = JsonParse('{{"a": 1}}'), made = New Node(), seen = ""
+    Var row = JsonParse("[1, 2]"), table = JsonParse('{{"a": 1}}'), made = New Node()
     Dim here As Spot, cells = Values(5, z, 7)
-    On Error GoTo Failed
+    On Error Resume Next
 {lines}
-    UO.Print(seen)
-    Return
-Failed:
-    seen &= "error,"
-    Resume Next
+    UO.Print("end")
 End Sub
 Sub Main()
     Const nothing = "nothing"
@@ -109,11 +102,8 @@ PROBES = {
 
 
 def program(probes, pools):
-    """A probe is an expression to note, or a statement after `!`."""
-    lines = [
-        probe[2:] if probe.startswith("! ") else f'seen &= Right(CStr({probe}), 30) & ","'
-        for probe in probes
-    ]
+    """A probe is an expression to print, or a statement after `!`."""
+    lines = [probe[2:] if probe.startswith("! ") else f"UO.Print({probe})" for probe in probes]
     first, second, third = (", ".join(pool) for pool in [*pools, ["0"], ["0"]][:3])
     return SOURCE.format(lines="\n".join(lines), first=first, second=second, third=third)
 
@@ -122,7 +112,7 @@ def program(probes, pools):
 def test_fast_paths_agree_with_their_functions(name, backend, monkeypatch):
     source = program(*PROBES[name])
     fast = harness.run(source, "uo", backend)
-    monkeypatch.setattr(engine, "Executable", partial(Executable, fast=False))
+    monkeypatch.setattr(Executable, "fast", False)
     slow = harness.run(source, "uo", "python")
     assert slow.error is None
     assert fast.output.splitlines() == slow.output.splitlines()

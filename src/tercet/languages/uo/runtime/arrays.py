@@ -15,6 +15,8 @@ from tercet.runtime.kinds import INT, NEVER, NONE, OBJECT, STR, VALUE
 from tercet.runtime.primitive import primitive
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
 
+_UNSET_CHUNK = 16 * CHUNK
+
 # Dim and ReDim
 
 
@@ -28,7 +30,7 @@ def _length(task: Task, bound: Any) -> int:
     return last + 1
 
 
-def _build(task: Task, bounds: Sequence[Any], old: Any) -> list[Any]:
+def _paid_lengths(task: Task, bounds: Sequence[Any]) -> list[int]:
     lengths = [_length(task, bound) for bound in bounds]
     rows, size = 1, 0
     for length in lengths:
@@ -36,24 +38,38 @@ def _build(task: Task, bounds: Sequence[Any], old: Any) -> list[Any]:
         # No machine has this much, and the number must not grow with every further bound.
         rows = min(rows * length, 1 << 60)
     task.allocate(size)
+    return lengths
 
-    def row(length: int, kept: Any) -> list[Any]:
-        made = copied(task, kept, length) if type(kept) is list else []
-        while len(made) < length:
-            count = min(length - len(made), 16 * CHUNK)
-            task.bulk(count)
-            made += [None] * count
-        return made
 
+def _row(task: Task, length: int, kept: Any = None) -> list[Any]:
+    """Make a row that starts with the elements of `kept`, if that is an Array."""
+    if type(kept) is list:
+        row = copied(task, kept, length)
+    else:
+        task.bulk(min(length, _UNSET_CHUNK))
+        row = [None] * min(length, _UNSET_CHUNK)
+    while (count := min(length - len(row), _UNSET_CHUNK)) > 0:
+        task.bulk(count)
+        row += [None] * count
+    return row
+
+
+def _build(task: Task, bounds: Sequence[Any], old: Any) -> list[Any]:
+    first, *further = _paid_lengths(task, bounds)
     # Each row starts as a copy of the old one, so it holds the old rows that go below it.
-    array = row(lengths[0], old)
+    array = _row(task, first, old)
     level = [array]
-    for length in lengths[1:]:
+    for depth, length in enumerate(further):
+        if depth:
+            level = [child for parent in level for child in parent]
         for parent in level:
+            if old is None and length <= SMALL and len(parent) <= 4 * SMALL:
+                task.charge(8 + len(parent) * (1 + (length >> 4)))
+                parent[:] = [[None] * length for _ in parent]
+                continue
             for position, kept in enumerate(parent):
                 task.charge(8)
-                parent[position] = row(length, kept)
-        level = [child for parent in level for child in parent]
+                parent[position] = _row(task, length, kept)
     return array
 
 
