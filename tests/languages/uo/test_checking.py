@@ -178,7 +178,9 @@ def test_a_trap_loads_and_only_a_tool_is_warned(code, text):
 
 
 def test_the_manual_lists_every_code():
-    listed = set(re.findall(r"^\| `([a-z][a-z-]+)` \|", (ROOT / "docs" / "uo.md").read_text(), re.M))
+    listed = set(
+        re.findall(r"^\| `([a-z][a-z-]+)` \|", (ROOT / "docs" / "uo.md").read_text(), re.M)
+    )
     assert listed == {*REFUSED, *WARNED, "too-deep", "too-long", "too-many"}
 
 

@@ -18,7 +18,7 @@ def assign(frame: ExpressionLowerer, statement: tree.Assign) -> None:
         old, more = place.read(), frame.value(statement.value)
         b.span = statement.span
         if statement.operator == "+" and place.holds_text and not _is_number(statement.value):
-            b.accumulate(operators.add, old, more, place.write)
+            place.append(old, more)
         else:
             place.write(b.apply(operators.ARITHMETIC[statement.operator], old, more))
         return
@@ -67,7 +67,7 @@ def _append(
         more = frame.value(terms[1])
         place = place or frame.place(statement.target)
         b.span = statement.value.span
-        b.accumulate(operators.add, old, more, place.write)
+        place.append(old, more)
         return
     # For a string, the other terms are joined first. Numbers are still added from the left.
     start, text, summing = b.variable(), Block(), Block()
@@ -85,7 +85,7 @@ def _append(
     joined, summed, done = Block(), Block(), Block()
     b.test(old, STR, joined, summed)
     b.place(joined)
-    b.accumulate(operators.add, old, total, place.write)
+    place.append(old, total)
     b.jump(done)
     b.place(summed)
     place.write(total)

@@ -32,7 +32,8 @@ class Frame:
         self.calls = 0
         """How many calls that may run script code have been emitted."""
         self.variables: dict[Local, Variable] = {}
-        self.own_cells: list[Variable] = []
+        self.own_cells: dict[Local, Variable] = {}
+        """The cell that each parameter came in, if it did."""
         self._spare_cells: defaultdict[int, Variable] = defaultdict(self.b.variable)
         self._states: dict[Local, Variable] = {}
 
@@ -76,7 +77,7 @@ class Frame:
         idle between its entry and its exit, so recursion allocates none.
         """
         if number < len(self.own_cells):
-            return self.own_cells[number]
+            return list(self.own_cells.values())[number]
         cell = self._spare_cells[number]
         self.b.when_unset(cell, partial(self.b.apply, basics.new_cell, UNIT))
         return cell

@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from tercet.ir.ops import Block, Constant, Operand
+from tercet.ir.ops import Block, Constant, Operand, Variable
 from tercet.languages.uo.lowering.frame import UNIT, Frame
 from tercet.languages.uo.lowering.support import convert_by
 from tercet.languages.uo.resolving import bound
 from tercet.languages.uo.resolving.model import PLAIN, VARIANT, Binding, Field, Global, Procedure
-from tercet.languages.uo.runtime import records
+from tercet.languages.uo.runtime import operators, records
 from tercet.languages.uo.syntax import tree
+from tercet.runtime import basics
 from tercet.runtime.kinds import NONE, UNSET, Kind
 from tercet.source.text import Span
 
@@ -41,6 +42,10 @@ class Place(ABC):
     def reread(self) -> Operand:
         """Give the present value of a place that held a structure."""
         return self.read()
+
+    def append(self, old: Operand, more: Operand) -> None:
+        """Store `old + more`, where `old` was read from here."""
+        self.b.accumulate(operators.add, old, more, self.write)
 
     def _refuse(self, quiet: bool) -> None:
         if not quiet:
@@ -155,6 +160,12 @@ class LocalPlace(Place):
             self._store(next(iter(local.bindings), PLAIN), value, quiet)
         b.place(done)
 
+    def append(self, old: Operand, more: Operand) -> None:
+        if (cell := self.frame.own_cells.get(self._local)) is not None:
+            # A string grows in place only if the cell that brought it has let go.
+            self.b.apply(basics.write_cell, cell, UNIT)
+        super().append(old, more)
+
     def _store(self, binding: Binding, value: Operand, quiet: bool) -> None:
         if binding.constant:
             self._refuse(quiet)
@@ -265,6 +276,9 @@ class MemberPlace(Place):
             b.test(copy, NONE, done, changed)
             b.place(changed)
             self._parent.write(copy, quiet=quiet)
+            if isinstance(self._receiver, Variable) and not self._receiver.name:
+                # A temporary that kept the old structure would keep its strings from growing.
+                b.move(self._receiver, copy)
             b.place(done)
 
     def disturbed(self) -> bool:

@@ -25,7 +25,7 @@ def lower_procedure(unit: Unit, function: Function, procedure: Procedure) -> Non
     for parameter in procedure.parameters:
         received = b.parameter(parameter.info.name, place=parameter.place)
         if parameter.place:
-            frame.own_cells.append(received)
+            frame.own_cells[parameter.local] = received
         else:
             frame.variables[parameter.local] = received
     if (fault := syntax.fault) is not None:
@@ -33,8 +33,7 @@ def lower_procedure(unit: Unit, function: Function, procedure: Procedure) -> Non
         message = f"`{procedure.name}` cannot run. {fault.message}"
         b.fail(message, fault.fix.message if fault.fix else "")
         return
-    places = [frame.variable(each.local) for each in procedure.parameters if each.place]
-    cells = list(zip(frame.own_cells, places, strict=True))
+    cells = [(cell, frame.variable(local)) for local, cell in frame.own_cells.items()]
     for cell, variable in cells:
         b.move(variable, b.apply(basics.read_cell, cell))
     saved = {index: b.load_global(index) for index in map(unit.index, procedure.written)}

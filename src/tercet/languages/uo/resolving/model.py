@@ -127,7 +127,6 @@ class External(Entity):
 @node
 class Event(Entity):
     info: events.Event
-    parameters: list[program.Parameter]
 
 
 @node

@@ -133,7 +133,7 @@ def event(session: Session, syntax: tree.Event, parent: Module | None) -> Event:
         type_ = session.known_type(each.type, module)
         parameters.append(program.Parameter(each.name.value, type_, each.mode == "ByRef"))
     info = events.Event(name, tuple(parameters))
-    return Event(name, module, syntax.private, symbol, info, parameters)
+    return Event(name, module, syntax.private, symbol, info)
 
 
 def external(session: Session, syntax: tree.External, parent: Module | None) -> External:

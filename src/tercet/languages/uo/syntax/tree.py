@@ -1,7 +1,6 @@
 """The syntax tree.
 
-The resolver replaces each expression that holds a name by one from `resolving.bound`, and fills in
-the fields that are left open here.
+The resolver changes it in place: each node that holds a name gives way to one of `resolving.bound`.
 """
 
 from dataclasses import dataclass, field
