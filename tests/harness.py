@@ -109,7 +109,10 @@ def command(*args, folder="."):
     ):
         try:
             status = cli.tercet.main(
-                [str(arg) for arg in args], "tercet", standalone_mode=False, obj={"verify": True}
+                [str(arg) for arg in args],
+                "tercet",
+                standalone_mode=False,
+                obj=cli.Setting(testing=True),
             )
         except click.ClickException as error:
             error.show()

@@ -4,11 +4,21 @@ import io
 import os
 import signal
 import sys
+import warnings
 from importlib import import_module
+from typing import NamedTuple
 
 import click
 
 COMMANDS = ("run", "ir")
+
+
+class Setting(NamedTuple):
+    """Where the command is running. It is the object of click's context."""
+
+    own_process: bool = False
+    testing: bool = False
+    """Whether to verify the IR, and to let a fault in Tercet itself out as an exception."""
 
 
 class _Commands(click.Group):
@@ -47,4 +57,9 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    tercet(prog_name="tercet")
+    warnings.showwarning = _show_note
+    tercet(prog_name="tercet", obj=Setting(own_process=True))
+
+
+def _show_note(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"note: {message}", err=True)

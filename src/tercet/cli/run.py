@@ -2,11 +2,11 @@
 
 import os
 import sys
-from typing import Any, Literal
+from typing import Literal
 
 import click
 
-from tercet.cli import options
+from tercet.cli import Setting, options
 from tercet.embed.api import Api
 from tercet.embed.engine import BACKENDS, Engine, Failure
 from tercet.embed.errors import InternalError, LimitError, RunError, UsageError
@@ -88,9 +88,8 @@ def command(
 
     Exit status: 0 done, 1 a run-time error, 2 bad usage, 3 a load error, 4 a limit.
     """
-    # Tercet's own tests pass further options for the engine.
-    testing: dict[str, Any] = ctx.obj or {}
-    outcome = _Outcome(strict=bool(testing))
+    setting = ctx.ensure_object(Setting)
+    outcome = _Outcome(strict=setting.testing)
     with options.loading(file):
         home = os.path.dirname(os.path.realpath(file))
         data = os.path.join(home, f"{os.path.splitext(os.path.basename(file))[0]}.data")
@@ -103,7 +102,7 @@ def command(
             files=Folder(files, hidden=True, quota=None) if files else Folder(home, overlay=data),
             clock="virtual" if virtual_time else "real",
             on_failure=outcome.hear,
-            **testing,
+            verify=setting.testing,
         )
         includes = Folder(home, writable=False)
         program = engine.compile_file(file, lang, encoding=encoding, includes=includes)
@@ -124,6 +123,11 @@ def command(
             from tercet.cli.rendering import show_profile
 
             show_profile(engine.code_of(program).profile())
+    if setting.own_process and api is None:
+        # Nothing is left to save, and Python's own exit would free every object, and wait for LLVM.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(outcome.status)
     ctx.exit(outcome.status)
 
 

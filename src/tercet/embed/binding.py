@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 from tercet.embed.api import Api
+from tercet.embed.crossing import EXACT_IN_A_FLOAT
 from tercet.embed.objects import ExposedClass
 from tercet.embed.shapes import (
     ANYTHING,
@@ -43,7 +44,6 @@ from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 from tercet.source.symbols import Symbol
 
-_EXACT_IN_A_FLOAT = 2**53
 _KINDS: dict[Shape, Kind] = {WHOLE: INT, REAL: FLOAT, TEXT: STR, TRUTH: BOOL}
 
 
@@ -167,6 +167,8 @@ def _converter(signature: Signature, parameter: Parameter, language: Language) -
     same |= STR & language.plain if TEXT in options else 0
     if same:
         primitive.case(same)(_same)
+    if (shape is ANYTHING or TEXT in options) and not language.plain & STR:
+        primitive.case(STR)(_ascii)
     if shape is WHOLE:
         primitive.case(FLOAT)(fast.whole)
     elif shape is REAL and integers:
@@ -191,7 +193,7 @@ def _result(signature: Signature, language: Language) -> AnyPrimitive:
         NOTHING: kind_of(language.nothing),
         WHOLE: INT if numbers else FLOAT,
         REAL: FLOAT if floats else VALUE,
-        TEXT: STR if language.plain & STR else VALUE,
+        TEXT: STR,
     }
 
     def result(task: Task, value: Any) -> Any:
@@ -207,6 +209,10 @@ def _result(signature: Signature, language: Language) -> AnyPrimitive:
         fast.require((value >= numbers[0]) & (value <= numbers[1]))
         return value
 
+    def text(value: Node) -> Node:
+        # Joining to nothing gives the same string, and has its memory charged.
+        return fast.concat(value if language.plain & STR else _ascii(value), fast.constant(""))
+
     def truth(value: bool) -> Callable[[Node], Node]:
         # Converting a truth allocates nothing, so it needs no task.
         return lambda _: fast.constant(language.from_host(cast(Task, None), value))
@@ -217,15 +223,19 @@ def _result(signature: Signature, language: Language) -> AnyPrimitive:
         primitive.case(INT)(integer)
     if shape in (REAL, ANYTHING) and floats:
         primitive.case(FLOAT)(_same)
-    if shape in (TEXT, ANYTHING) and language.plain & STR:
-        # Joining to nothing gives the same string, and has its memory charged.
-        primitive.case(STR)(lambda value: fast.concat(value, fast.constant("")))
+    if shape in (TEXT, ANYTHING):
+        primitive.case(STR)(text)
     if shape is TRUTH:
         primitive.case(TRUE)(truth(True))
         primitive.case(FALSE)(truth(False))
     return primitive
 
 
+def _ascii(value: Node) -> Node:
+    fast.require(fast.is_ascii(value))
+    return value
+
+
 def _exact_float(value: Node) -> Node:
-    fast.require((value >= -_EXACT_IN_A_FLOAT) & (value <= _EXACT_IN_A_FLOAT))
+    fast.require((value >= -EXACT_IN_A_FLOAT) & (value <= EXACT_IN_A_FLOAT))
     return fast.to_float(value)

@@ -84,14 +84,11 @@ def find(resident: Resident, name: str) -> Invoker:
 
 def invoke(job: Job, invoker: Invoker, args: Sequence[Any], shape: "Shape | None" = None) -> Any:
     border = job.instance.border
-    values = []
-    for arg in args:
-        values.append(border.give(job, arg))
-    result = invoker(job, values)
+    result = invoker(job, border.give_all(job, args))
     if shape is not None:
         return shape.require(job, border, result, "The result of the function")
     return result if type(result) in border.unchanged else border.take(job, result)
 
 
 def invoke_for_effect(job: Job, invoker: Invoker, args: Sequence[Any]) -> None:
-    invoker(job, [job.instance.border.give(job, arg) for arg in args])
+    invoker(job, job.instance.border.give_all(job, args))

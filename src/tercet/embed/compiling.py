@@ -1,8 +1,10 @@
 """From text to a module and its diagnostics. A mistake in a script raises nothing here."""
 
+import gc
 import os
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
 from tercet.embed.decoding import UndecodableError, decode
@@ -59,7 +61,8 @@ def compile_source(
     else:
         try:
             context = Context(source, host, includes, report, index, reloading)
-            module = with_frames(language.compile, context)
+            with _collector_paused():
+                module = with_frames(language.compile, context)
         except Abandoned:
             pass
         except TooDeepError:
@@ -71,6 +74,20 @@ def compile_source(
         report.diagnostics, key=lambda found: (order.get(found.span.source, 0), found.span.start)
     )
     return Compilation(module, diagnostics, index, includes.read)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A compiler makes next to no garbage, and looking for some takes half of a long file's time."""
+    # Of two threads here, only the one that found it on turns it on again.
+    was_on = gc.isenabled()
+    if was_on:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _Includes(Includes):
@@ -95,7 +112,7 @@ class _Includes(Includes):
         if len(self._sources) >= MAX_FILES:
             raise FileRefused(f"A program may have at most {MAX_FILES} files")
         relative = posixpath.relpath(f"/{place}", f"/{home}")
-        source = Source(os.path.join(os.path.dirname(self._main.name), relative), text)
+        source = Source(os.path.normpath(os.path.join(self._main.name, os.pardir, relative)), text)
         self._length += len(source.text)
         if self._length > MAX_SOURCE_LENGTH:
             raise FileRefused(_TOO_LONG)

@@ -1,6 +1,6 @@
 """Values crossing between one script and its host. Containers are copied, and paid for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from operator import index
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from weakref import WeakSet
 
 from tercet.embed.errors import clip
 from tercet.runtime.errors import Fault
+from tercet.runtime.fast import SMALL
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.task import ENTRY_BYTES, OBJECT_BYTES, Task
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # The host's own `repr`, `==` and `json` recurse, so nothing much deeper would be safe to hand it.
 MAX_DEPTH = 100
 MEMBER_STEPS = 8
+EXACT_IN_A_FLOAT = 2**53
 _PLAIN = frozenset({type(None), bool, int, float, str})
 _LEAST_WRAPPERS = 64
 
@@ -31,7 +33,9 @@ class Border:
         "_prune_at",
         "_wrappers",
         "classes",
+        "greatest",
         "language",
+        "least",
         "resident",
         "unchanged",
     )
@@ -40,6 +44,8 @@ class Border:
         self.resident = resident
         self.language = language = resident.language
         self.classes = classes
+        self.least, self.greatest = language.numbers or (1, 0)
+        """The integers that go to the script as they are."""
         self.unchanged = (
             *((int,) if language.numbers else ()),
             *((float,) if language.plain & FLOAT else ()),
@@ -50,11 +56,15 @@ class Border:
         self._prune_at = _LEAST_WRAPPERS
         self._callbacks: WeakSet[Callback] | None = None
 
+    def outermost(self, task: Task, value: Any) -> Any:
+        """Do as `Language.to_host` does. ASCII text is the same in every language."""
+        if type(value) in self.unchanged or (type(value) is str and value.isascii()):
+            return value
+        return self.language.to_host(task, value)
+
     def take(self, task: Task, value: Any, depth: int = 0) -> Any:
         """Convert a script's value for the host, with no annotation to go by."""
-        if type(value) in self.unchanged:
-            return value
-        plain = self.language.to_host(task, value)
+        plain = self.outermost(task, value)
         if type(plain) in _PLAIN:
             return plain
         if isinstance(plain, list):
@@ -83,13 +93,16 @@ class Border:
         """Convert the host's value for the script."""
         cls = type(value)
         if cls is int:
-            bounds = self.language.numbers
-            if bounds is not None and bounds[0] <= value <= bounds[1]:
+            if self.least <= value <= self.greatest:
                 return value
+            if self.language.numbers is None and abs(value) <= EXACT_IN_A_FLOAT:
+                return float(value)
             if value.bit_length() > 1000:
                 raise Fault(f"The host gave {describe(value)}, which does not fit a number here")
         elif cls is str:
             task.allocate_text(len(value), value)
+            if len(value) <= SMALL and value.isascii():
+                return value
         elif cls not in _PLAIN:
             for base in cls.__mro__:
                 if base in self.classes:
@@ -108,6 +121,12 @@ class Border:
             else:
                 return self._give_other(task, value)
         return self.language.from_host(task, value)
+
+    def give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
+        given = list(values)
+        for position, value in enumerate(given):
+            given[position] = self.give(task, value)
+        return given
 
     def _give_other(self, task: Task, value: Any) -> Any:
         if isinstance(value, str):
@@ -141,9 +160,10 @@ class Border:
         """Make a script's function callable by the host, if `value` is one."""
         from tercet.embed.callbacks import Callback
 
-        if self.resident.driver.callback(value) is None:
+        invoker = self.resident.driver.callback(value)
+        if invoker is None:
             return None
-        callback = Callback(self.resident, value, result)
+        callback = Callback(self.resident, value, invoker, result)
         if self._callbacks is None:
             self._callbacks = WeakSet()
         self._callbacks.add(callback)
@@ -157,7 +177,7 @@ class Border:
     def forget(self) -> None:
         self._wrappers.clear()
         for callback in self._callbacks or ():
-            callback.value = None
+            callback.release()
 
 
 def open_list(task: Task, items: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:

@@ -59,10 +59,10 @@ def _serve(scheduler: Scheduler, deadline: float) -> None:
         return
     # A script's turn is not cut short, so that runs on a virtual clock repeat exactly.
     scheduler.obey_stops()
-    while scheduler.ring and perf_counter() < deadline:
+    while scheduler.ring and scheduler.own_time() < deadline:
         resident = scheduler.ring.popleft()
         resident.enlisted = False
-        scheduler.serve_script(resident, deadline, UNBOUNDED)
+        scheduler.serve_script(resident, deadline + scheduler.excused, UNBOUNDED)
         scheduler.obey_stops()
 
 
@@ -78,7 +78,7 @@ def wait_for(scheduler: Scheduler, job: Job) -> None:
     """Run the engine until `job`, which has had its first turn, ends."""
     resident, clock = job.instance, scheduler.clock
     job.budget.hurried = clock.virtual
-    deadline = perf_counter() + resident.max_seconds if clock.virtual else NEVER
+    deadline = scheduler.own_time() + resident.max_seconds if clock.virtual else NEVER
     if job.status == PREEMPTED:
         resident.ready.appendleft(job)
     try:
@@ -88,7 +88,7 @@ def wait_for(scheduler: Scheduler, job: Job) -> None:
                 return
             if resident.paused:
                 raise UsageError("The script was paused during a call that waits for its end")
-            began = perf_counter()
+            began = scheduler.own_time()
             if began >= deadline:
                 scheduler.cancel(job, _held_too_long(resident.max_seconds))
                 return
@@ -100,7 +100,7 @@ def wait_for(scheduler: Scheduler, job: Job) -> None:
                     " Under asyncio, use `await script.call_async(...)`"
                 )
             if for_host:
-                deadline += perf_counter() - began
+                deadline += scheduler.own_time() - began
             advance(scheduler, 0 if moment is None or for_host else moment)
     finally:
         job.budget.hurried = False
@@ -152,14 +152,15 @@ def run_out(
     last_frame = UNBOUNDED if frames is None else clock.frame + frames
     end = None if seconds is None else clock.ticks() + to_ticks(seconds)
     scheduler.hurried = clock.virtual and frames is None and seconds is None
-    deadline = perf_counter() + max_seconds if scheduler.hurried and max_seconds else NEVER
+    deadline = scheduler.own_time() + max_seconds if scheduler.hurried and max_seconds else NEVER
     shown = None
     try:
         while True:
             _serve(scheduler, deadline)
-            if max_seconds and perf_counter() >= deadline:
+            if max_seconds and scheduler.own_time() >= deadline:
                 for job in [job for resident in scheduler.residents for job in resident.jobs]:
                     scheduler.cancel(job, _held_too_long(max_seconds))
+                return
             if on_frame is not None and shown != clock.frame and not scheduler.ring:
                 shown = clock.frame
                 on_frame()
@@ -174,14 +175,14 @@ def run_out(
                     moment = min(moment, clock.frame_due(last_frame - clock.frame))
                 if end is not None and (moment is not None or not clock.virtual):
                     moment = end if moment is None else min(moment, end)
-                began = perf_counter()
+                began = scheduler.own_time()
                 if not _rest(scheduler, moment, for_host=False):
                     raise UsageError(
                         "A script waits for an async function, which cannot run while this call"
                         " blocks the event loop. Call `engine.step` from a coroutine instead"
                     )
                 if moment is None:
-                    deadline += perf_counter() - began
+                    deadline += scheduler.own_time() - began
                 advance(scheduler, moment or 0, last_frame - clock.frame)
             elif not clock.virtual:
                 advance(scheduler, 0)

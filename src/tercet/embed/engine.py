@@ -1,10 +1,10 @@
 """The engine: it compiles programs, loads scripts, and shares its thread out among them."""
 
 import os
+import threading
 import weakref
 from collections import Counter
-from collections.abc import Callable
-from threading import get_ident
+from collections.abc import Callable, Mapping
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -38,8 +38,14 @@ BACKENDS = ("auto", "python", "native")
 # For each script, between two reports: one that fails on every frame must not fill the memory.
 _MAX_FAILURES = 100
 
-_orphans: list[Scheduler] = []
-"""The schedulers of engines that were dropped on a thread other than their own."""
+
+class _Orphans(threading.local):
+    def __init__(self) -> None:
+        self.schedulers: list[Scheduler] = []
+        """Those of this thread's engines that another thread dropped, and could not unwind."""
+
+
+_orphans = _Orphans()
 
 
 class Failure(NamedTuple):
@@ -113,11 +119,10 @@ class Engine:
         )
         if slice_steps is not None:
             self._scheduler.slice_bounds = (slice_steps, slice_steps)
-        self._finalizer = weakref.finalize(self, _abandon, self._scheduler)
+        self._finalizer = weakref.finalize(self, _abandon, self._scheduler, _orphans.schedulers)
         self._finalizer.atexit = False
-        for orphan in [each for each in _orphans if each.thread == get_ident()]:
-            _orphans.remove(orphan)
-            orphan.shut_down()
+        while _orphans.schedulers:
+            _orphans.schedulers.pop().shut_down()
 
     @property
     def now(self) -> float:
@@ -150,7 +155,7 @@ class Engine:
     @property
     def running(self) -> bool:
         """Whether some script has a task that has not ended."""
-        return self._scheduler.jobs_alive > 0
+        return any(resident.jobs for resident in self._scripts)
 
     # Compiling and loading
 
@@ -387,11 +392,11 @@ def _ignore(*_: object) -> None:
     pass
 
 
-def _abandon(scheduler: Scheduler) -> None:
-    if scheduler.thread == get_ident():
+def _abandon(scheduler: Scheduler, orphans: list[Scheduler]) -> None:
+    if orphans is _orphans.schedulers:
         scheduler.shut_down()
-    elif scheduler.jobs_alive:
-        _orphans.append(scheduler)
+    else:
+        orphans.append(scheduler)
 
 
 def run(
@@ -401,6 +406,7 @@ def run(
     name: str = "<script>",
     entry: str | None = None,
     api: Api | None = None,
+    variables: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Any:
     """Run a script to its end, as the command does, and return its result or raise its error.
@@ -414,7 +420,7 @@ def run(
         failure.script.stop()
 
     with Engine(api, on_failure=fail, **options) as engine:
-        script = engine.load(engine.compile(text, lang, name))
+        script = engine.load(engine.compile(text, lang, name), **variables or {})
         main = None if errors else script.start_main(entry)
         engine.run()
     if errors:

@@ -5,9 +5,10 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from tercet.embed.errors import UsageError, clip
+from tercet.embed.errors import UsageError, clip, public
 from tercet.runtime import host
 from tercet.runtime.host import FileRefused
+from tercet.runtime.legs import current_task
 from tercet.runtime.task import Task
 
 _MAX_PATH_LENGTH = 1024
@@ -45,6 +46,30 @@ class Folder(host.Folder):
         self._hidden = hidden
         self._quota = quota
         self._added = 0
+
+    # For host functions. A refusal is a `ScriptError`, and the calling script pays for the work.
+
+    def exists(self, path: str) -> bool:
+        try:
+            self.locate(path)
+        except FileRefused:
+            return False
+        return True
+
+    def read_bytes(self, path: str, limit: int = 64 << 20) -> bytes:
+        try:
+            return self.read(current_task(), path, limit)
+        except FileRefused as refusal:
+            raise public(refusal) from None
+
+    def write_bytes(self, path: str, data: bytes) -> None:
+        """Replace a file or leave it whole, and make the folders that it needs."""
+        try:
+            self.write(current_task(), path, data, parents=True)
+        except FileRefused as refusal:
+            raise public(refusal) from None
+
+    # For the languages
 
     def locate(self, path: str) -> str:
         with _refusing(path, "read"):

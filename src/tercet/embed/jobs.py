@@ -92,12 +92,6 @@ class Job(Task):
         """Called when it ends."""
         self.alarm_entry: list[Any] | None = None
 
-    def limit_fuel(self, most: int) -> None:
-        """Bring its next poll forward, without changing its count of steps."""
-        if self.fuel > most:
-            self.granted -= self.fuel - most
-            self.fuel = most
-
     def check_nesting(self) -> None:
         if self.nesting > _MAX_NESTING:
             raise LimitReached("depth", "Calls between scripts are nested too deeply")

@@ -28,7 +28,15 @@ _FRAME_BYTES = 80
 # About a quarter of a millisecond's work.
 _BATCH = 512
 # The modules whose frames hold script data. A host function's own data is not the script's.
-_DATA_MODULES = ("tercet.generated", "tercet.languages", "tercet.runtime", "tercet.embed.crossing")
+_DATA_MODULES = (
+    "tercet.generated",
+    "tercet.languages",
+    "tercet.runtime",
+    "tercet.backends.python.observer",
+    "tercet.embed.crossing",
+    "tercet.embed.promotion",
+    "tercet.embed.shapes",
+)
 _FUNCTION_FRAME = 0x1  # inspect.CO_OPTIMIZED
 _NUMBERS = frozenset({int, float, type(None)})
 
@@ -61,15 +69,15 @@ def weigh(resident: "Resident") -> Iterator[int]:
             batch = _next_batch(long)
         if _NUMBERS.issuperset(map(type, batch)):
             batch = []
-        for item in batch:
+        for item, holders in zip(batch, list(map(getrefcount, batch)), strict=True):
             cls = type(item)
             sort = sorts.get(cls)
             if sort is None:
                 sort = sorts[cls] = _sort_of(cls)
             if sort == _IGNORED:
                 continue
-            # Its one holder, `batch`, `item` and the argument. Only what has more can come again.
-            if getrefcount(item) > 4:
+            # Its one holder, `batch` and the argument. Only what has more can come again.
+            if holders > 3:
                 if id(item) in seen:
                     continue
                 seen.add(id(item))

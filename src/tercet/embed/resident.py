@@ -111,7 +111,6 @@ class Resident(Instance):
             )
         scheduler = self.scheduler
         scheduler.jobs_started += 1
-        scheduler.jobs_alive += 1
         job = Job(self, budget or Budget(), scheduler.jobs_started)
         job.fuel = job.granted = self.spare_fuel
         self.spare_fuel = 0
@@ -234,6 +233,10 @@ class Resident(Instance):
     def running(self, task: Task) -> bool:
         return cast(Job, task).status != DONE
 
+    def computing_seconds(self, task: Task) -> float:
+        job = cast(Job, task)
+        return job.budget.seconds + perf_counter() - job.since
+
     def adopt(self, task: Task, env: Env) -> None:
         job = cast(Job, task)
         # A job that calls its script through the host again and again is done with most of these.
@@ -335,6 +338,12 @@ class Resident(Instance):
         self._check_time(job)
         if self.charged > self.walk_at:
             self._weigh(job, size)
+
+    def excuse(self, task: Task, seconds: float) -> None:
+        job = cast(Job, task)
+        job.since += seconds
+        job.until += seconds
+        self.scheduler.excused += seconds
 
     def _check_time(self, job: Job) -> None:
         now = perf_counter()

@@ -18,6 +18,7 @@ from tercet.runtime.errors import Cancelled, Exit, Unwind
 
 if TYPE_CHECKING:
     from tercet.embed.awaiting import Bridge
+    from tercet.embed.porter import Porter
     from tercet.embed.resident import Resident
 
 _TURN_SECONDS = 0.00025
@@ -40,9 +41,11 @@ class Scheduler:
         """The scripts that other threads have asked to stop."""
         self.doorbell = threading.Event()
         self.bridge: Bridge | None = None
+        self.porter: Porter | None = None
         self.jobs_started = 0
-        self.jobs_alive = 0
         self.steps = 0
+        self.excused = 0.0
+        """The seconds that jobs have waited for the compiler, which count against no limit."""
         self.round = 0
         """How many times the clock has been looked at."""
         self.hurried = False
@@ -57,6 +60,10 @@ class Scheduler:
                 "An engine belongs to the thread that made it, and only Script.stop may be called"
                 " from another. Make an engine for each thread"
             )
+
+    def own_time(self) -> float:
+        """Read a real clock that stands still while the compiler is waited for."""
+        return perf_counter() - self.excused
 
     # Queueing
 
@@ -134,6 +141,11 @@ class Scheduler:
             job.status = BLOCKED
             self.cancel(job)
             raise
+        self.end_turn(job, start, ended)
+
+    def end_turn(self, job: Job, start: int, ended: bool) -> None:
+        """Settle up for a turn at whose start `job` had taken `start` steps."""
+        resident, budget = job.instance, job.budget
         seconds = perf_counter() - job.since
         budget.seconds += seconds
         resident.slice_seconds += seconds
@@ -166,10 +178,9 @@ class Scheduler:
             raise
         finally:
             job.status = DONE
-            self.jobs_alive -= 1
-            resident.release(job)
             for watcher in job.watchers:
                 watcher()
+            resident.release(job)
         if exited:
             resident.exiting = True
             self.stop(resident)
@@ -219,5 +230,8 @@ class Scheduler:
         for resident in list(self.residents):
             resident.discard()
         self.ring.clear()
+        porter, self.porter = self.porter, None
+        if porter is not None:
+            porter.dismiss()
         if self.bridge is not None:
             self.bridge.close()

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 from weakref import ref
 
-from tercet.embed import calling
+from tercet.embed import calling, porter
 from tercet.embed.driving import join
 from tercet.embed.errors import LimitError, UsageError
 from tercet.embed.jobs import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Job
@@ -15,11 +15,10 @@ from tercet.embed.resident import Resident
 from tercet.embed.tasks import Task
 from tercet.runtime.code import Code
 from tercet.runtime.legs import current_task
-from tercet.source.text import Span
 
 if TYPE_CHECKING:
     from tercet.embed.engine import Engine
-    from tercet.embed.executable import Executable
+    from tercet.embed.executable import Executable, ProfileRow
 
 # An event's handler runs at once, but a host in the middle of a tick must soon have control back.
 _EVENT_STEPS = 20_000
@@ -66,8 +65,8 @@ class Script:
         """All the steps that it has taken."""
         return self._resident.steps
 
-    def profile(self) -> list[tuple[str, Span, float, bool]]:
-        """List name, place, seconds and whether it ran as machine code, for each busy function.
+    def profile(self) -> list["ProfileRow"]:
+        """List the `function`, `span`, `seconds` and `native` of each busy function, most first.
 
         The times are sampled, and are those of all the engine's scripts of this program.
         """
@@ -79,7 +78,7 @@ class Script:
         """Run a function to its end and return its result. If it waits, the engine runs on."""
         resident = self._resident
         invoker = resident.invokers.get(name) or calling.find(resident, name)
-        return calling.complete(resident, calling.invoke, invoker, args)
+        return porter.call(resident, invoker, args)
 
     async def call_async(self, name: str, /, *args: Any) -> Any:
         """Do as `call` does, while the event loop goes on. Cancelling one cancels the other."""
@@ -227,7 +226,7 @@ def _main(job: Job, loading: Job, entry: str | None, echo: bool) -> Any:
 
 def _event(job: Job, name: str, args: Sequence[Any]) -> None:
     resident = job.instance
-    values = [resident.border.give(job, arg) for arg in args]
+    values = resident.border.give_all(job, args)
     invoker = resident.driver.event(name, values)
     if invoker is not None:
         invoker(job, values)

@@ -43,9 +43,8 @@ class Shape(ABC):
 
 class Scalar(Shape):
     def take(self, task: Task, border: Border, value: Any) -> Any:
-        if type(value) is not float and type(value) not in border.unchanged:
-            value = border.language.to_host(task, value)
-        return self.fit(value)
+        # Some languages give a whole float as an int, which would lose the sign of a zero.
+        return self.fit(value if type(value) is float else border.outermost(task, value))
 
     @abstractmethod
     def fit(self, plain: Any) -> Any: ...
@@ -163,7 +162,7 @@ class Function(Shape):
     def take(self, task: Task, border: Border, value: Any) -> Any:
         callback = border.lend(value, self.result)
         if callback is None:
-            raise MismatchError(describe(border.language.to_host(task, value)))
+            raise MismatchError(describe(border.outermost(task, value)))
         return callback
 
     def holds(self, value: Any) -> bool:
@@ -184,7 +183,7 @@ class Series(Shape):
         )
 
     def take(self, task: Task, border: Border, value: Any) -> Any:
-        plain = border.language.to_host(task, value)
+        plain = border.outermost(task, value)
         if not isinstance(plain, list) or (self.fixed and len(plain) != len(self.members)):
             raise MismatchError(describe(plain))
         items = open_list(task, plain, 0)
@@ -211,7 +210,7 @@ class Table(Shape):
         self.wanted = f"a dictionary from {key.wanted} to {member.wanted}"
 
     def take(self, task: Task, border: Border, value: Any) -> Any:
-        plain = border.language.to_host(task, value)
+        plain = border.outermost(task, value)
         if not isinstance(plain, dict):
             raise MismatchError(describe(plain))
         table = open_dict(task, plain, 0)

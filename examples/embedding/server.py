@@ -1,0 +1,123 @@
+"""A game server that runs the mods in a folder, whoever wrote them and in whichever language.
+
+    python examples/embedding/server.py [--seconds 5] [--fast]
+
+Three players fight in an arena. Edit a mod while it runs, and the change takes effect at once.
+"""
+
+import argparse
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import tercet
+
+TICK = 1 / 20
+FULL_HEALTH = 30
+
+
+@dataclass
+class Player:
+    name: str
+    hp: int = FULL_HEALTH
+    gold: int = 0
+    password: str = "swordfish"
+
+    def heal(self, amount: int) -> int:
+        """Give back up to `amount` health, and return how much that was."""
+        healed = max(min(amount, FULL_HEALTH - self.hp), 0)
+        self.hp += healed
+        return healed
+
+
+class Server:
+    def __init__(self, mods: Path) -> None:
+        self.mods = mods
+        self.players = [Player("Ada"), Player("Bo"), Player("Cyd")]
+        self.dice = random.Random(1)
+        self.defeat_handlers: list[tercet.Callback] = []
+        self.scripts: dict[Path, tercet.Script] = {}
+        self.saved_at: dict[Path, int] = {}
+        self.engine = tercet.Engine(
+            self.make_api(),
+            limits=tercet.Limits(seconds=0.25, memory=16 << 20),
+            output=lambda line: self.log(f"{Path(tercet.current_script().name).stem}: {line}"),
+        )
+
+    def make_api(self) -> tercet.Api:
+        api = tercet.Api()
+        # Mods can reach these and nothing else: no `password`, and no writing to `hp`.
+        api.expose(Player, read=["name", "hp"], write=["gold"], call=["heal"])
+
+        @api.function(name="Arena.Players")
+        def players() -> list[Player]:
+            return self.players
+
+        @api.function(name="Arena.Rest")
+        def rest(seconds: float) -> None:
+            """Wait, while the game and the other mods go on."""
+            tercet.sleep(seconds)
+
+        @api.function(name="Arena.OnDefeat")
+        def on_defeat(handler: Callable[[Player, Player], None]) -> None:
+            """Have `handler(winner, loser)` called after each fight."""
+            if len(self.defeat_handlers) >= 100:
+                raise tercet.ScriptError("There are too many handlers already")
+            self.defeat_handlers.append(handler)
+
+        return api
+
+    def log(self, text: str) -> None:
+        print(f"[{self.engine.now:5.2f}] {text}")
+
+    def load_changed_mods(self) -> None:
+        for path in sorted(self.mods.iterdir()):
+            saved_at = path.stat().st_mtime_ns
+            if self.saved_at.get(path) == saved_at:
+                continue
+            self.saved_at[path] = saved_at
+            try:
+                program = self.engine.compile_file(path)
+                if path in self.scripts:
+                    self.scripts[path].reload(program)
+                else:
+                    self.scripts[path] = self.engine.load(program)
+                    self.scripts[path].start_main()
+                self.log(f"loaded {path.name}")
+            except tercet.Error as error:
+                self.log(f"refused {path.name}: {error}")
+
+    def fight(self) -> None:
+        winner, loser = self.dice.sample(self.players, 2)
+        loser.hp -= self.dice.randint(0, 4)
+        if loser.hp <= 0:
+            self.log(f"{winner.name} defeats {loser.name}")
+            loser.hp = FULL_HEALTH
+            for handler in self.defeat_handlers:
+                # Queued rather than called, so that a slow handler cannot hold up the tick.
+                handler.start(winner, loser)
+
+    def tick(self) -> None:
+        self.load_changed_mods()
+        self.fight()
+        for failure in self.engine.step(TICK, budget_ms=4).failures:
+            self.log(f"{Path(failure.script.name).stem} failed: {failure.error}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="A game server with mods.")
+    parser.add_argument("--seconds", type=float, default=5, help="how long the game lasts")
+    parser.add_argument("--fast", action="store_true", help="do not wait between ticks")
+    options = parser.parse_args()
+    server = Server(Path(__file__).with_name("mods"))
+    with server.engine:
+        for _ in range(round(options.seconds / TICK)):
+            server.tick()
+            time.sleep(0 if options.fast else TICK)
+    print(", ".join(f"{player.name} has {player.gold} gold" for player in server.players))
+
+
+if __name__ == "__main__":
+    main()
