@@ -1,0 +1,1 @@
+"""The worlds that Tercet ships for its scripts, written on the public interface alone."""
