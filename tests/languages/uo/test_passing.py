@@ -20,12 +20,16 @@ Module Store
     Public Var field = 1, cells = List(), box = New Box()
 End Module
 Var loose = 2
+Function Bump(n, m)
+    n += 1
+    Return m
+End Function
 Sub Touch(n)
     n = n
 End Sub
 """
 SHARED = ["loose", "Store.field", "Store.cells[0]", "Store.box.Z"]
-OWN = ["a", "b", "own", "own", "pair.X", "pair.Y"]
+OWN = ["a", "b", "own", "pair.X", "pair.Y"]
 
 
 def program(seed, *, plain):
@@ -36,15 +40,20 @@ def program(seed, *, plain):
     """
     chance = random.Random(seed)
 
+    # With few places, arguments often meet.
+    places = [chance.choice(SHARED), chance.choice(OWN)]
+
     def place():
-        return chance.choice(SHARED + OWN)
+        return chance.choice(places)
 
     def value(level, depth=2):
-        if not level or not depth or chance.random() < 0.4:
+        if not level or not depth or chance.random() < 0.25:
             return place()
         one, other = value(level, depth - 1), value(level, depth - 1)
-        callee = chance.choice([f"F{chance.randrange(level)}", "action"])
-        return chance.choice([f"{callee}({one}, {other})"] * 3 + [f"({one} + {other})"])
+        callee = chance.choice([f"F{chance.randrange(level)}", "action", "Bump"])
+        twice = place()
+        meddling = f"{callee}({twice}, Bump({twice}, {other}))"
+        return chance.choice([f"{callee}({one}, {other})", meddling, f"({one} + {other})"])
 
     def statement(level):
         line = chance.choice(
