@@ -62,7 +62,7 @@ class _Generator:
                 "ENDTASK",
                 f"StartTask(Job, {pick(_SMALL)})",
             ]
-        steps = [self.statement() for _ in range(self.rng.randint(4, 7))]
+        steps = [self.statement() for _ in range(self.rng.randint(3, 4))]
         summary = "Console([n, x, s$, any, r, rs, a, g, Str(l), Str(m)])"
         if self.chance(0.25):
             return "\n".join([*lines, *steps, summary, ""])

@@ -68,6 +68,8 @@ class Calls(References):
             *(variable.name.text for variable in self.scope.variables.values()),
         )
         fix = respelling(name.text, name.span, known)
+        if key == "print":
+            fix = Fix("This host has no screen; `Console` writes a line", name.span, "Console")
         return self._refuse(node, "unknown-name", f"`{name.text}` is not defined", fix)
 
     def _refuse(self, node: tree.Call, code: str, message: str, fix: Fix | None) -> Typed:

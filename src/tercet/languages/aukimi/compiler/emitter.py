@@ -6,6 +6,7 @@ from tercet.ir import ops
 from tercet.ir.builder import Builder
 from tercet.ir.ops import Constant, Module, Operand
 from tercet.languages.aukimi.compiler.functions import Functions
+from tercet.languages.aukimi.compiler.indexing import Referrer
 from tercet.languages.aukimi.compiler.records import Types
 from tercet.languages.aukimi.compiler.scopes import Scope, Scopes, Variable
 from tercet.languages.aukimi.compiler.variants import Variants
@@ -18,7 +19,6 @@ from tercet.runtime.kinds import BOOL, FLOAT
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.values import MISSING
 from tercet.source.diagnostics import Fix
-from tercet.source.symbols import Symbol
 from tercet.source.text import Span
 
 CONDITION = Type("condition", BOOL)
@@ -50,7 +50,8 @@ class Unit:
         self.context = context
         self.module = Module()
         self.module.global_index(RANDOM_STATE)
-        self.types = Types(context, program.records)
+        self.referrer = Referrer(context.symbols)
+        self.types = Types(context, program.records, self.referrer)
         self.functions = Functions(context, program.functions, self.types, self.module)
         self.scopes = Scopes(context, program, self.types, self.functions)
         everywhere = (self.scopes.top, *self.scopes.bodies)
@@ -71,6 +72,7 @@ class Emitter:
         self.report = unit.context.report
         self.variants = unit.variants
         self.index = unit.context.symbols
+        self.refer = unit.referrer.refer
         self.locals: dict[Variable, ops.Variable] = {}
         """Each holds the value, or its cell if it is `placed`, or its place if it is a `REF`."""
         self.in_order = scope.signature is None
@@ -83,12 +85,6 @@ class Emitter:
     def error(self, code: str, message: str, span: Span, fix: Fix | None = None) -> Typed:
         self.report.error(code, message, span, fix)
         return Typed(self.builder.variable())
-
-    def refer(self, span: Span, symbol: Symbol | None, *, writes: bool = False) -> None:
-        if self.index is None or symbol is None:
-            return
-        if symbol.span is not span:
-            self.index.refer(span, symbol, writes=writes)
 
     def default(self, span: Span, kind: Type) -> Operand:
         if kind.initial is not MISSING:

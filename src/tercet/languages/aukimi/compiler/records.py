@@ -5,6 +5,7 @@ from typing import TypeAlias
 from weakref import WeakValueDictionary
 
 from tercet.languages.aukimi.compiler.folding import constant_number
+from tercet.languages.aukimi.compiler.indexing import Referrer
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.values.access import MAX_ELEMENTS
 from tercet.languages.aukimi.values.types import (
@@ -34,7 +35,10 @@ _schemas: WeakValueDictionary[object, Schema] = WeakValueDictionary()
 
 
 class Types:
-    def __init__(self, context: Context, declarations: list[tree.Record]) -> None:
+    def __init__(
+        self, context: Context, declarations: list[tree.Record], referrer: Referrer
+    ) -> None:
+        self._referrer = referrer
         self._report = context.report
         self._index = context.symbols
         self._declared: dict[str, tree.Record] = {}
@@ -80,8 +84,7 @@ class Types:
     def _known(self, name: tree.Name, role: str) -> str | None:
         """Return the key of a type: `None` for a sprite, and "" once it is reported unknown."""
         if name.key in self._declared or name.key in BUILT_IN:
-            if self._index is not None and name.key in self._symbols:
-                self._index.refer(name.span, self._symbols[name.key])
+            self._referrer.refer(name.span, self._symbols.get(name.key))
             return name.key
         fix: Fix | None
         if name.key != "sprite":

@@ -9,6 +9,7 @@ from tercet.languages.aukimi.syntax.lexer import function_key
 from tercet.languages.aukimi.values.types import ArrayType, Type, untyped
 from tercet.languages.contract import Context
 from tercet.source.diagnostics import Fix, respelling
+from tercet.source.limits import MAX_ERRORS
 from tercet.source.symbols import Symbol
 
 
@@ -204,6 +205,9 @@ class Scopes:
             self._report.warn("never-assigned", message, name.span, self._respelling(scope, name))
 
     def _respelling(self, scope: Scope, name: tree.Name) -> Fix | None:
+        # A hint takes time for each name of the program, and warnings have no limit.
+        if len(self._report.diagnostics) >= MAX_ERRORS:
+            return None
         known = (v for table in (scope.variables, self.globals) for v in table.values())
         return respelling(name.text, name.span, (v.name.text for v in known if v.written))
 

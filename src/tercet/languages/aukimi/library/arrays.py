@@ -1,9 +1,8 @@
 """The methods of arrays."""
 
-from collections.abc import Iterator
-from itertools import islice
-from math import inf
-from operator import itemgetter
+from bisect import bisect_left, bisect_right
+from collections import deque
+from math import isnan
 from typing import Any
 
 from tercet.languages.aukimi.library.command import METHODS, command
@@ -18,11 +17,11 @@ from tercet.runtime.fast import Node
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT
 from tercet.runtime.primitive import primitive
-from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
+from tercet.runtime.task import ELEMENT_BYTES, Task
 
 # How many characters, or pairs of numbers, one call of `sorted` may come to compare in a pass.
 _SORT_BUDGET = 1 << 21
-_MAX_RUN = 1 << 15
+_MAX_RUN = 1 << 14
 
 
 @command("array.insert(value AS any)")
@@ -98,52 +97,68 @@ def _keys(part: list[Any], array: list[Any]) -> list[Any]:
 def sort(task: Task, array: Any) -> None:
     """Put numbers or strings in ascending order, and records in that of their first field.
 
-    Equal elements keep their order.
+    Equal elements keep their order, and NaN comes last.
     """
-    task.allocate(len(checked_array(array)) * (4 * ELEMENT_BYTES + OBJECT_BYTES))
-    pairs: list[tuple[Any, Any]] = []
+    task.allocate_elements(2 * len(checked_array(array)))
+    order = None if element_type(array).scalar else _key
+    kind, longest = _survey_keys(task, array)
+    size = max(min(_SORT_BUDGET // longest, _MAX_RUN), 1)
+    price = 1 + (longest >> 6)
+    runs, unordered = deque[list[Any]](), []
+    try:
+        for start in range(0, len(array), size):
+            run = array[start : start + size]
+            task.charge(len(run) * price * len(run).bit_length() // 4)
+            if kind is float and any(map(isnan, _keys(run, array))):
+                unordered += [item for item in run if isnan(_key(item))]
+                run = [item for item in run if not isnan(_key(item))]
+            runs.append(sorted(run, key=order))
+        while len(runs) > 1:
+            pairs, odd = divmod(len(runs), 2)
+            for _ in range(pairs):
+                runs.append(_merged(task, runs.popleft(), runs.popleft(), size, price, order))
+            runs.rotate(-odd)
+    except TypeError:  # The host can call into the script while this task is paused.
+        raise Fault("The array was changed while it was being sorted") from None
+    array[:] = runs.pop() if runs else ()
+    array += unordered
+
+
+def _survey_keys(task: Task, array: list[Any]) -> tuple[type, int]:
+    """Return the one class of all the keys, and the length of the longest."""
+    first = _key(array[0]) if array else 0.0
     longest = 1
-    for part in batches(task, array, 2):
+    for part in batches(task, array, 1):
         keys = _keys(part, array)
-        first = pairs[0][0] if pairs else keys[0]
-        if type(first) not in (float, str) or len({type(first), *map(type, keys)}) > 1:
+        if type(first) not in (float, str) or {*map(type, keys)} != {type(first)}:
             odd = next((key for key in keys if type(key) is not type(first)), first)
             hint = "All the elements, or their first fields, must be numbers, or all strings"
             raise Fault(f"Cannot sort {describe(first)} with {describe(odd)}", hint)
         if type(first) is str:
             longest = max(longest, *map(len, keys))
-        else:
-            keys = [key if key == key else inf for key in keys]
-        pairs += zip(keys, part, strict=True)
-    ordered: list[Any] = []
-    for part in _sorted_parts(task, pairs, longest):
-        ordered += map(itemgetter(1), part)
-    array[:] = ordered
+    return type(first), longest
 
 
-def _sorted_parts(task: Task, pairs: list[Any], longest: int) -> Iterator[list[Any]]:
-    size = max(min(_SORT_BUDGET // longest, _MAX_RUN), 1)
-    price = 1 + (longest >> 6)
-    runs = []
-    for start in range(0, len(pairs), size):
-        run = pairs[start : start + size]
-        task.charge(len(run) * price * len(run).bit_length() // 4)
-        runs.append(sorted(run, key=itemgetter(0)))
-    # Merging a few runs at a time keeps the work between two payments small.
-    while len(runs) > 1:
-        runs = [_merged(task, runs[at : at + 16], size, price) for at in range(0, len(runs), 16)]
-    for run in runs:
-        yield from batches(task, run)
-
-
-def _merged(task: Task, runs: list[list[Any]], size: int, price: int) -> list[Any]:
-    from heapq import merge
-
-    merging = merge(*runs, key=itemgetter(0))
+def _merged(
+    task: Task, left: list[Any], right: list[Any], size: int, price: int, order: Any
+) -> list[Any]:
+    """Merge two sorted runs, giving `sorted` at most `size` of each at a time."""
     whole: list[Any] = []
-    while part := list(islice(merging, size // 8 + 1)):
-        task.charge(4 * price * len(part))
-        whole += part
+    i = j = 0
+    while i < len(left) and j < len(right):
+        ours, theirs = left[i : i + size], right[j : j + size]
+        task.charge((len(ours) + len(theirs)) * price // 2)
+        our_last, their_last = _key(ours[-1]), _key(theirs[-1])
+        # What comes after the lesser of the two may have to wait for elements not yet taken.
+        if their_last < our_last:
+            del ours[bisect_right(ours, their_last, key=order) :]
+        else:
+            del theirs[bisect_left(theirs, our_last, key=order) :]
+        whole += sorted(ours + theirs, key=order)
+        i, j = i + len(ours), j + len(theirs)
+    task.bulk(len(left) - i + len(right) - j)
+    whole += left[i:]
+    whole += right[j:]
     return whole
 
 

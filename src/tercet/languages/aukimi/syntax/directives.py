@@ -21,6 +21,16 @@ DIRECTIVES = (
 )  # fmt: skip
 
 
+class Expanded(Token):
+    """A token that stands where a constant was used. It is written at `origin`."""
+
+    __slots__ = ("origin",)
+
+    def __init__(self, use: Span, origin: Token) -> None:
+        super().__init__(use.source, use.start, use.end, origin.kind, origin.value)
+        self.origin = origin
+
+
 class Macro:
     __slots__ = ("body", "name", "size", "symbol")
 
@@ -189,7 +199,7 @@ class Directives:
                 if inner := self._macro(token):
                     bodies.append(iter(inner.body))
                     break
-                yield Token(use.source, use.start, use.end, token.kind, token.value)
+                yield Expanded(use, token)
             else:
                 bodies.pop()
 
@@ -200,4 +210,4 @@ class Directives:
     def _check_size(self, size: int, span: Span) -> None:
         if size > MAX_SOURCE_LENGTH:
             message = f"The program expands to more than {MAX_SOURCE_LENGTH:,} characters"
-            raise self._report.abandon("too-large", message, span)
+            raise self._report.abandon("source-too-long", message, span)
