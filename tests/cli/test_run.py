@@ -193,7 +193,7 @@ def test_ir(tmp_path):
 
 
 def test_a_short_script_imports_nothing_heavy_and_any_output_is_written(tmp_path):
-    env = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    env = {**os.environ, "PYTHONIOENCODING": "cp1251"}
     process = start(tmp_path, 'Show.Line("café crème");', "-X", "importtime", env=env)
     stdout, stderr = process.communicate()
     assert (process.returncode, stdout) == (0, "caf\\xe9 cr\\xe8me\n")

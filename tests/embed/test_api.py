@@ -85,7 +85,7 @@ def test_results_of_every_plain_type_cross(both):
     assert [script.call("GetF", n) for n in (1, 2)] == [-5, 2.5]
     assert [script.call("GetS", n) for n in (3, 4, 5, 6)] == given[3:7]
     assert [script.call("GetB", n) for n in (7, 8)] == [1, 0]
-    with pytest.raises(tercet.ScriptError, match="`PickI` gave the number 2.5, not a whole"):
+    with pytest.raises(tercet.ScriptError, match=r"`PickI` gave the number 2\.5, not a whole"):
         script.call("GetI", 2)
 
 
@@ -199,9 +199,9 @@ def test_deep_or_cyclic_data_does_not_cross(one):
     for call in [("Nest", 101), ("Nest", 200_000), ("Cycle",), ("Echo", [deepest])]:
         with pytest.raises(tercet.ScriptError, match="nested more than 100 deep"):
             script.call(*call)
-    with tercet.Engine(limits=tercet.Limits(memory=1 << 20)) as engine:
-        with pytest.raises(tercet.LimitError, match="memory"):
-            engine.load(script.program).call("Shared")
+    small = tercet.Engine(limits=tercet.Limits(memory=1 << 20))
+    with small, pytest.raises(tercet.LimitError, match="memory"):
+        small.load(script.program).call("Shared")
 
 
 def test_only_what_was_exposed_can_be_reached(both):
@@ -299,6 +299,16 @@ def test_a_host_exception_is_the_cause_and_its_text_stays_with_the_host(backend)
     assert printed == ["No such item", "The host's `Query` failed with KeyError"]
     assert isinstance(caught.value.__cause__, KeyError)
     assert [(frame.function, frame.line) for frame in caught.value.frames] == [("Uncaught", 10)]
+
+
+def test_the_text_of_a_host_exception_does_not_reach_a_second_script(one):
+    one.api.function(lambda: {}["password"], name="Query")
+    one.api.function(lambda: other.call("Go"), name="Ask")
+    other = one.load("def Go(); Query(); end")
+    with pytest.raises(tercet.ScriptError) as caught:
+        one.load("Ask()")
+    assert caught.value.message == "The host's `Query` failed with KeyError"
+    assert "password" in str(caught.value.__cause__)
 
 
 def test_a_callback_can_be_called_now_or_later(both):

@@ -111,7 +111,7 @@ def test_a_host_function_can_use_the_granted_folder(one, home):
     script = one.load("def Go(a, b); return Copy(a, b); end")
     assert script.call("Go", "maps/town.txt", "saves/copy.txt") == 1
     assert (home / "saves" / "copy.txt").read_text() == "town"
-    with pytest.raises(tercet.ScriptError, match="`link.txt` is outside"):
+    with pytest.raises(tercet.ScriptError, match="is outside the folder"):
         script.call("Go", "link.txt", "stolen.txt")
 
 

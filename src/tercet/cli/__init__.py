@@ -6,7 +6,7 @@ import signal
 import sys
 import warnings
 from importlib import import_module
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import click
 
@@ -55,10 +55,19 @@ def main() -> None:
     # Nothing is lost by it: each line is written as it is printed, and files are replaced whole.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
     warnings.showwarning = _show_note
     tercet(prog_name="tercet", obj=Setting(own_process=True))
+
+
+def _prepared(stream: TextIO | None) -> TextIO:
+    if stream is None:
+        return open(os.devnull, "w", encoding="utf-8")
+    if isinstance(stream, io.TextIOWrapper):
+        # ASCII is what a system says when nobody has set its locale.
+        encoding = "utf-8" if stream.encoding == "ascii" else stream.encoding
+        stream.reconfigure(encoding=encoding, errors="backslashreplace", line_buffering=True)
+    return stream
 
 
 def _show_note(message: Warning | str, *_: object, **__: object) -> None:

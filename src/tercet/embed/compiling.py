@@ -78,7 +78,7 @@ def compile_source(
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A compiler makes next to no garbage, and looking for some takes half of a long file's time."""
+    """A compiler makes little garbage, and looking for it takes half of a long file's time."""
     # Of two threads here, only the one that found it on turns it on again.
     was_on = gc.isenabled()
     if was_on:

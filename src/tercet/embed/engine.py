@@ -272,8 +272,9 @@ class Engine:
         return script
 
     def _fill(self, given: dict[str, Any], binding: "Binding | None") -> dict[str, Any]:
-        for name in given.keys() - self.api.variables.keys():
-            raise UsageError(f'`{name}` is not declared. Add `api.declare("{name}", ...)`')
+        for name in given:
+            if name not in self.api.variables:
+                raise UsageError(f'`{name}` is not declared. Add `api.declare("{name}", ...)`')
         values = {}
         for name, shape in binding.variables.items() if binding else ():
             value = values[name] = given.get(name, self.api.variables[name].default)

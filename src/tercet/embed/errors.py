@@ -74,10 +74,14 @@ class ScriptError(RunError):
 
     fault: Fault | None = None
     """While it passes through a host function, what the calling script will see."""
+    discreet: str | None = None
+    """What any script may be told, if `message` holds the text of an exception."""
 
 
 class InternalError(ScriptError):
     """A fault in Tercet itself ended the script. The exception is its `__cause__`."""
+
+    discreet = "Tercet itself failed"
 
 
 class LimitError(RunError):
@@ -103,6 +107,7 @@ def public(error: Unwind) -> RunError:
     elif isinstance(error, HostFault):
         detail = str(error.__cause__)
         result = ScriptError(f"{error.message}: {detail}" if detail else error.message, "", frames)
+        result.discreet = error.message
     else:
         kind = ScriptError if isinstance(error, Fault) else StoppedError
         result = kind(error.message, error.hint, frames)

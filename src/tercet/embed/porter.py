@@ -86,11 +86,17 @@ def call(resident: Resident, invoker: Invoker, args: Sequence[Any]) -> Any:
     start, leg = job.granted - job.fuel, job.leg
     leg.gr_context = caller.gr_context
     scheduler.porter = jobs[job] = None
-    job.since = perf_counter()
-    answer = leg.switch(invoker, args)
+    try:
+        job.since = perf_counter()
+        answer = leg.switch(invoker, args)
+        now = perf_counter()
+    except BaseException:
+        job.parked = False
+        scheduler.abort(job)
+        raise
     if not answer:
         return _hand_over(job, start, leg)
-    resident.slice_seconds += perf_counter() - job.since
+    resident.slice_seconds += now - job.since
     taken = job.granted - job.fuel - start
     resident.steps += taken
     scheduler.steps += taken

@@ -276,7 +276,7 @@ class Resident(Instance):
         if isinstance(error, ScriptError):
             if error.fault is not None:
                 return error.fault
-            failure = Fault(error.message, error.hint)
+            failure = Fault(error.discreet or error.message, error.hint)
         elif isinstance(error, LimitError):
             failure = LimitReached(error.limit, error.message, error.hint)
         else:

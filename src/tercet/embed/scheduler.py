@@ -137,9 +137,7 @@ class Scheduler:
         try:
             ended = job.resume(error)
         except BaseException:
-            # Ctrl-C between two switches: the job is whole, but nothing would resume it.
-            job.status = BLOCKED
-            self.cancel(job)
+            self.abort(job)
             raise
         self.end_turn(job, start, ended)
 
@@ -204,6 +202,19 @@ class Scheduler:
         while job.status != DONE:
             self.timetable.remove(job)
             self.turn(job, NEVER, UNBOUNDED, error or Cancelled())
+
+    def abort(self, job: Job) -> None:
+        """End a job whose resumer was hit by Ctrl-C between two switches."""
+        job.status = BLOCKED
+        if job.leg.dead:
+            # It struck the leg itself, outside its body. With no frames, it is not pooled again.
+            job.leg.body, job.leg.frames = None, 0
+        if job.leg.body is None:
+            if job.leg.caller is None:
+                self._finish(job)
+                return
+            job.leg = job.leg.caller
+        self.cancel(job)
 
     def stop(self, resident: "Resident") -> None:
         resident.stopping = False
