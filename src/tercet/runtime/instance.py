@@ -78,6 +78,13 @@ class Instance(ABC):
         """Return whether `task` has yet to end."""
 
     @abstractmethod
+    def computing_seconds(self, task: "Task") -> float:
+        """Return a count of the real time that the running `task` has computed, pauses left out.
+
+        Only a difference between two readings with no wait between them means anything.
+        """
+
+    @abstractmethod
     def report(self, fault: Fault) -> None:
         """Tell the host of an error that the script survives."""
 
@@ -103,6 +110,10 @@ class Instance(ABC):
 
         Raise `LimitReached` if they do not fit, or if the time is up. This costs no steps.
         """
+
+    @abstractmethod
+    def excuse(self, task: "Task", seconds: float) -> None:
+        """Leave out of the task's computing time `seconds` just spent waiting for the compiler."""
 
     @abstractmethod
     def too_deep(self) -> Unwind:
