@@ -19,7 +19,7 @@ _NUMERIC = ["integer", "float", "uint8", "int8", "uint16", "int16", "uint32", "i
 _ARITHMETIC = ["+", "-", "*", "/", "^", "DIV", "MOD", "&&", "||", "~~", "<<", ">>"]
 _COMPARISONS = ["=", "<>", "<", "<=", ">", ">="]
 # They wait, need a task's name, or with large arguments would take long.
-_BY_HAND = {"sync", "swap", "yieldtask", "sleep", "wait", "starttask", "spaces", "setsyncrate"}
+_BY_HAND = {"sync", "swap", "yieldtask", "sleep", "wait", "starttask", "spaces"}
 _COMMANDS = [version for key in sorted(COMMANDS.keys() - _BY_HAND) for version in COMMANDS[key]]
 
 

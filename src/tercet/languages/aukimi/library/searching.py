@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tercet.languages.aukimi.library.command import command
-from tercet.languages.aukimi.library.strings import CHUNK, character_set, cut, joined, mapped
+from tercet.languages.aukimi.library.strings import CHUNK, character_set, cut, mapped
+from tercet.languages.aukimi.values.text import joined
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
 
 _SEARCH = "text AS string, part AS string, ignoreCase AS integer = 1, from AS integer"

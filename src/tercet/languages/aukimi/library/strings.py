@@ -12,7 +12,7 @@ from tercet.languages.aukimi.values.numbers import (
     leading_number,
     number_text,
 )
-from tercet.languages.aukimi.values.text import text_of
+from tercet.languages.aukimi.values.text import joined, text_of
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
@@ -33,12 +33,6 @@ def chunks(task: Task, text: str) -> Iterator[str]:
         part = text[start : start + CHUNK]
         task.bulk(len(part))
         yield part
-
-
-def joined(task: Task, parts: list[str]) -> str:
-    if len(parts) > 1:
-        task.allocate_text(sum(map(len, parts)), *parts)
-    return "".join(parts)
 
 
 def mapped(task: Task, text: str, change: Callable[[str], str]) -> str:

@@ -1,16 +1,20 @@
 """Any value as text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 from typing import Any
 
 from tercet.languages.aukimi.values.chains import in_order
 from tercet.languages.aukimi.values.numbers import fast_text, number_text
-from tercet.languages.aukimi.values.objects import Chain, Handle, Map, Struct
+from tercet.languages.aukimi.values.objects import Handle, List, Map, Struct
 from tercet.runtime.fast import Node
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.primitive import primitive
 from tercet.runtime.task import OBJECT_BYTES, Task
+
+# Small pieces take many times the memory of their characters, so they are joined as they come.
+_MAX_PIECES = 1024
 
 
 @primitive("aukimi.text", returns=STR)
@@ -20,24 +24,31 @@ def text_of(task: Task, value: Any) -> str:
     if type(value) is float:
         task.allocate(OBJECT_BYTES)
         return number_text(value)
+    done: list[str] = []
     pieces: list[str] = []
-    length, width = 0, 1
-    pending = [iter(((value,),))]
+    pending: list[Iterator[tuple[str, Any]]] = [iter([("", value)])]
+    closers = [""]
     while pending:
         task.charge(4)
-        task.allocate(2 * OBJECT_BYTES)
-        part = next(pending[-1], None)
-        if part is None:
+        if len(pieces) > _MAX_PIECES:
+            done.append(joined(task, pieces))
+            pieces.clear()
+        member = next(pending[-1], None)
+        if member is None:
             pending.pop()
-        elif isinstance(part, str):
-            pieces.append(part)
-            length += len(part)
-            width = width if part.isascii() else 4
+            pieces.append(closers.pop())
+            continue
+        label, value = member
+        if type(value) is str:
+            pieces += (label, '"', value, '"')
+        elif isinstance(value, list | List | Map | Struct | dict):
+            opener, closer = "[]" if isinstance(value, list | List) else "{}"
+            pieces += (label, opener)
+            pending.append(_members(task, value))
+            closers.append(closer)
         else:
-            pending.append(_parts(task, part[0]))
-    task.allocate(length * width)
-    task.bulk(length)
-    return "".join(pieces)
+            pieces += (label, _plain_text(value))
+    return joined(task, done + pieces)
 
 
 @text_of.case(STR)
@@ -48,38 +59,40 @@ def _(value: Node) -> Node:
 text_of.case(FLOAT)(fast_text)
 
 
-def _parts(task: Task, value: Any) -> Iterator[Any]:
-    """Yield the pieces of the text of `value`, with each inner value in a tuple of its own."""
+def joined(task: Task, parts: list[str]) -> str:
+    if len(parts) > 1:
+        task.allocate_text(sum(map(len, parts)), *parts)
+    return "".join(parts)
+
+
+def _plain_text(value: Any) -> str:
+    if type(value) is float:
+        return number_text(value)
+    if isinstance(value, HostObject):
+        return value.type_name
+    return "handle" if isinstance(value, Handle) else "undefined"
+
+
+def _members(task: Task, value: Any) -> Iterator[tuple[str, Any]]:
+    """Return each member of a container, with the text that goes before it."""
+    task.allocate(4 * OBJECT_BYTES)
+    if isinstance(value, list):
+        return zip(_commas(), value, strict=False)
+    if isinstance(value, List):
+        return zip(_commas(), (item for _, item in in_order(task, value)), strict=False)
+    entries: Iterable[tuple[str, Any]]
     if isinstance(value, Struct):
-        fields = value.type.fields.values()
-        yield from _entries((field.name, getattr(value, field.slot)) for field in fields)
-    elif isinstance(value, dict):
-        yield from _entries(iter(list(value.items())))
+        entries = ((field.name, getattr(value, field.slot)) for field in value.type.fields.values())
     elif isinstance(value, Map):
-        yield from _entries((value.keys[slot], item) for slot, item in in_order(task, value))
-    elif isinstance(value, Chain):
-        yield from _items(item for _, item in in_order(task, value))
-    elif isinstance(value, list):
-        yield from _items(iter(value))
-    elif isinstance(value, str):
-        yield from ('"', value, '"')
-    elif isinstance(value, float):
-        yield number_text(value)
-    elif isinstance(value, HostObject):
-        yield value.type_name
+        entries = ((value.keys[slot], item) for slot, item in in_order(task, value))
     else:
-        yield "handle" if isinstance(value, Handle) else "undefined"
+        task.allocate_elements(3 * len(value))
+        entries = list(value.items())
+    return (
+        (joined(task, [comma, key, ": "]), item)
+        for comma, (key, item) in zip(_commas(), entries, strict=False)
+    )
 
 
-def _items(items: Iterator[Any]) -> Iterator[Any]:
-    yield "["
-    for position, item in enumerate(items):
-        yield from (", ", (item,)) if position else ((item,),)
-    yield "]"
-
-
-def _entries(entries: Iterator[tuple[str, Any]]) -> Iterator[Any]:
-    yield "{"
-    for position, (key, item) in enumerate(entries):
-        yield from (", " if position else "", key, ": ", (item,))
-    yield "}"
+def _commas() -> Iterator[str]:
+    return chain(("",), repeat(", "))
