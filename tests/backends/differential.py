@@ -8,6 +8,7 @@ import sys
 from unittest.mock import patch
 
 import tercet
+from tercet.backends.native import compiler
 from tercet.embed.executable import AT_ONCE, Executable
 from tests.harness import run
 
@@ -20,31 +21,30 @@ def generate(language, seed):
     return importlib.import_module(f"tests.generators.{language}").generate(seed)
 
 
-def outcome(source, language, backend="python", slice_steps=None):
-    return run(source, language, backend, frames=5, slice_steps=slice_steps, limits=LIMITS).summary
+def quick_llvm(quick):
+    """Have LLVM skip its optimiser, which takes nine tenths of a short native run."""
+    real = compiler._compile
+    return patch.object(compiler, "_compile", lambda text, fully: real(text, fully and not quick))
 
 
-def without_fast_paths(source, language):
-    with patch.object(Executable, "fast", False):
-        return outcome(source, language)
+def outcome(source, language, backend="python", slice_steps=None, limits=LIMITS):
+    return run(source, language, backend, frames=5, slice_steps=slice_steps, limits=limits).summary
 
 
-def promoted_at_once(source, language, slice_steps=1):
+def promoted_at_once(source, language, slice_steps=1, limits=LIMITS):
     """Pass between bytecode, the observer and machine code at every chance."""
     with patch.object(Executable, "pace", AT_ONCE):
-        return outcome(source, language, "auto", slice_steps)
+        return outcome(source, language, "auto", slice_steps, limits)
 
 
-def differences(source, language, seed):
+def differences(source, language, seed, limits=LIMITS):
     """Return the outcome of plain bytecode, and each other way's if it is not the same."""
-    expected = outcome(source, language)
+    expected = outcome(source, language, limits=limits)
     small = (1, 2, 7, 50)[seed % 4]
-    ways = {
-        "no fast paths": without_fast_paths(source, language),
-        "bytecode in slices of 1": outcome(source, language, slice_steps=1),
-        "native": outcome(source, language, "native", None if seed % 3 else small),
-        "promoted": promoted_at_once(source, language, small),
-    }
+    with patch.object(Executable, "fast", False):
+        ways = {"no fast paths, in slices of 1": outcome(source, language, "python", 1, limits)}
+    ways["native"] = outcome(source, language, "native", None if seed % 3 else small, limits)
+    ways["promoted"] = promoted_at_once(source, language, small, limits)
     return expected, {way: found for way, found in ways.items() if found != expected}
 
 
@@ -52,7 +52,8 @@ def main(first, count):
     failures = 0
     for seed in range(first, first + count):
         language = LANGUAGES[seed % len(LANGUAGES)]
-        expected, different = differences(generate(language, seed), language, seed // 3)
+        with quick_llvm(seed % 50 != 0):
+            expected, different = differences(generate(language, seed), language, seed // 3)
         if different or expected[1] == "LoadError":
             failures += 1
             print(f"{language} seed {seed}: {expected}\n{different}", flush=True)

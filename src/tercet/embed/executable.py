@@ -1,6 +1,9 @@
 """A module made runnable. Each function starts as bytecode, compiled when it is first called."""
 
+from contextlib import suppress
 from functools import partial
+from importlib import import_module
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tercet.backends.python import compile_to_bytecode
@@ -18,6 +21,12 @@ if TYPE_CHECKING:
 
 # The first calls of a function show what it is given, and whether it is called more than once.
 WATCHED_CALLS = 3
+# Importing the native back end all at once would cost a game a frame, so each poll takes a part.
+_unimported = [
+    "ctypes",
+    *(f"tercet.backends.native.{part}" for part in ("heap", "support", "cases", "operations")),
+    "tercet.backends.native.loading",
+]
 
 
 class Pace(NamedTuple):
@@ -104,8 +113,13 @@ class Executable(Code):
         else:
             usage.bytecode_seconds += seconds
         self._seconds += seconds
-        if self.backend == "auto" and self._seconds >= self.pace.first_seconds:
-            (self._promoter or self._new_promoter()).sample(site, seconds)
+        if self.backend != "auto" or self._seconds < self.pace.first_seconds:
+            return
+        if self._promoter is None and _unimported and not self.pace.waits:
+            with suppress(IndexError):  # Another thread may have taken the last.
+                with_frames(import_module, _unimported.pop(0))
+        else:
+            (self._promoter or with_frames(self._new_promoter)).sample(site, seconds)
 
     def profile(self) -> list[ProfileRow]:
         """Return where the time has gone, most first, as the polls have sampled it."""
@@ -146,9 +160,10 @@ class Executable(Code):
         usage.see(args)
         entry = None
         if self.backend == "native":
-            entry = with_frames(
-                lambda: (self._promoter or self._new_promoter()).compile_now(routine)
-            )
+            began = perf_counter()
+            promoter = self._promoter or with_frames(self._new_promoter)
+            entry = promoter.compile_now(routine)
+            task.instance.excuse(task, perf_counter() - began)
         if entry is None:
             entry = self.bytecode(routine)
             if usage.calls >= WATCHED_CALLS:

@@ -75,7 +75,9 @@ class Owner:
         entry = None
         if executable.backend == "native":
             target.see((ANY,) * len(args))
-            entry = with_frames(self.promoter.compile_now, target.routine)
+            began = time.perf_counter()
+            entry = self.promoter.compile_now(target.routine)
+            task.instance.excuse(task, time.perf_counter() - began)
         else:
             target.see(tuple(map(kind_of, args)))
         task.room += 1
@@ -122,8 +124,7 @@ class Promoter:
         target.see(self.executable.usage[routine.index].kinds)
         function = target.function
         if self._able and size_of(function) <= _MAX_OPS_IF_ASKED and self._can_compile(function):
-            for _ in self._compile(target, guessing=False, wait=True):
-                pass
+            with_frames(list, self._compile(target, guessing=False, wait=True))
         return target.code.entry if target.code and not target.outdated else None
 
     # Sampling
@@ -169,7 +170,7 @@ class Promoter:
         target.guesses += 1
         self._pending = self._compile(target, guessing=guessing, wait=self.pace.waits)
         if self.pace.waits:
-            with_frames(self._advance, 0.0)
+            self._advance(0.0)
 
     def _target(self, index: int, block: int) -> Target:
         target = self._targets.get((index, block))
@@ -287,10 +288,15 @@ class Promoter:
         assert self._pending is not None
         deadline = time.perf_counter() + min(seconds * _WRITING_SHARE, _MAX_WRITING_SECONDS)
         pending, self._pending = self._pending, None
-        for waiting in pending:
-            if waiting or (time.perf_counter() >= deadline and not self.pace.waits):
-                self._pending = pending
-                return
+
+        def is_unfinished() -> bool:
+            for waiting in pending:
+                if waiting or (time.perf_counter() >= deadline and not self.pace.waits):
+                    return True
+            return False
+
+        if with_frames(is_unfinished):
+            self._pending = pending
 
     def _compile(self, target: Target, *, guessing: bool, wait: bool) -> Iterator[bool]:
         """Take the small steps of one compilation. `True` means that the next is LLVM's."""

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from tercet.backends.native.unit import Unit, Version
 
 _UNWIND = "unwind"
+# LLVM does not count cold paths when it inlines, and code that expects anything is mostly those.
+_MAX_INLINED_LINES = 250
 
 
 class FunctionWriter:
@@ -79,6 +81,8 @@ class FunctionWriter:
         argument_array(out, self.caller.most_arguments)
         out.entry.append(f"%next = add i64 %top, {self.frame.size}")
         attributes = "nounwind alwaysinline" if self.version.inlined else "nounwind"
+        if not self.forecast.guessing and len(out.lines) > _MAX_INLINED_LINES:
+            attributes += " noinline"
         header = f"internal {RESULT} {symbol}({parameters(*COMMON, *names)}) {attributes}"
         self.unit.definitions.append(out.definition(header))
 

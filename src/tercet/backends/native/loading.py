@@ -19,6 +19,9 @@ from tercet.backends.native.unit import (
 )
 from tercet.runtime.code import Entry, Routine
 
+# The optimiser takes about a second for these many, and more than twice that for twice as many.
+_MAX_OPTIMISED_LINES = 40_000
+
 
 class NativeUnavailableError(Exception):
     """LLVM cannot be loaded here, or its code cannot be run."""
@@ -79,9 +82,11 @@ class Compilation:
         unit = Unit(self._program, self.owner, _shared.addresses(), self.version, self._guessing)
         for _ in unit.write():
             yield False
-        self._kept, self._retired = unit.kept, unit.retired
-        self._job = Job(unit.text(), (FROM_PYTHON, FROM_MACHINE_CODE), optimise=not unit.hurried)
-        del unit
+        self.kept, self._retired = unit.kept, unit.retired
+        text = unit.text()
+        optimise = not unit.hurried and text.count("\n") <= _MAX_OPTIMISED_LINES
+        self._job = Job(text, (FROM_PYTHON, FROM_MACHINE_CODE), optimise=optimise)
+        del unit, text
         yield from _finishing(self._job, wait)
         self.entry = python_function(self._job.addresses[0], self)
 

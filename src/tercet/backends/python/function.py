@@ -14,7 +14,7 @@ from tercet.passes.inference import State, advance, entry_state, infer, kind_in,
 from tercet.passes.liveness import Live, in_order, last_uses, read_before_stored
 from tercet.passes.selection import select_cases
 from tercet.runtime.code import Entry, Routine, Site
-from tercet.runtime.kinds import ANY, NEVER, STR
+from tercet.runtime.kinds import ANY, NEVER, OBJECT, STR
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.values import MISSING, Closure, closure_class
 
@@ -22,6 +22,7 @@ from tercet.runtime.values import MISSING, Closure, closure_class
 # once, so it has them only in its loops.
 _MAX_OPS_ALL_FAST = 600
 _MAX_CASES = 3
+_MAY_HOLD_TEXT = STR | OBJECT
 
 _ERROR = py.name("error")
 _ANY_ERROR = py.name("BaseException")
@@ -150,7 +151,9 @@ class _Writer:
 
     def drop(self, dead: Sequence[Variable], state: State) -> list[ast.stmt]:
         nothing = py.literal(None)
-        return [py.assign(identifier(v), nothing) for v in dead if kind_in(state, v) & STR]
+        return [
+            py.assign(identifier(v), nothing) for v in dead if kind_in(state, v) & _MAY_HOLD_TEXT
+        ]
 
     def terminator(self, op: ops.Terminator, block: Block, state: State, go: Go) -> list[ast.stmt]:
         if isinstance(op, ops.Return):
