@@ -169,3 +169,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, words, encoding, n
     path.write_bytes(text.replace("\n", newline).encode(encoding))
     with tercet.Engine() as engine:
         assert engine.load(engine.compile_file(path)).call("Get") == words
+
+
+@pytest.mark.parametrize(("words", "encoding"), [("Нет бинтов", "cp1251"), ("não há", "cp1252")])
+def test_one_foreign_line_in_a_long_english_file_is_read_rightly(tmp_path, words, encoding):
+    english = "// Walk to the bank, and put everything that is heavy into the box.\n" * 400
+    path = tmp_path / "long.scs"
+    path.write_bytes(f'{english}Function Get()() Return "{words}";'.encode(encoding))
+    with tercet.Engine() as engine:
+        assert engine.load(engine.compile_file(path)).call("Get") == words

@@ -18,8 +18,11 @@ class UndecodableError(Exception):
 def detect_encoding(data: bytes) -> str:
     import chardet
 
+    # Plain ASCII lines read the same in either code page. Left in, their English keywords would
+    # outvote a few lines of Russian.
+    telling = b"".join(line for line in data.splitlines(True) if not line.isascii() or 0 in line)
     found = chardet.detect(
-        data,
+        telling,
         max_bytes=len(data) + 1,
         include_encodings=_ENCODINGS,
         compat_names=False,
