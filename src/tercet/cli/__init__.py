@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 
 import click
 
-COMMANDS = ("run", "ir")
+COMMANDS = ("run", "repl", "ir")
 
 
 class Setting(NamedTuple):

@@ -97,7 +97,7 @@ def command(
             api,
             limits=Limits(seconds=timeout, memory=memory << 20, output=None),
             seed=seed,
-            output=_StandardOutput(),
+            output=StandardOutput(),
             backend=backend,
             files=Folder(files, hidden=True, quota=None) if files else Folder(home, overlay=data),
             clock="virtual" if virtual_time else "real",
@@ -158,7 +158,7 @@ class _Outcome:
             show_error(error, program.name)
 
 
-class _StandardOutput:
+class StandardOutput:
     def write(self, text: str) -> None:
         try:
             sys.stdout.write(text)

@@ -5,7 +5,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from tercet.embed.decoding import UndecodableError, decode
 from tercet.embed.errors import LoadError, UsageError
@@ -19,6 +19,9 @@ from tercet.source.limits import MAX_FILES, MAX_SOURCE_LENGTH
 from tercet.source.recursion import TooDeepError, with_frames
 from tercet.source.symbols import Index
 from tercet.source.text import Source, Span
+
+if TYPE_CHECKING:
+    from tercet.languages.prompting import Prompt
 
 Reader: TypeAlias = Callable[[str], tuple[str, str]]
 """Takes a path in the granted folder; gives its one spelling and its text, or `FileRefused`."""
@@ -42,7 +45,7 @@ class Compilation(NamedTuple):
 
 def compile_source(
     source: Source,
-    language: Language,
+    language: "Language | Prompt",
     host: Host,
     reader: Reader,
     *,

@@ -1,7 +1,8 @@
 """One loaded script: its jobs, its meter, and what its code may ask of the engine."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from sys import getrefcount
 from time import perf_counter
@@ -147,6 +148,23 @@ class Resident(Instance):
         if self.closed:
             raise UsageError("The script is closed")
         self.scheduler.obey_stops()
+
+    @contextmanager
+    def replacing(self, code: Code) -> Iterator[Env]:
+        """Carry the globals over to `code`, and give the old ones, which a failure puts back."""
+        old = self.env
+        values = [cell.value for cell in old.cells]
+        self.env = old.carry_over(code)
+        self.invokers.clear()
+        try:
+            yield old
+        except BaseException:
+            self.env = old
+            for cell, value in zip(old.cells, values, strict=True):
+                cell.value = value
+            raise
+        finally:
+            self.invokers.clear()
 
     def succeed(self, old: Env) -> None:
         """Send the calls of all older code to `self.env`, which has replaced `old`."""

@@ -234,17 +234,6 @@ def _event(job: Job, name: str, args: Sequence[Any]) -> None:
 
 def _reload(job: Job, code: Code) -> None:
     resident = job.instance
-    old = resident.env
-    values = [cell.value for cell in old.cells]
-    resident.env = old.carry_over(code)
-    resident.invokers.clear()
-    try:
+    with resident.replacing(code) as old:
         resident.driver.reload(job, old)
-    except BaseException:
-        resident.env = old
-        for cell, value in zip(old.cells, values, strict=True):
-            cell.value = value
-        raise
-    finally:
-        resident.invokers.clear()
     resident.succeed(old)

@@ -1,8 +1,8 @@
 """What a language gives the engine. Nothing outside `languages` asks which one it has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from tercet.ir.ops import Module
 from tercet.runtime.code import Env
@@ -11,8 +11,12 @@ from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import Kind
 from tercet.runtime.task import Task
 from tercet.source.diagnostics import Report
+from tercet.source.scanner import Token
 from tercet.source.symbols import Index, Symbol
 from tercet.source.text import Source
+
+if TYPE_CHECKING:
+    from tercet.languages.prompting import Prompt
 
 Invoker: TypeAlias = Callable[[Task, Sequence[Any]], Any]
 """Calls a script's function with script values, and gives a script value."""
@@ -107,6 +111,8 @@ class Language(ABC):
     """What a call gives that has no result."""
     plain: ClassVar[Kind]
     """Among `FLOAT` and `STR`, the kinds whose every value crosses as it is, both ways."""
+    token_classes: ClassVar[Mapping[str, str]]
+    """Which kinds of token are a `string`, a `number`, a `comment` or a `directive`."""
 
     @abstractmethod
     def fold(self, name: str) -> str:
@@ -148,3 +154,11 @@ class Language(ABC):
     @abstractmethod
     def keywords(self) -> Iterable[str]:
         """Return each keyword in its usual spelling."""
+
+    @abstractmethod
+    def tokens(self, source: Source) -> Iterator[Token]:
+        """Yield the scanner's tokens, whatever the text. Between them lie blanks and comments."""
+
+    @abstractmethod
+    def prompt(self) -> "Prompt":
+        """Begin a program that is written one entry at a time."""

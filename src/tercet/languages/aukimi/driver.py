@@ -51,7 +51,8 @@ class AukimiDriver(Driver):
     def _begin_frames(self) -> None:
         instance, outline = self.instance, self._outline
         wanted = any(role in outline.lifecycle for role in ("update", "fixedUpdate", "lateUpdate"))
-        if wanted and not outline.owns_loop and self._frames is None:
+        idle = self._frames is None or not instance.running(self._frames)
+        if wanted and not outline.owns_loop and idle:
             frame = instance.clock.frame
             self._frames = instance.spawn(lambda task: self._run_frames(task, frame))
 

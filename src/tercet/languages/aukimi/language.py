@@ -1,7 +1,7 @@
 """aukimi BASIC as the engine sees it."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tercet.ir.ops import Module
 from tercet.languages.aukimi.compiler.program import compile_program
@@ -18,7 +18,12 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import STR
 from tercet.runtime.task import Task
+from tercet.source.scanner import Token
 from tercet.source.symbols import Symbol
+from tercet.source.text import Source
+
+if TYPE_CHECKING:
+    from tercet.languages.prompting import Prompt
 
 _CONSTANT_DOCS = {
     "true": "1, as a comparison that holds gives.",
@@ -32,6 +37,10 @@ class Aukimi(Language):
     numbers = None
     nothing = None
     plain = STR
+    token_classes: ClassVar[Mapping[str, str]] = {
+        "number": "number", "bits": "number", "text": "string", "open comment": "comment",
+        "directive": "directive",
+    }  # fmt: skip
 
     def fold(self, name: str) -> str:
         return lexer.function_key(name)
@@ -86,3 +95,11 @@ class Aukimi(Language):
     def keywords(self) -> Iterable[str]:
         words = (lexer.RESERVED, lexer.ALIASES, lexer.WORD_OPERATORS, lexer.CONTEXTUAL, DIRECTIVES)
         return [word for group in words for word in group]
+
+    def tokens(self, source: Source) -> Iterator[Token]:
+        return lexer.tokens(source)
+
+    def prompt(self) -> "Prompt":
+        from tercet.languages.aukimi.prompt import AukimiPrompt
+
+        return AukimiPrompt(self)

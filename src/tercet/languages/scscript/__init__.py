@@ -1,13 +1,13 @@
 """scScript: a C-like language of closures, with an in list and an out list to every function."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tercet.ir.ops import Module
 from tercet.languages.contract import Context, Driver, Language
 from tercet.languages.scscript import library
 from tercet.languages.scscript.driver import ScriptDriver
-from tercet.languages.scscript.lexer import KEYWORDS
+from tercet.languages.scscript.lexer import KEYWORDS, SCANNER
 from tercet.languages.scscript.lowering import lower
 from tercet.languages.scscript.parser import parse
 from tercet.languages.scscript.printing import as_text
@@ -18,7 +18,12 @@ from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
+from tercet.source.scanner import Token
 from tercet.source.symbols import Symbol
+from tercet.source.text import Source
+
+if TYPE_CHECKING:
+    from tercet.languages.prompting import Prompt
 
 
 class ScScript(Language):
@@ -26,6 +31,9 @@ class ScScript(Language):
     numbers = (INT_MIN, INT_MAX)
     nothing = 0
     plain = FLOAT | STR
+    token_classes: ClassVar[Mapping[str, str]] = {
+        "number": "number", "string": "string", "character": "string", "open comment": "comment",
+    }  # fmt: skip
 
     def fold(self, name: str) -> str:
         return name
@@ -73,6 +81,14 @@ class ScScript(Language):
 
     def keywords(self) -> Iterable[str]:
         return KEYWORDS
+
+    def tokens(self, source: Source) -> Iterator[Token]:
+        return SCANNER.tokens(source)
+
+    def prompt(self) -> "Prompt":
+        from tercet.languages.scscript.prompt import ScriptPrompt
+
+        return ScriptPrompt(self)
 
 
 def _check_fits(number: int) -> None:

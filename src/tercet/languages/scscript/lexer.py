@@ -20,7 +20,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\\": "\\", '"': '"', "'
 _MAX_DIGITS = 20
 
 # A literal takes its faulty tail with it, so that one mistake is one token.
-_SCANNER = Scanner(
+SCANNER = Scanner(
     {
         "name": r"[^\W\d]\w*",
         "number": r"0[xX]\w*|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?\w*",
@@ -36,7 +36,7 @@ _SCANNER = Scanner(
 
 def tokens(source: Source, report: Report) -> Iterator[Token]:
     misspelt = set()
-    for token in _SCANNER.tokens(source):
+    for token in SCANNER.tokens(source):
         kind = token.kind
         if kind == "operator" or (kind == "name" and token.value in _KEYWORDS):
             token.kind = token.value

@@ -14,10 +14,10 @@ _STARTERS = frozenset(
 
 
 def parse(source: Source, report: Report) -> list[Statement]:
-    return _StatementParser(lexer.tokens(source, report), report).script()
+    return StatementParser(lexer.tokens(source, report), report).script()
 
 
-class _StatementParser(ExpressionParser):
+class StatementParser(ExpressionParser):
     """Each statement adds itself to a list, so what was read of it outlives a mistake."""
 
     _braces = 0

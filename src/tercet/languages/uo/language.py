@@ -1,7 +1,7 @@
 """What the engine sees of the two dialects."""
 
-from collections.abc import Iterator
-from typing import Any, ClassVar
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tercet.ir.ops import Module
 from tercet.languages.contract import Context, Driver, Language
@@ -12,12 +12,18 @@ from tercet.languages.uo.resolving import resolve
 from tercet.languages.uo.resolving.names import SELECTORS
 from tercet.languages.uo.runtime import crossing
 from tercet.languages.uo.runtime.driver import Runner
+from tercet.languages.uo.syntax import lexer
 from tercet.languages.uo.syntax.files import parse
 from tercet.languages.uo.syntax.lexer import CONTEXTUAL_KEYWORDS, KEYWORDS
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT
 from tercet.runtime.task import Task
+from tercet.source.scanner import Token
 from tercet.source.symbols import Symbol
+from tercet.source.text import Source
+
+if TYPE_CHECKING:
+    from tercet.languages.prompting import Prompt
 
 
 class Basic(Language):
@@ -27,6 +33,9 @@ class Basic(Language):
     nothing = None
     plain = FLOAT
     dialect: ClassVar[Dialect] = MODERN
+    token_classes: ClassVar[Mapping[str, str]] = {
+        lexer.NUMBER: "number", lexer.STRING: "string", lexer.UNCLOSED: "string",
+    }  # fmt: skip
 
     def fold(self, name: str) -> str:
         return name.lower()
@@ -55,6 +64,14 @@ class Basic(Language):
 
     def keywords(self) -> list[str]:
         return [*KEYWORDS.values(), *CONTEXTUAL_KEYWORDS]
+
+    def tokens(self, source: Source) -> Iterator[Token]:
+        return lexer.tokens(source, old_spelling=self.dialect.old_spelling)
+
+    def prompt(self) -> "Prompt":
+        from tercet.languages.uo.prompt import BasicPrompt
+
+        return BasicPrompt(self, self.dialect)
 
 
 class Injection(Basic):

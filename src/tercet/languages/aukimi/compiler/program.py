@@ -1,5 +1,7 @@
 """Compiles a whole program."""
 
+from typing import TypeVar
+
 from tercet.ir.ops import Block, Constant, Module
 from tercet.languages.aukimi.compiler.emitter import Unit
 from tercet.languages.aukimi.compiler.statements import Statements
@@ -14,38 +16,48 @@ from tercet.runtime.primitive import primitive
 from tercet.source.diagnostics import Fix
 from tercet.source.text import Span
 
+S = TypeVar("S", bound=Statements)
+
 _FRAME_FUNCTIONS = ("start", "update", "fixedUpdate", "lateUpdate")
 
 
 def compile_program(context: Context) -> Module:
     program = parse(context)
     unit = Unit(context, program)
-    _top_level(unit, TOP_LEVEL).body(program.statements)
+    begin_top_level(unit, TOP_LEVEL, Statements).body(program.statements)
+    lower_functions(unit)
+    if context.reloading and not context.report.errors:
+        _new_declarations(unit, program.statements)
+    if unit.owns_loop:
+        _check_unreached(unit)
+    unit.module.info = outline_of(unit)
+    return unit.module
+
+
+def lower_functions(unit: Unit) -> None:
     for scope in unit.scopes.bodies:
         signature = scope.signature
         assert signature is not None
         lowering = Statements(unit, scope, signature.function)
         lowering.enter(signature)
         lowering.body(signature.declaration.body)
-    if context.reloading and not context.report.errors:
-        _new_declarations(unit, program.statements)
-    if unit.owns_loop:
-        _check_unreached(unit)
+
+
+def outline_of(unit: Unit) -> Outline:
     functions = unit.functions
-    unit.module.info = Outline(
+    return Outline(
         {key: [each.callee for each in versions] for key, versions in functions.by_name.items()},
         {role: signature.callee for role, signature in functions.lifecycle.items()},
         unit.owns_loop,
         {key: variable.type for key, variable in unit.scopes.globals.items() if variable.written},
         unit.types.schema,
     )
-    return unit.module
 
 
-def _top_level(unit: Unit, key: str) -> Statements:
+def begin_top_level(unit: Unit, key: str, kind: type[S]) -> S:
     """Begin a function of top-level code, by creating the variables that exist from the start."""
     function = unit.module.add_function(key, "the top level", Span(unit.context.source, 0, 0))
-    lowering = Statements(unit, unit.scopes.top, function)
+    lowering = kind(unit, unit.scopes.top, function)
     for variable in unit.scopes.globals.values():
         unit.module.global_index(variable.name.key)
         if variable.from_start:
@@ -72,7 +84,7 @@ def _is_new(existing: frozenset[str], key: str) -> bool:
 
 def _new_declarations(unit: Unit, statements: tree.Block) -> None:
     """Make the function that runs those lines of the top level that create a new variable."""
-    lowering = _top_level(unit, NEW_DECLARATIONS)
+    lowering = begin_top_level(unit, NEW_DECLARATIONS, Statements)
     lowering.in_order = False
     builder = lowering.builder
     existing = builder.parameter("existing")

@@ -4,7 +4,7 @@ A constant holds everywhere, even above its line, so every file's directives are
 file is parsed. That also tells the size of each expansion before it is made.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tercet.languages.aukimi.syntax import lexer
 from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE
@@ -43,7 +43,8 @@ class Macro:
 
 
 class Directives:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, earlier: Iterable[Macro] = ()) -> None:
+        """The `earlier` constants hold unless the text defines them again."""
         self._context = context
         self._report = context.report
         self.explicit = False
@@ -56,7 +57,13 @@ class Directives:
         self._spent = 0
         for source in self.files:
             self._spend(self._read(source, [], self._depths[source]), Span(source, 0, 0))
+        for old in earlier:
+            self._macros.setdefault(old.name.value.lower(), Macro(old.name, old.body, old.symbol))
         self._measure_macros()
+
+    @property
+    def macros(self) -> list[Macro]:
+        return list(self._macros.values())
 
     def tokens(self, source: Source) -> Iterator[Token]:
         """Yield the tokens of one of `files`, with all that its directives put in."""

@@ -1,6 +1,6 @@
 """Parses a program: its functions, tasks and types, and the statements around them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.blocks import ENDS
@@ -16,12 +16,20 @@ from tercet.source.text import Span
 
 
 def parse(context: Context) -> tree.Program:
-    directives = Directives(context)
+    return parse_files(context, Directives(context), ProgramParser)
+
+
+def parse_files(
+    context: Context,
+    directives: Directives,
+    main_parser: Callable[[Iterable[Token], Report, tree.Program], "ProgramParser"],
+) -> tree.Program:
     program = tree.Program()
     program.explicit = directives.explicit
     hoisted: tree.Block = []
     for source in directives.files:
-        parser = ProgramParser(directives.tokens(source), context.report, program)
+        make = main_parser if source is context.source else ProgramParser
+        parser = make(directives.tokens(source), context.report, program)
         for statement in parser.statements():
             early = source is not context.source and is_constant_declaration(statement)
             (hoisted if early else program.statements).append(statement)

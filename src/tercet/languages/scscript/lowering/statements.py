@@ -15,7 +15,7 @@ from tercet.runtime.kinds import UNSET
 from tercet.source.recursion import recursive
 from tercet.source.text import Span
 
-_TOP_LEVEL = "<top level>"
+TOP_LEVEL = "<top level>"
 
 
 class Entries(NamedTuple):
@@ -31,11 +31,11 @@ def lower(context: Context, body: list[Statement], globals_: list[Binding]) -> M
     for key in (RANDOM_KEY, *(binding.name for binding in globals_)):
         module.global_index(key)
     start = Span(context.source, 0, 0)
-    top_level = module.add_function(_TOP_LEVEL, _TOP_LEVEL, start)
+    top_level = module.add_function(TOP_LEVEL, TOP_LEVEL, start)
     Statements(unit, top_level, None).body(body)
     reload = None
     if context.reloading:
-        reload = module.add_function("<reload>", _TOP_LEVEL, start)
+        reload = module.add_function("<reload>", TOP_LEVEL, start)
         Statements(unit, reload, None).redeclare(body)
     module.info = Entries(top_level.index, reload.index if reload else None)
     return module

@@ -1,11 +1,13 @@
 """Finds what each name means, reports the mistakes that syntax alone does not show, and indexes."""
 
+from collections.abc import Callable
+
 from tercet.languages.contract import Context
 from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.resolving import bound
 from tercet.languages.uo.resolving.declarations import Collector, quarantined
 from tercet.languages.uo.resolving.expressions import ExpressionResolver
-from tercet.languages.uo.resolving.model import VARIANT, Model
+from tercet.languages.uo.resolving.model import VARIANT, Model, Procedure
 from tercet.languages.uo.resolving.session import Session
 from tercet.languages.uo.resolving.statements import BodyResolver, initial_value
 from tercet.languages.uo.resolving.stores import Stores
@@ -15,13 +17,18 @@ from tercet.languages.uo.syntax.files import Parsed
 _NUMBER_TYPES = {int: "integer", float: "double"}
 
 
-def resolve(parsed: Parsed, context: Context, dialect: Dialect) -> Model:
+def resolve(
+    parsed: Parsed,
+    context: Context,
+    dialect: Dialect,
+    resolver_for: Callable[[Session, Stores, Procedure], BodyResolver] = BodyResolver,
+) -> Model:
     session = Session(context, dialect)
     Collector(session).collect(parsed.items)
     stores = Stores(session.model)
     _resolve_globals(parsed, session, stores)
     for procedure in session.model.bodies:
-        resolver = BodyResolver(session, stores, procedure)
+        resolver = resolver_for(session, stores, procedure)
         resolver.explicit = procedure.syntax.span.source in parsed.explicit
         with quarantined(session, procedure.syntax):
             resolver.resolve()

@@ -142,6 +142,27 @@ class Runner(Driver):
             if outer is not None and outer.schedule is not None:
                 outer.schedule.arm()
 
+    def go_on(self, task: Task, run: Run, routine: Routine) -> None:
+        """Call `routine` in `run`, which has the script's own globals and outlasts the call.
+
+        Its timers, handlers and open files stay. Its Async tasks belong to `task`, and end here.
+        """
+        run.task, run.env, task.state = task, self.instance.env, run
+        self._state.runs[run] = None
+        if run.schedule is not None:
+            run.schedule.task, run.schedule.env = task, run.env
+            run.schedule.arm()
+        try:
+            self._initialise(run)
+            task.call(run.env, routine)
+            if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
+                tasks.raise_unobserved()
+        finally:
+            run.initialising = False
+            task.set_alarm(0, None)
+            if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
+                tasks.close()
+
     def wait(self, task: Task, seconds: float) -> None:
         run_of(task).wait(seconds)
 

@@ -22,14 +22,14 @@ class Parsed(NamedTuple):
 
 
 def parse(context: Context, dialect: Dialect) -> Parsed:
-    files = _Files(context, dialect)
+    files = Files(context, dialect)
     items = files.parse(context.source, in_module=False)
     usual = files.explicit[context.source]
     strict = [file for file, own in files.explicit.items() if (usual if own is None else own)]
     return Parsed(items, frozenset(strict))
 
 
-class _Files:
+class Files:
     def __init__(self, context: Context, dialect: Dialect) -> None:
         self._context = context
         self._dialect = dialect
@@ -39,14 +39,14 @@ class _Files:
 
     @recursive
     def parse(self, source: Source, *, in_module: bool) -> list[Item]:
-        parser = FileParser(source, self._dialect, self._context.report, self._include)
+        parser = FileParser(source, self._dialect, self._context.report, self.include)
         self._open.append(source)
         items = parser.items(in_module=in_module)
         self._open.pop()
         self.explicit[source] = parser.explicit
         return items
 
-    def _include(self, path: Token, *, in_module: bool) -> list[Item]:
+    def include(self, path: Token, *, in_module: bool) -> list[Item]:
         report = self._context.report
         if path.value[1:-1].strip() == "":
             report.error("bad-include", "`Include` needs the path of a file", path)

@@ -42,12 +42,15 @@ class StatementParser(BlockParser):
         """Parse a block that closes every `For` which it opens."""
         outer, self._outer_fors = self._outer_fors, len(self._fors)
         body = self._arm(*closers)
+        self.abandon_loops()
+        self._outer_fors = outer
+        return body
+
+    def abandon_loops(self) -> None:
         while len(self._fors) > self._outer_fors:
             if header := self._fors.pop().header:
                 fix = Fix("Add `Next` after the body of the loop")
                 self.report.error("unclosed-block", "This `For` has no `Next`", header.span, fix)
-        self._outer_fors = outer
-        return body
 
     def _arm(self, *closers: str) -> Body:
         outer, self._body = self._body, []

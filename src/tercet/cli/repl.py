@@ -1,0 +1,166 @@
+"""`tercet repl`."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+import click
+
+from tercet.cli import Setting, options
+from tercet.cli.hosts import default_api
+from tercet.cli.rendering import show_diagnostics, show_error
+from tercet.cli.run import StandardOutput
+from tercet.embed.api import Api
+from tercet.embed.engine import BACKENDS, Engine
+from tercet.embed.errors import InternalError, LimitError, RunError, StoppedError
+from tercet.embed.folders import Folder
+from tercet.embed.limits import Limits
+from tercet.embed.session import Session
+from tercet.languages import NAMES
+from tercet.source.diagnostics import Diagnostic
+from tercet.tools.repl.loop import converse, entries_of
+
+# What a shell reports for a program that Ctrl-C ended.
+_INTERRUPTED = 128 + 2
+
+
+@click.command("repl")
+@click.argument("language", type=click.Choice(NAMES), metavar="LANGUAGE", required=False)
+@click.option("--lang", type=click.Choice(NAMES), help="The language, as an option.")
+@click.option("--backend", type=click.Choice(BACKENDS), default="auto", help="As for `tercet run`.")
+@click.option("--virtual-time", is_flag=True, help="Make every wait pass at once.")
+@click.option(
+    "--timeout",
+    type=options.Seconds(0, min_open=True),
+    help="Fail an entry that computes this long without a wait.",
+)
+@click.option(
+    "--memory",
+    type=click.IntRange(1, 1 << 30),
+    default=1024,
+    metavar="MIB",
+    help="Fail an entry on holding more than this.",
+    show_default=True,
+)
+@click.option("--seed", type=int, metavar="N", help="Make random numbers repeat.")
+@click.option(
+    "--files",
+    type=click.Path(exists=True, file_okay=False),
+    metavar="DIR",
+    help="Let entries read and write this folder. Without it they may read the current one.",
+)
+@options.api_option
+@click.pass_context
+def command(
+    ctx: click.Context,
+    *,
+    language: str | None,
+    lang: str | None,
+    backend: Literal["auto", "python", "native"],
+    virtual_time: bool,
+    timeout: float | None,
+    memory: int,
+    seed: int | None,
+    files: str | None,
+    api: Api | None,
+) -> None:
+    """Try a language at a prompt.
+
+    LANGUAGE is uo, injection, aukimi or scscript. Variables, functions and types last from one
+    entry to the next, and the value of an expression is shown. Tab completes, Ctrl-C stops an
+    entry, and Ctrl-D leaves.
+
+    \b
+    tercet repl aukimi
+    tercet repl uo --virtual-time --api shard.scripting:api
+    echo 'Math.Sqrt(2)' | tercet repl scscript
+
+    With piped input, the exit status is that of the first error, as for `tercet run`.
+    """
+    name = language or lang
+    if name is None or lang not in (None, name):
+        ctx.fail(f"Name one language, as in `tercet repl aukimi`: {', '.join(NAMES)}.")
+    interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    screen = _Screen(ctx, interactive=interactive)
+    with options.loading(os.curdir):
+        engine = Engine(
+            default_api(name, api),
+            limits=Limits(seconds=timeout, memory=memory << 20, output=None),
+            seed=seed,
+            output=screen,
+            backend=backend,
+            files=Folder(files, hidden=True, quota=None) if files else Folder(".", writable=False),
+            clock="virtual" if virtual_time else "real",
+            on_failure=lambda failure: screen.error(failure.error),
+            verify=ctx.ensure_object(Setting).testing,
+        )
+        session = Session(engine, name)
+    if interactive:
+        from tercet.tools.repl.terminal import typed_entries
+
+        click.echo("Tab completes, Ctrl-C stops an entry, Ctrl-D leaves.")
+        history = os.path.join(click.get_app_dir("tercet"), f"{name}.history")
+        entries = typed_entries(session, history)
+    else:
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(encoding="utf-8-sig")
+        entries = entries_of(sys.stdin, session)
+    with engine:
+        try:
+            converse(session, screen.between(entries), screen.diagnostics, screen.error)
+        except UnicodeDecodeError:
+            ctx.fail("The input is not UTF-8. `tercet run FILE` reads other encodings.")
+    ctx.exit(0 if interactive else screen.status)
+
+
+class _Screen(StandardOutput):
+    """Shows output and errors, and keeps the exit status."""
+
+    def __init__(self, ctx: click.Context, *, interactive: bool) -> None:
+        self.status = 0
+        self._ctx = ctx
+        self._interactive = interactive
+        self._in_line = False
+        self._shown: set[str] = set()
+
+    def write(self, text: str) -> None:
+        super().write(text)
+        self._in_line = not text.endswith("\n") if text else self._in_line
+
+    def between(self, entries: Iterable[str]) -> Iterator[str]:
+        for text in entries:
+            yield text
+            self._shown.clear()
+            self._end_line()
+
+    def diagnostics(self, found: Sequence[Diagnostic]) -> None:
+        if found:
+            self._end_line()
+            show_diagnostics(found)
+        if any(each.severity == "error" for each in found):
+            self.status = self.status or options.LOAD_ERROR
+
+    def error(self, error: RunError) -> None:
+        if isinstance(error, InternalError) and self._ctx.ensure_object(Setting).testing:
+            raise error.__cause__ or error
+        if isinstance(error, StoppedError):
+            # The terminal has echoed `^C`.
+            self._in_line = True
+            self._end_line()
+            click.echo("Stopped.", err=True)
+            if not self._interactive:
+                self._ctx.exit(_INTERRUPTED)
+            return
+        limit = isinstance(error, LimitError)
+        self.status = self.status or (options.LIMIT_ERROR if limit else options.RUN_TIME_ERROR)
+        # An error that `update` survives comes again on every frame.
+        if str(error) not in self._shown:
+            self._shown.add(str(error))
+            self._end_line()
+            show_error(error, "<prompt>")
+
+    def _end_line(self) -> None:
+        if self._interactive and self._in_line:
+            self.write("\n")
