@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 
 import click
 
-COMMANDS = ("run", "repl", "ir")
+COMMANDS = ("run", "check", "lsp", "repl", "ir")
 
 
 class Setting(NamedTuple):

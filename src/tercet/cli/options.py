@@ -33,12 +33,16 @@ class Seconds(click.FloatRange):
 def _load_api(ctx: click.Context, param: click.Parameter, value: str | None) -> Api | None:
     if value is None:
         return None
-    module, _, name = value.rpartition(":")
-    if not module or not name:
-        raise click.BadParameter("Write it as MODULE:NAME, as in game.scripting:api")
     # As `python -m` would, but last, so that a file here cannot stand in for a library.
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
+    return import_api(value)
+
+
+def import_api(value: str) -> Api:
+    module, _, name = value.rpartition(":")
+    if not module or not name:
+        raise click.BadParameter("Write it as MODULE:NAME, as in game.scripting:api")
     try:
         api = getattr(import_module(module), name)
     except Exception as error:

@@ -1,0 +1,77 @@
+"""What the IR shows. Each warning is of something certain, on every way that leads to it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tercet.ir import ops
+from tercet.ir.ops import Block, Function, Module
+from tercet.passes.inference import State, entry_state, infer
+from tercet.passes.liveness import find_live
+from tercet.runtime.host import Host
+from tercet.runtime.kinds import ANY
+from tercet.source.diagnostics import Diagnostic
+from tercet.source.symbols import Index, Reference, Symbol
+from tercet.tools.check.assignment import early_reads, private_globals
+from tercet.tools.check.failing import certain_failures, host_parameters
+from tercet.tools.check.lines import Line, holds, line_of
+from tercet.tools.check.reach import unreachable_code
+
+
+class Flow:
+    """The functions are read as they were lowered: the passes would drop what nothing reaches."""
+
+    def __init__(self, module: Module, index: Index, host: Host) -> None:
+        self._module = module
+        self._index = index
+        self._host = host
+        self._functions = [each for each in module.functions if each.blocks and not each.hidden]
+
+    def demanded(self) -> set[Symbol]:
+        """Return the variables that a loop or a handler has to name, whether or not it needs to."""
+        lines = {line for function in self._functions for line in _loop_lines(function)}
+        caught = defaultdict(list)
+        for function in self._functions:
+            for first, *rest in (b.ops for b in function.blocks if isinstance(b.ops[0], ops.Catch)):
+                for op in rest:
+                    if op.target is not None and op.span is first.span:
+                        caught[op.target.name].append(op.span)
+        return {
+            symbol
+            for symbol in self._index.symbols
+            if symbol.kind == "variable" and symbol.span is not None
+            if line_of(symbol.span) in lines
+            or any(holds(symbol.scope, span) for span in caught.get(symbol.name, ()))
+        }
+
+    def findings(self) -> Iterator[Diagnostic]:
+        parameters = host_parameters(self._host)
+        owners = private_globals(self._module)
+        references: defaultdict[Line, list[Reference]] = defaultdict(list)
+        for reference in self._index.references:
+            references[line_of(reference.span)].append(reference)
+        last_lines = {
+            (extent.source, extent.source.position(extent.end)[0])
+            for symbol in self._index.symbols
+            if symbol.kind in ("function", "method") and (extent := symbol.extent)
+        }
+        for function in self._functions:
+            yield from unreachable_code(function, last_lines)
+            entering = _kinds(function)
+            yield from certain_failures(entering, parameters)
+            yield from early_reads(function, entering, owners, references)
+
+
+def _kinds(function: Function) -> dict[Block, State]:
+    live = find_live(function)
+    if live is None:
+        return {}
+    state = entry_state(function, live, (ANY,) * len(function.parameters))
+    return infer(function, live, function.blocks[0], state)
+
+
+def _loop_lines(function: Function) -> Iterator[Line]:
+    for block in function.blocks:
+        for target in block.terminator.successors:
+            if target.index <= block.index:
+                yield line_of(block.terminator.span)
+                yield line_of(target.terminator.span)

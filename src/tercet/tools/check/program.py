@@ -1,0 +1,83 @@
+"""One program as the tools see it: compiled once, and checked when its findings are asked for."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from tercet.embed.api import Api
+from tercet.embed.binding import bind
+from tercet.embed.compiling import Reader, compile_source
+from tercet.languages.contract import Language
+from tercet.runtime.host import Host
+from tercet.source.diagnostics import Diagnostic
+from tercet.source.symbols import Index, Symbol
+from tercet.source.text import Source
+from tercet.tools.check.flow import Flow
+from tercet.tools.check.silencing import unsilenced
+from tercet.tools.check.unused import unused_names
+
+
+class Setup(NamedTuple):
+    """What a program is checked against."""
+
+    language: Language
+    host: Host
+    members: tuple[Symbol, ...] = ()
+    """The attributes and methods of the host's classes."""
+    embedded: bool = False
+    """Whether the host is the user's own, which may call any top-level function by its name."""
+
+    @classmethod
+    def of(cls, language: Language, api: Api | None, *, embedded: bool = False) -> "Setup":
+        host, classes, _ = bind(api or Api(), language)
+        members = tuple(member for each in classes.values() for member in each.members())
+        return cls(language, host, members, embedded)
+
+
+class Checked:
+    def __init__(self, source: Source, setup: Setup, reader: Reader) -> None:
+        self.source = source
+        self.setup = setup
+        self.reader = reader
+        self.compilation = compile_source(source, setup.language, setup.host, reader, symbols=True)
+        self.index = self.compilation.symbols or Index()
+
+    @property
+    def failed(self) -> bool:
+        return self.compilation.failed
+
+    @cached_property
+    def findings(self) -> list[Diagnostic]:
+        """Return all that there is to say and that no comment silences, main file first."""
+        return arranged(self.unfiltered, self.source, self.setup.language)
+
+    @cached_property
+    def unfiltered(self) -> list[Diagnostic]:
+        said = self.compilation.diagnostics
+        # Each mistake is reported once, and the compiler knows most about it.
+        lines = {(found.span.source, found.span.line) for found in said}
+        own = {
+            (found.code, found.span.source, found.span.start): found
+            for found in self._analyse()
+            if (found.span.source, found.span.line) not in lines
+        }
+        return [*said, *own.values()]
+
+    def _analyse(self) -> Iterator[Diagnostic]:
+        # A line that could not be read may be the one that uses a name, or that assigns it.
+        if self.failed or self.compilation.module is None:
+            return
+        flow = Flow(self.compilation.module, self.index, self.setup.host)
+        yield from flow.findings()
+        yield from unused_names(
+            self.index, self.source, flow.demanded(), embedded=self.setup.embedded
+        )
+
+
+def arranged(findings: list[Diagnostic], main: Source, language: Language) -> list[Diagnostic]:
+    """Drop what comments silence, and put the rest in the order of the text."""
+
+    def place(found: Diagnostic) -> tuple[bool, str, int, str]:
+        return found.span.source is not main, found.span.source.name, found.span.start, found.code
+
+    return sorted(unsilenced(findings, language), key=place)

@@ -1,0 +1,66 @@
+"""Names that are declared and never read, from the index of symbols."""
+
+import re
+from collections.abc import Container, Iterator
+
+from tercet.source.diagnostics import Diagnostic, Fix
+from tercet.source.symbols import Index, Symbol
+from tercet.source.text import Source
+from tercet.tools.check.lines import holds, line_of
+
+# Parameters are often dictated by a caller, and members are found by name at run time.
+_KINDS = ("variable", "constant", "function", "type", "label")
+_QUOTED = re.compile(r"""["']([\w.$#%&]++)(?=["'])""")
+
+
+def is_local(symbol: Symbol) -> bool:
+    if symbol.kind == "parameter":
+        return True
+    return symbol.parent is not None and symbol.parent.kind in ("function", "method")
+
+
+def unused_names(
+    index: Index, main: Source, demanded: Container[Symbol], *, embedded: bool
+) -> Iterator[Diagnostic]:
+    read: set[Symbol] = set()
+    written: set[Symbol] = set()
+    for place, symbol, writes in index.references:
+        if writes:
+            written.add(symbol)
+        elif symbol.kind != "function" or not holds(symbol.extent, place):
+            read.add(symbol)
+    read |= {symbol.parent for symbol in read if symbol.parent and symbol.parent.kind == "type"}
+    # A name in quotes may be looked up at run time.
+    quoted = {name.lower().rpartition(".")[2] for name in _QUOTED.findall(main.text)}
+    hosted = embedded or not _runs_by_itself(index)
+    for symbol in index.symbols:
+        span = symbol.span
+        if span is None or symbol in read or symbol.exported or symbol.kind not in _KINDS:
+            continue
+        local = is_local(symbol)
+        if symbol.name.startswith("_") or symbol in demanded:
+            continue
+        # What an included file offers, other programs may use.
+        if not local and (span.source is not main or symbol.name.lower() in quoted):
+            continue
+        if not local and hosted and symbol.kind == "function":
+            continue
+        verb = "read" if symbol in written and symbol.kind == "variable" else "used"
+        fix = Fix("Remove it, or start its name with `_`")
+        message = f"The {symbol.kind} `{symbol.name}` is never {verb}"
+        yield Diagnostic("unused-name", message, span, fix, "warning")
+
+
+def _runs_by_itself(index: Index) -> bool:
+    """Whether anything starts it. A file of functions alone is waiting for a host to call them."""
+    functions = [symbol for symbol in index.symbols if symbol.kind == "function" and symbol.span]
+    if any(symbol.exported for symbol in functions):
+        return True
+    inside = {
+        (extent.source, line)
+        for symbol in functions
+        if (extent := symbol.extent)
+        for line in range(extent.line, extent.source.position(extent.end)[0] + 1)
+    }
+    calls = (span for span, symbol, _ in index.references if symbol.kind == "function")
+    return any(line_of(span) not in inside for span in calls)
