@@ -1,12 +1,14 @@
 """The builder, the passes, the printer and the verifier, on IR that no language wrote."""
 
+from unittest.mock import patch
+
 import pytest
 
 from tercet.ir.builder import Builder
 from tercet.ir.ops import Block, Constant, Module
 from tercet.ir.printer import print_module
 from tercet.ir.verifier import InvalidIRError, verify_module
-from tercet.passes import prepare
+from tercet.passes import inference, prepare
 from tercet.passes.inference import entry_state, infer
 from tercet.passes.liveness import find_live
 from tercet.runtime import basics, fast
@@ -124,3 +126,21 @@ def read_after_a_store(items):
 def test_a_fast_path_that_could_be_unsafe_is_refused(patterns, body, fault):
     with pytest.raises(TypeError, match=fault):
         fast.trace(body, patterns)
+
+
+def test_inference_stays_linear_when_a_kind_creeps_along_a_row_of_variables():
+    module, builder = begin()
+    row, again = [builder.variable() for _ in range(500)], Block()
+    for variable in row:
+        builder.move(variable, Constant(1))
+    builder.place(again)
+    for target, source in zip(row, [*row[1:], Constant(0.5)], strict=True):
+        builder.move(target, source)
+    builder.jump(again)
+    function = builder.function
+    prepare(function, module)
+    live = find_live(function)
+    with patch.object(inference, "advance", wraps=inference.advance) as spy:
+        entering = infer(function, live, function.blocks[0], entry_state(function, live, ()))
+    assert entering[again][row[1]] & FLOAT
+    assert spy.call_count < 20 * len(row)

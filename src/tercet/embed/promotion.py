@@ -31,6 +31,8 @@ _SECONDS_PER_OBSERVED_OP = 0.000003
 _SECONDS_PER_EXIT = 0.00002
 # After this many tries, code that does something new each time is compiled to expect anything.
 _MAX_GUESSES = 8
+# Machine code is not charged to any script, so what one program can have made is bounded.
+_MAX_COMPILATIONS = 1000
 # Beyond these many ops LLVM takes seconds, which only `backend="native"` has asked to wait for.
 _MAX_OPS = 5000
 _MAX_OPS_IF_ASKED = 100_000
@@ -164,7 +166,11 @@ class Promoter:
         size = len(self.profile_of(function).ops) if guessing else size_of(function)
         if target.debt < self.pace.hot_seconds + size * self.pace.hot_seconds_per_op:
             return
-        if size > _MAX_OPS or not self._can_compile(function):
+        if (
+            size > _MAX_OPS
+            or len(self._compilations) >= _MAX_COMPILATIONS
+            or not self._can_compile(function)
+        ):
             target.debt = -float("inf")
             return
         target.guesses += 1

@@ -1,5 +1,6 @@
 """Kind inference: what each variable can hold at each point, and which blocks can be reached."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from typing import TypeAlias
@@ -11,6 +12,10 @@ from tercet.passes.liveness import Live
 from tercet.runtime.kinds import ANY, NEVER, OBJECT, STR, UNSET, VALUE, Kind, kind_of
 
 State: TypeAlias = dict[Variable, Kind]
+
+# A loop that passes a value down a long row of variables learns of one more at each pass. After
+# this many, nothing is assumed at its start, which keeps the work linear.
+_MAX_PASSES = 10
 
 
 def kind_in(state: State, operand: Operand) -> Kind:
@@ -82,6 +87,7 @@ def infer(
     entering: dict[Block, State] = {}
     queue: list[int] = []
     queued: set[int] = set()
+    passes: Counter[Block] = Counter()
 
     def reach(block: Block, state: State) -> None:
         known = entering.get(block)
@@ -94,6 +100,9 @@ def infer(
                     known[variable] = kind | state[variable]
                     changed = True
         if changed and block.index not in queued:
+            passes[block] += 1
+            if passes[block] > _MAX_PASSES and any(type(op) is ops.Charge for op in block.ops[:2]):
+                entering[block] = dict.fromkeys(entering[block], ANY)
             queued.add(block.index)
             heappush(queue, block.index)
 
@@ -108,12 +117,19 @@ def infer(
 def _flow_through(
     block: Block, state: State, forecast: Forecast, reach: Callable[[Block, State], None]
 ) -> None:
+    ever = dict(state) if block.handler else {}
+    can_fail = False
     for op in block.ops:
         if not forecast.expects(op):
-            return
-        if block.handler is not None and op.can_fail:
-            reach(block.handler, state)
-        if advance(op, state, forecast) == NEVER:
-            return
-    for successor, onward in ways_out(block.terminator, state):
-        reach(successor, onward)
+            break
+        can_fail |= op.can_fail
+        kind = advance(op, state, forecast)
+        if kind == NEVER:
+            break
+        if op.target in ever:
+            ever[op.target] |= kind
+    else:
+        for successor, onward in ways_out(block.terminator, state):
+            reach(successor, onward)
+    if block.handler is not None and can_fail:
+        reach(block.handler, ever)
