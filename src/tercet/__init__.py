@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tercet.embed.engine import Engine, Failure, Report, run
     from tercet.embed.errors import (
         Error,
+        FatalError,
         Frame,
         InternalError,
         LimitError,
@@ -27,10 +28,10 @@ if TYPE_CHECKING:
     from tercet.source.diagnostics import Diagnostic, Fix
 
 __all__ = [
-    "Api", "Callback", "Diagnostic", "Engine", "Error", "Failure", "Fix", "Folder", "Frame",
-    "InternalError", "LimitError", "Limits", "LoadError", "Program", "Report", "RunError", "Script",
-    "ScriptError", "StoppedError", "Task", "UsageError", "current_script", "next_frame", "run",
-    "sleep",
+    "Api", "Callback", "Diagnostic", "Engine", "Error", "Failure", "FatalError", "Fix", "Folder",
+    "Frame", "InternalError", "LimitError", "Limits", "LoadError", "Program", "Report", "RunError",
+    "Script", "ScriptError", "StoppedError", "Task", "UsageError", "current_script", "next_frame",
+    "run", "sleep",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that importing one layer loads none above it.

@@ -24,10 +24,12 @@ class Declaration(NamedTuple):
 class Api:
     """The functions, classes and variables that scripts may use. They get nothing else.
 
-    One `Api` serves any number of engines and all the languages.
+    One `Api` serves any number of engines and all the languages. An `incomplete` one has only
+    some of a game's `UO.` commands, so a name close to one of them may be no slip, and loads.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, incomplete: bool = False) -> None:
+        self.incomplete = incomplete
         self.functions: dict[str, list[Callable[..., Any]]] = {}
         self.classes: dict[type, Exposure] = {}
         self.variables: dict[str, Declaration] = {}

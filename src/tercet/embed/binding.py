@@ -79,7 +79,7 @@ def _bind(api: Api, language: Language) -> Binding:
             type=known.symbol if known else None,
         )
     members = frozenset(key for each in classes.values() for key in (*each.readable, *each.methods))
-    return Binding(Host(functions, variables, members), classes, shapes)
+    return Binding(Host(functions, variables, members, api.incomplete), classes, shapes)
 
 
 def _planned(

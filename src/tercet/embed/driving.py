@@ -15,12 +15,15 @@ _LONGEST_NAP_SECONDS = 3600
 
 
 def next_moment(scheduler: Scheduler) -> int | None:
-    """Return the tick at which the clock next wakes a job."""
-    deadline = scheduler.timetable.next_deadline()
-    if not scheduler.timetable.frame_waiters:
-        return deadline
-    frame = scheduler.clock.frame_due()
-    return frame if deadline is None else min(frame, deadline)
+    """Return the tick at which the clock next has work, for as long as some job waits for it."""
+    timetable = scheduler.timetable
+    moment = timetable.next_deadline()
+    if timetable.frame_waiters:
+        frame = scheduler.clock.frame_due()
+        moment = frame if moment is None else min(frame, moment)
+    if moment is not None and timetable.calls:
+        return min(moment, timetable.calls[0][0])
+    return moment
 
 
 def advance(scheduler: Scheduler, moment: int, most_frames: int = UNBOUNDED) -> None:

@@ -102,7 +102,8 @@ class Engine:
         self.seed = seed
         self.backend = backend
         self.files = files if files is None or isinstance(files, Folder) else Folder(files)
-        self._output = output
+        self.output = output
+        """Where the scripts that are loaded from now on print."""
         self._on_failure = on_failure
         self._verify = verify
         self._scripts: dict[Resident, Script] = {}
@@ -259,7 +260,7 @@ class Engine:
             limits=self.limits,
             seed=self.seed,
             files=self.files or NoFolder(),
-            output=Output(self._output),
+            output=Output(self.output),
         )
         resident.border = Border(resident, binding.classes if binding else {})
         script = self._scripts[resident] = Script(self, program, resident, values)
@@ -336,6 +337,17 @@ class Engine:
         self._check_outside("run")
         run_out(self._scheduler, frames, seconds, self.limits.seconds, on_frame)
         return self._report(began, steps)
+
+    def call_later(self, seconds: float, function: Callable[[], object]) -> None:
+        """Call `function` once the clock has moved on by `seconds`, before any task due then.
+
+        It keeps no `run` going. What it raises comes out of the call that is moving the clock.
+        """
+        self._check_usable()
+        if not 0 <= seconds < NEVER:
+            raise UsageError(f"`seconds` must be 0 or more, not {seconds!r}")
+        scheduler = self._scheduler
+        scheduler.timetable.add_call(function, scheduler.clock.ticks() + to_ticks(seconds))
 
     def _report(self, began: float, steps: int) -> Report:
         failures, self._failures = self._failures, []

@@ -84,6 +84,10 @@ class InternalError(ScriptError):
     discreet = "Tercet itself failed"
 
 
+class FatalError(ScriptError):
+    """A host function raises it to end the task, with an error that no script can catch."""
+
+
 class LimitError(RunError):
     """A limit was spent. `limit` is its name in `Limits`."""
 
@@ -98,6 +102,10 @@ class HostFault(Fault):
     """A host function raised an exception, whose text is for the host's eyes only."""
 
 
+class Fatal(Unwind):
+    """A `FatalError` on its way out of the script."""
+
+
 def public(error: Unwind) -> RunError:
     frames = [Frame(*frame) for frame in error.frames]
     result: RunError
@@ -108,6 +116,8 @@ def public(error: Unwind) -> RunError:
         detail = str(error.__cause__)
         result = ScriptError(f"{error.message}: {detail}" if detail else error.message, "", frames)
         result.discreet = error.message
+    elif isinstance(error, Fatal):
+        result = FatalError(error.message, error.hint, frames)
     else:
         kind = ScriptError if isinstance(error, Fault) else StoppedError
         result = kind(error.message, error.hint, frames)

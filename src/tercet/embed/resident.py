@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Any, cast
 
 from tercet.embed import memory
 from tercet.embed.clocks import TICKS, to_ticks
-from tercet.embed.errors import HostFault, LimitError, ScriptError, UsageError, public
+from tercet.embed.errors import (
+    Fatal,
+    FatalError,
+    HostFault,
+    LimitError,
+    ScriptError,
+    UsageError,
+    public,
+)
 from tercet.embed.jobs import (
     AWAITING_FRAME,
     BLOCKED,
@@ -291,7 +299,9 @@ class Resident(Instance):
 
     def host_failure(self, error: Exception, function: str) -> BaseException:
         failure: Unwind
-        if isinstance(error, ScriptError):
+        if isinstance(error, FatalError):
+            failure = Fatal(error.message, error.hint)
+        elif isinstance(error, ScriptError):
             if error.fault is not None:
                 return error.fault
             failure = Fault(error.discreet or error.message, error.hint)

@@ -85,6 +85,8 @@ class Scheduler:
 
     def wake_due(self, *, new_frame: bool) -> None:
         self.round += 1
+        if self.timetable.calls:
+            self.timetable.make_due_calls(self.clock.ticks())
         for job in self.timetable.take_due(self.clock.ticks(), new_frame=new_frame):
             self.make_ready(job)
 
@@ -241,6 +243,7 @@ class Scheduler:
         for resident in list(self.residents):
             resident.discard()
         self.ring.clear()
+        self.timetable.calls.clear()
         porter, self.porter = self.porter, None
         if porter is not None:
             porter.dismiss()

@@ -14,6 +14,7 @@ from tercet.embed.program import Program
 from tercet.embed.resident import Resident
 from tercet.embed.tasks import Task
 from tercet.runtime.code import Code
+from tercet.runtime.errors import Fault
 from tercet.runtime.legs import current_task
 
 if TYPE_CHECKING:
@@ -106,7 +107,12 @@ class Script:
         """
         resident, scheduler = self._resident, self._resident.scheduler
         resident.check_usable()
-        free = not resident.paused and current_task() is None
+        caller = current_task()
+        if isinstance(caller, Job) and caller.instance is resident and _post(caller, name, args):
+            taken = Job(resident, caller.budget, 0)
+            taken.status = DONE
+            return Task(self, taken)
+        free = not resident.paused and caller is None
         free = free and not (resident.ready and resident.ready[0].status == PREEMPTED)
         job = calling.new_job(resident, _event, (name, args))
         if not free:
@@ -230,6 +236,18 @@ def _event(job: Job, name: str, args: Sequence[Any]) -> None:
     invoker = resident.driver.event(name, values)
     if invoker is not None:
         invoker(job, values)
+
+
+def _post(job: Job, name: str, args: Sequence[Any]) -> bool:
+    """Hand an event over in the script's own task, and return whether nothing is left to do.
+
+    So one that needs no handler called takes no task, and keeps its order with what follows.
+    """
+    resident = job.instance
+    try:
+        return resident.driver.event(name, resident.border.give_all(job, args)) is None
+    except Fault:
+        return False
 
 
 def _reload(job: Job, code: Code) -> None:

@@ -1,5 +1,6 @@
-"""The jobs that wait for the clock."""
+"""The jobs, and the host's functions, that wait for the clock."""
 
+from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any
@@ -14,6 +15,17 @@ class Timetable:
         """A heap of deadline, serial number and job. A job that leaves blanks its entry."""
         self._blanks = 0
         self._serials = count()
+        self.calls: list[tuple[int, int, Callable[[], object]]] = []
+        """A heap like it, of the host's functions."""
+
+    def add_call(self, function: Callable[[], object], deadline: int) -> None:
+        heappush(self.calls, (deadline, next(self._serials), function))
+
+    def make_due_calls(self, now: int) -> None:
+        """Those that are added meanwhile wait for the next time, so that this one ends."""
+        calls, newest = self.calls, next(self._serials)
+        while calls and calls[0][0] <= now and calls[0][1] < newest:
+            heappop(calls)[2]()
 
     def add_sleeper(self, job: Job, deadline: int) -> None:
         job.alarm_entry = [deadline, next(self._serials), job]

@@ -45,6 +45,8 @@ class Host(NamedTuple):
     variables: Mapping[str, Symbol]
     members: frozenset[str] = frozenset()
     """Every attribute and method that some `HostObject` has."""
+    incomplete: bool = False
+    """Whether it is known to lack commands that scripts may rightly name."""
 
 
 @primitive("host.variable")

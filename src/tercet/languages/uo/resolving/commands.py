@@ -9,7 +9,7 @@ _PREFIX = "uo."
 class Commands:
     def __init__(self, host: Host) -> None:
         own = {k: each.symbol.name for k, each in host.functions.items() if k.startswith(_PREFIX)}
-        self.hosted = bool(own)
+        self.hosted = bool(own) and not host.incomplete
         self._names = {k: each.name for k, each in BUILTINS.items() if k.startswith(_PREFIX)} | own
         self._meant: dict[str, str | None] = {}
 
