@@ -42,6 +42,12 @@ def next_frame() -> None:
     job.instance.next_frame(job)
 
 
+def text_of(value: object) -> str:
+    """Return a value as the language of the calling script prints it."""
+    job = _current_job("text_of")
+    return job.instance.language.text(job, job.instance.border.give(job, value))
+
+
 def _current_job(name: str) -> Job:
     job = current_task()
     if not isinstance(job, Job):

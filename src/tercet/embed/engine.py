@@ -131,6 +131,11 @@ class Engine:
         return self._scheduler.clock.now()
 
     @property
+    def virtual(self) -> bool:
+        """Whether the clock is the virtual one."""
+        return self._scheduler.clock.virtual
+
+    @property
     def frame(self) -> int:
         return self._scheduler.clock.frame
 

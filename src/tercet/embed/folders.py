@@ -69,6 +69,22 @@ class Folder(host.Folder):
         except FileRefused as refusal:
             raise public(refusal) from None
 
+    def check_writable(self, path: str) -> None:
+        """Refuse now a path that `write_bytes` would refuse later, and write nothing."""
+        try:
+            with _refusing(path, "write"):
+                self._target(path)
+        except FileRefused as refusal:
+            raise public(refusal) from None
+
+    def real_path(self, path: str) -> str:
+        """Return where an existing file is on the disk. That is not for a script to see."""
+        try:
+            with _refusing(path, "read"):
+                return self._existing(path)[0]
+        except FileRefused as refusal:
+            raise public(refusal) from None
+
     # For the languages
 
     def locate(self, path: str) -> str:

@@ -54,6 +54,11 @@ class Script:
         return bool(self._resident.jobs)
 
     @property
+    def exited(self) -> bool:
+        """Whether it has ended itself, as aukimi's `END` does. It can still be called."""
+        return self._resident.exited
+
+    @property
     def paused(self) -> bool:
         return self._resident.paused
 
