@@ -1,9 +1,11 @@
 """The host that a command attaches to a script of each language, under any `--api`."""
 
 from collections.abc import Callable
+from functools import partial
 
 from tercet.embed.api import Api
 from tercet.embed.engine import Engine
+from tercet.embed.errors import UsageError
 from tercet.embed.program import Program
 
 
@@ -12,12 +14,16 @@ def default_api(language: str, api: Api | None = None) -> Api | None:
 
     Each call makes a fresh world, so a tool that only compiles should keep what it gets.
     """
+    if language == "aukimi":
+        from tercet.hosts.game import Game
+
+        return combine(Game().api, api)
     return api
 
 
 def combine(host: Api, api: Api | None) -> Api:
     """Return all that either offers. Where both have a name or a class, `api` wins."""
-    if api is None:
+    if api is None or not (api.functions or api.classes or api.variables):
         return host
     both = Api()
     for each in (api, host):
@@ -50,3 +56,21 @@ class Stage:
     ) -> None:
         self.engine.load(program).start_main(entry, echo=True)
         self.engine.run(frames=frames, seconds=seconds)
+
+
+def stage_for(
+    language: str,
+    engine: Engine,
+    compile_path: Callable[[str], Program],
+    file: str,
+    *,
+    screenshot: str | None,
+    watch: bool,
+) -> Stage:
+    if language == "aukimi":
+        from tercet.cli.playing import GameStage
+
+        return GameStage(engine, compile_path, file, screenshot=screenshot, watch=watch)
+    if screenshot is not None or watch:
+        raise UsageError(f"--screenshot and --watch are for games in aukimi, not for {language}")
+    return Stage(engine, partial(compile_path, file))

@@ -4,8 +4,9 @@ import os
 
 import click
 
-from tercet.cli import options
+from tercet.cli import hosts, options
 from tercet.embed.api import Api
+from tercet.embed.compiling import choose_language
 from tercet.embed.engine import Engine
 from tercet.embed.folders import Folder
 from tercet.ir.printer import print_module
@@ -22,6 +23,7 @@ def command(file: str, lang: str | None, encoding: str | None, api: Api | None, 
     """Print the IR of the script in FILE, as the back ends get it. Nothing is run."""
     with options.loading(file):
         home = Folder(os.path.dirname(os.path.realpath(file)), writable=False)
+        api = hosts.default_api(choose_language(lang, file).name, api)
         engine = Engine(api, backend="python", files=home)
         module = engine.code_of(engine.compile_file(file, lang, encoding=encoding)).module
     if not raw:

@@ -2,12 +2,14 @@
 
 import os
 import sys
+from functools import partial
 from typing import Literal
 
 import click
 
-from tercet.cli import Setting, options
+from tercet.cli import Setting, hosts, options
 from tercet.embed.api import Api
+from tercet.embed.compiling import choose_language
 from tercet.embed.engine import BACKENDS, Engine, Failure
 from tercet.embed.errors import InternalError, LimitError, RunError, UsageError
 from tercet.embed.folders import Folder
@@ -55,6 +57,13 @@ _MAX_REMEMBERED = 1000
     metavar="DIR",
     help="Let the script read and write this folder.",
 )
+@click.option(
+    "--screenshot",
+    type=click.Path(dir_okay=False),
+    metavar="PNG",
+    help="Save a game's last frame.",
+)
+@click.option("--watch", is_flag=True, help="Reload a game's scripts whenever they are saved.")
 @options.api_option
 @click.option("--profile", is_flag=True, help="Afterwards, list the functions by their time.")
 @click.pass_context
@@ -73,6 +82,8 @@ def command(
     seed: int | None,
     encoding: str | None,
     files: str | None,
+    screenshot: str | None,
+    watch: bool,
     api: Api | None,
     profile: bool,
 ) -> None:
@@ -82,8 +93,8 @@ def command(
     a folder outright.
 
     \b
-    tercet run game.auk
-    tercet run game.auk --virtual-time --frames 600 --seed 1
+    tercet run game.auk --watch
+    tercet run game.auk --virtual-time --frames 600 --seed 1 --screenshot last.png
     tercet run stranger.scs --timeout 5 --memory 128
 
     Exit status: 0 done, 1 a run-time error, 2 bad usage, 3 a load error, 4 a limit.
@@ -105,16 +116,19 @@ def command(
             verify=setting.testing,
         )
         includes = Folder(home, writable=False)
-        program = engine.compile_file(file, lang, encoding=encoding, includes=includes)
+        lang = choose_language(lang, file).name
+        compile_path = partial(engine.compile_file, lang=lang, encoding=encoding, includes=includes)
+        stage = hosts.stage_for(
+            lang, engine, compile_path, file, screenshot=screenshot, watch=watch
+        )
+        program = stage.compile()
     if program.warnings:
         from tercet.cli.rendering import show_diagnostics
 
         show_diagnostics(program.warnings)
     with engine:
         try:
-            script = engine.load(program)
-            script.start_main(entry, echo=True)
-            engine.run(frames=frames, seconds=seconds)
+            stage.run(program, entry, frames, seconds)
         except RunError as error:
             outcome.show(error, program)
         except UsageError as error:

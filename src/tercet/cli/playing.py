@@ -1,0 +1,204 @@
+"""`tercet run` for a script that may be a game: the window, `--screenshot` and `--watch`."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from time import sleep
+from typing import TYPE_CHECKING
+
+import click
+
+from tercet.cli import options
+from tercet.cli.hosts import Stage, combine
+from tercet.embed.engine import Engine
+from tercet.embed.errors import LoadError, RunError, UsageError
+from tercet.embed.folders import replace_file
+from tercet.embed.program import Program
+from tercet.source.diagnostics import printable
+
+if TYPE_CHECKING:
+    from tercet.cli.watching import Watcher
+    from tercet.hosts.game import Director, Game, Outlet
+
+
+class GameStage(Stage):
+    def __init__(
+        self,
+        engine: Engine,
+        compile_path: Callable[[str], Program],
+        file: str,
+        *,
+        screenshot: str | None,
+        watch: bool,
+    ) -> None:
+        super().__init__(engine, partial(compile_path, file))
+        self._compile_path = compile_path
+        self._file = file
+        self._home = os.path.dirname(os.path.realpath(file))
+        self._screenshot = screenshot
+        self._watch = watch
+        self._own_api = engine.api
+        self._game: Game | None = None
+
+    def compile(self) -> Program:
+        if self._screenshot is not None:
+            from tercet.hosts.game.outlet import require_pygame
+
+            require_pygame("A screenshot")
+            if not os.path.isdir(os.path.dirname(self._screenshot) or os.curdir):
+                raise UsageError(f"The folder of `{self._screenshot}` does not exist")
+        elif not self._watch:
+            # Declaring the commands would take much of a short script's run.
+            try:
+                return self.compile_file()
+            except LoadError:
+                pass
+        self._new_game()
+        return self.compile_file()
+
+    def run(
+        self, program: Program, entry: str | None, frames: int | None, seconds: float | None
+    ) -> None:
+        if self._game is None:
+            super().run(program, entry, frames, seconds)
+            return
+        from tercet.hosts.game import Outlet
+
+        outlet = None if self.engine.virtual else Outlet()
+        try:
+            if self._watch:
+                self._play_watched(program, entry, frames, seconds, outlet)
+            else:
+                director = self._director(outlet)
+                with options.loading(self._file):
+                    director.start(program, entry)
+                    director.play(frames=frames, seconds=seconds)
+                self._finish(director)
+        finally:
+            if outlet is not None:
+                outlet.close()
+
+    def _new_game(self) -> None:
+        from tercet.hosts.game import Game
+
+        self._game = Game(self._home, partial(_say, "warning"))
+        self.engine.api = combine(self._game.api, self._own_api)
+
+    def _director(self, outlet: "Outlet | None") -> "Director":
+        from tercet.hosts.game import Director
+
+        assert self._game is not None
+        return Director(self._game, self.engine, outlet, self._compile)
+
+    def _compile(self, path: str) -> Program:
+        program = self._compile_path(self._as_named(path))
+        if program.warnings:
+            from tercet.cli.rendering import show_diagnostics
+
+            show_diagnostics(program.warnings)
+        return program
+
+    def _as_named(self, path: str) -> str:
+        """Spell a path in the script's folder as the user spelt the script's own."""
+        inside = os.path.join(self._home, "")
+        if path == self._file or not path.startswith(inside) or os.path.islink(self._file):
+            return path
+        return os.path.join(os.path.dirname(self._file), path.removeprefix(inside))
+
+    def _finish(self, director: "Director") -> None:
+        if self._screenshot is not None:
+            from tercet.hosts.game import screenshot
+
+            try:
+                replace_file(self._screenshot, screenshot(director.game))
+            except OSError as error:
+                raise UsageError(f"Cannot write `{self._screenshot}`: {error.strerror}") from None
+        director.finish()
+
+    # Watching
+
+    def _play_watched(
+        self,
+        program: Program,
+        entry: str | None,
+        frames: int | None,
+        seconds: float | None,
+        outlet: "Outlet | None",
+    ) -> None:
+        from tercet.cli.watching import Watcher
+
+        watcher = Watcher(self._home)
+        # A run with an end of its own must reach it, and one with no window has nothing to hold.
+        patient = outlet is not None and frames is None and seconds is None
+        while True:
+            director = self._director(outlet)
+            try:
+                watcher.changed({self._file: program})
+                director.start(program, entry)
+                reload = partial(self._reload, watcher, director)
+                director.play(frames=frames, seconds=seconds, on_frame=reload)
+            except (LoadError, RunError) as error:
+                if not patient:
+                    with options.loading(self._file):
+                        raise
+                self._show(error)
+            else:
+                if not (patient and director.failures):
+                    self._finish(director)
+                    return
+            mended = self._await_mending(watcher, director, program)
+            if mended is None:
+                return
+            program = mended
+
+    def _reload(self, watcher: "Watcher", director: "Director") -> None:
+        assert director.main is not None
+        for path in watcher.changed({**director.programs, self._file: director.main.program}):
+            try:
+                program = self._compile(path)
+                if path == self._file:
+                    director.main.reload(program)
+                else:
+                    director.reload(path, program)
+            except (LoadError, RunError, OSError) as error:
+                self._show(error)
+                _say("note", f"The game goes on without this edit of `{self._as_named(path)}`")
+            else:
+                _say("note", f"Reloaded `{program.name}`")
+
+    def _await_mending(
+        self, watcher: "Watcher", director: "Director", program: Program
+    ) -> Program | None:
+        """Return the program to start afresh after an error, or `None` if the window is closed."""
+        from tercet.cli.watching import POLL_SECONDS
+
+        outlet, game = director.outlet, director.game
+        assert outlet is not None
+        programs = {**director.programs, self._file: getattr(director.main, "program", program)}
+        for script in self.engine.scripts:
+            script.close()
+        self._new_game()
+        _say("note", "The game has stopped, and starts again when a script is saved")
+        while not outlet.closed:
+            sleep(POLL_SECONDS)
+            outlet.listen(game)
+            if watcher.changed(programs):
+                try:
+                    return self._compile(self._file)
+                except (LoadError, OSError) as error:
+                    self._show(error)
+        return None
+
+    def _show(self, error: LoadError | RunError | OSError) -> None:
+        from tercet.cli.rendering import show_diagnostics, show_error
+
+        if isinstance(error, LoadError):
+            show_diagnostics(error.diagnostics)
+        elif isinstance(error, RunError):
+            show_error(error, self._file)
+        else:
+            _say("error", f"Cannot read `{error.filename}`: {error.strerror}")
+
+
+def _say(title: str, message: str) -> None:
+    click.echo(f"{title}: {printable(message)}", err=True)

@@ -1,0 +1,62 @@
+"""The commands, a module for each group. Each takes its `Game` first, which scripts do not give."""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from types import MethodType
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tercet.hosts.game.ids import SkippableError
+
+if TYPE_CHECKING:
+    from tercet.hosts.game.game import Game
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+IGNORE, WARN, STOP = range(3)
+"""The modes of `SetErrorMode`."""
+
+_GROUPS = (
+    "display", "images", "sprites", "animation", "texts", "drawing", "input", "sound", "files",
+    "entities", "inert",
+)  # fmt: skip
+_SHORTENED = re.compile(r"^[GS]et(?=Sprite|Text)")
+_declared: dict[str, list[tuple[str, Callable[..., Any]]]] = {}
+
+
+def command(name: str) -> Callable[[F], F]:
+    """Declare a command. Its docstring is for script authors."""
+
+    def declare(function: F) -> F:
+        _declared.setdefault(function.__module__, []).append((name, function))
+        return function
+
+    return declare
+
+
+def offer(game: "Game") -> None:
+    for group in _GROUPS:
+        for name, function in _declared[import_module(f"{__name__}.{group}").__name__]:
+            bound = _bind(game, function)
+            # `SpriteX(s)` is `GetSpriteX(s)`, and `SpriteX(s, x)` is `SetSpriteX(s, x)`.
+            for spelling in dict.fromkeys((name, _SHORTENED.sub("", name))):
+                game.api.function(bound, name=spelling)
+
+
+def _bind(game: "Game", function: Callable[..., Any]) -> Callable[..., Any]:
+    kind = function.__annotations__["return"]
+    skipped = None if kind is None else kind()
+
+    @wraps(MethodType(function, game))
+    def run(*args: Any) -> Any:
+        try:
+            return function(game, *args)
+        except SkippableError as error:
+            if game.error_mode == STOP:
+                raise
+            if game.error_mode == WARN:
+                game.warn(error.message)
+            return skipped
+
+    return run

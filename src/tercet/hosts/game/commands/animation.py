@@ -1,0 +1,105 @@
+"""Animation."""
+
+from tercet.hosts.game.commands import command
+from tercet.hosts.game.game import Game
+from tercet.hosts.game.ids import SkippableError
+from tercet.hosts.game.scene import Picture, Playback, Sprite
+from tercet.hosts.game.values import finite, within
+
+
+@command("AddSpriteAnimationFrame")
+def add_frame(game: Game, sprite: int, image: int) -> None:
+    """Add an image to the end of a sprite's frames. The first one added is shown at once."""
+    found, picture = game.scene.sprites[sprite], Picture.of(game.scene.images[image])
+    game.scene.animation_frames.take(1)
+    found.frames.append(picture)
+    if len(found.frames) == 1:
+        found.show_frame(0)
+        found.fit()
+
+
+@command("SetSpriteAnimation")
+def cut_frames(game: Game, sprite: int, width: int, height: int, count: int) -> None:
+    """Cut a sprite's image into `count` frames of this size in pixels, row by row."""
+    found = game.scene.sprites[sprite]
+    if found.picture is None or min(width, height, count) < 1:
+        raise SkippableError(
+            f"Sprite {sprite} cannot be cut into {count} frames of {width} by {height}",
+            "Give it an image first, and make each number 1 or more",
+        )
+    image = found.picture.image
+    columns, rows = image.width // width, image.height // height
+    # A stand-in is not the size of the missing sheet, and the game must go on without it.
+    stand_in = image.content is None
+    if count > columns * rows and not stand_in:
+        raise SkippableError(
+            f"An image of {image.width} by {image.height} holds {columns * rows} frames"
+            f" of {width} by {height}, not {count}"
+        )
+    game.scene.clear_animation(sprite)
+    game.scene.animation_frames.take(count)
+    if stand_in:
+        found.frames = [Picture.of(image)] * count
+        found.size = found.size or (width, height)
+    else:
+        corners = (divmod(frame, columns) for frame in range(count))
+        found.frames = [Picture(image, x * width, y * height, width, height) for y, x in corners]
+    found.show_frame(0)
+    found.fit()
+
+
+@command("PlaySprite")
+def play(
+    game: Game, sprite: int, fps: float = 10, loop: bool = True, first: int = -1, last: int = -1
+) -> None:
+    """Play a sprite's frames from `first` to `last`, which count from 1; by default, all.
+
+    On reaching the end it raises `onAnimationEvent(event$, sprite)`, with "looped" or "finished".
+    """
+    found = _animated(game, sprite)
+    count = len(found.frames)
+    first, last = within(first, 1, count), within(last, 1, count) if last > 0 else count
+    set_speed(game, sprite, fps)
+    game.scene.playing[sprite] = Playback(first - 1, last - 1, loop)
+    found.show_frame(first - 1)
+
+
+@command("StopSprite")
+def stop(game: Game, sprite: int) -> None:
+    """Stop a sprite's animation at the frame that it shows."""
+    if playing(game, sprite):
+        del game.scene.playing[sprite]
+
+
+@command("SetSpriteSpeed")
+def set_speed(game: Game, sprite: int, fps: float) -> None:
+    """Set the frames a second of a sprite's animation."""
+    game.scene.sprites[sprite].speed = max(finite(fps), 0.0)
+
+
+@command("SetSpriteFrame")
+def set_frame(game: Game, sprite: int, frame: float) -> None:
+    """Stop a sprite's animation, and show this frame. Frames count from 1."""
+    found = _animated(game, sprite)
+    stop(game, sprite)
+    found.show_frame(within(frame, 1, len(found.frames)) - 1)
+
+
+@command("GetSpriteCurrentFrame")
+def current_frame(game: Game, sprite: int) -> int:
+    """Give the frame that a sprite shows, counting from 1."""
+    return game.scene.sprites[sprite].frame + 1
+
+
+@command("GetSpritePlaying")
+def playing(game: Game, sprite: int) -> bool:
+    """Give 1 while a sprite's animation is playing."""
+    return bool(game.scene.sprites[sprite].frames) and sprite in game.scene.playing
+
+
+def _animated(game: Game, sprite: int) -> Sprite:
+    found = game.scene.sprites[sprite]
+    if not found.frames:
+        hint = "Give it some with `AddSpriteAnimationFrame` or `SetSpriteAnimation`"
+        raise SkippableError(f"Sprite {sprite} has no frames", hint)
+    return found

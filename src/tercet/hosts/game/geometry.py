@@ -1,0 +1,86 @@
+"""Boxes turned about their centres, and which of them overlap."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from math import cos, radians, sin
+from typing import NamedTuple
+
+# Boxes that touch must not overlap because of the rounding of a sum.
+_SLACK = 1e-9
+_QUARTER_TURNS = {0.0: (1.0, 0.0), 90.0: (0.0, 1.0), 180.0: (-1.0, 0.0), 270.0: (0.0, -1.0)}
+
+
+class Box(NamedTuple):
+    """`x` and `y` are its top left corner before it is turned clockwise by `angle` degrees."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    angle: float = 0.0
+
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    def axis(self) -> tuple[float, float]:
+        """Return the direction of its top edge."""
+        angle = self.angle
+        return _QUARTER_TURNS.get(angle) or (cos(radians(angle)), sin(radians(angle)))
+
+    def reach(self, dx: float, dy: float) -> float:
+        """Return how far it extends from its centre in a direction."""
+        c, s = self.axis()
+        return (self.width * abs(c * dx + s * dy) + self.height * abs(c * dy - s * dx)) / 2
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Return the left, top, right and bottom of the upright box around it."""
+        x, y, width, height, angle = self
+        if not angle:
+            return x, y, x + width, y + height
+        (x, y), across, down = self.centre(), self.reach(1, 0), self.reach(0, 1)
+        return x - across, y - down, x + across, y + down
+
+    def inward(self, x: float, y: float) -> tuple[float, float]:
+        """Return a point as measured from its own top left corner, along its own edges."""
+        (cx, cy), (c, s) = self.centre(), self.axis()
+        x, y = x - cx, y - cy
+        return x * c + y * s + self.width / 2, y * c - x * s + self.height / 2
+
+    def outward(self, x: float, y: float) -> tuple[float, float]:
+        """Undo `inward`."""
+        (cx, cy), (c, s) = self.centre(), self.axis()
+        x, y = x - self.width / 2, y - self.height / 2
+        return cx + x * c - y * s, cy + x * s + y * c
+
+    def holds(self, x: float, y: float) -> bool:
+        x, y = self.inward(x, y) if self.angle else (x - self.x, y - self.y)
+        return 0 <= x < self.width and 0 <= y < self.height
+
+    def overlaps(self, other: "Box") -> bool:
+        if not (self.width and self.height and other.width and other.height):
+            return False
+        if not (self.angle or other.angle):
+            return (
+                self.x + _SLACK < other.x + other.width
+                and other.x + _SLACK < self.x + self.width
+                and self.y + _SLACK < other.y + other.height
+                and other.y + _SLACK < self.y + self.height
+            )
+        (x, y), (x2, y2) = self.centre(), other.centre()
+        # Two convex shapes are apart exactly when the direction of some edge separates them.
+        return all(
+            abs((x2 - x) * dx + (y2 - y) * dy) + _SLACK < self.reach(dx, dy) + other.reach(dx, dy)
+            for c, s in (self.axis(), other.axis())
+            for dx, dy in ((c, s), (-s, c))
+        )
+
+
+def near_pairs(boxes: Sequence[Box], wanted: Sequence[bool]) -> Iterator[tuple[int, int]]:
+    """Yield the positions of each two boxes whose bounds meet, if either of them is `wanted`."""
+    rows = sorted((*box.bounds(), position) for position, box in enumerate(boxes))
+    lefts = [row[0] for row in rows]
+    for rank, (_, top, right, bottom, one) in enumerate(rows):
+        keen = wanted[one]
+        for _, other_top, _, other_bottom, other in rows[rank + 1 : bisect_left(lefts, right)]:
+            if other_top < bottom and top < other_bottom and (keen or wanted[other]):
+                yield min(one, other), max(one, other)

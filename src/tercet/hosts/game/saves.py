@@ -1,0 +1,82 @@
+"""Save files. Each is held whole while it is open, and replaced whole when it is closed."""
+
+from dataclasses import dataclass
+
+import tercet
+from tercet.hosts.game import limits
+from tercet.hosts.game.ids import SkippableError, Table
+from tercet.hosts.game.media import Library, granted, inside
+from tercet.hosts.game.values import shown
+
+
+@dataclass(slots=True, eq=False)
+class OpenFile:
+    path: str
+    data: bytearray
+    destination: tercet.Folder | None = None
+    """Where it will be written, or `None` if it is being read."""
+    position: int = 0
+
+    def read(self, count: int) -> bytes:
+        if self.destination is not None:
+            raise SkippableError(f"`{shown(self.path)}` is open for writing", "Use `OpenToRead`")
+        chunk = bytes(self.data[self.position : self.position + count])
+        self.position += len(chunk)
+        return chunk
+
+    def write(self, chunk: bytes) -> None:
+        if self.destination is None:
+            raise SkippableError(f"`{shown(self.path)}` is open for reading", "Use `OpenToWrite`")
+        if len(self.data) + len(chunk) > limits.MAX_SAVE_BYTES:
+            raise limits.exceeded(limits.MAX_SAVE_BYTES, "bytes in a save file")
+        self.data += chunk
+
+
+class Saves:
+    def __init__(self, library: Library) -> None:
+        self.files = Table[OpenFile](
+            "open file", limits.MAX_OPEN_FILES, "Call `CloseFile` when one is done with"
+        )
+        self._library = library
+        self._written: set[str] = set()
+
+    def find(self, name: str) -> tuple[tercet.Folder, str] | None:
+        """What was saved comes before what the game was shipped with."""
+        folder = granted()
+        if folder is not None and folder.exists(inside(name)):
+            return folder, inside(name)
+        return self._library.find(name)
+
+    def open_to_read(self, number: int | None, name: str) -> int:
+        data = self._contents(name)
+        if data is None:
+            raise SkippableError(f"There is no file `{shown(name)}`", "Ask `GetFileExists` first")
+        return self._add(number, OpenFile(inside(name), data))
+
+    def open_to_write(self, number: int | None, name: str, append: bool) -> int:
+        folder, path = granted(), inside(name)
+        if folder is None:
+            raise SkippableError(
+                f"Cannot write `{shown(name)}`: this script has been granted no folder",
+                "The host grants one with Engine(files=...)",
+            )
+        folder.check_writable(path)
+        if path not in self._written and len(self._written) >= limits.MAX_SAVED_FILES:
+            raise limits.exceeded(limits.MAX_SAVED_FILES, "different files written in one run")
+        self._written.add(path)
+        data = self._contents(name) if append else None
+        return self._add(number, OpenFile(path, data or bytearray(), folder))
+
+    def close(self, number: int) -> None:
+        file = self.files.pop(number, None)
+        if file is not None and file.destination is not None:
+            file.destination.write_bytes(file.path, bytes(file.data))
+
+    def _contents(self, name: str) -> bytearray | None:
+        found = self.find(name)
+        return bytearray(found[0].read_bytes(found[1], limits.MAX_SAVE_BYTES)) if found else None
+
+    def _add(self, number: int | None, file: OpenFile) -> int:
+        number = self.files.vacancy(number)
+        self.files[number] = file
+        return number
