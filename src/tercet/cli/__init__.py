@@ -34,7 +34,7 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in COMMANDS and os.path.isfile(args[0]):
+        if args[0] not in COMMANDS and os.path.isfile(args[0]) and not ctx.resilient_parsing:
             ctx.fail(f"A command must come first. Try `tercet run {args[0]}`.")
         return super().resolve_command(ctx, args)
 

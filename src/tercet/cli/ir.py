@@ -20,7 +20,12 @@ from tercet.passes import prepare
 @options.api_option
 @click.option("--raw", is_flag=True, help="Show it as it was lowered, before the passes.")
 def command(file: str, lang: str | None, encoding: str | None, api: Api | None, raw: bool) -> None:
-    """Print the IR of the script in FILE, as the back ends get it. Nothing is run."""
+    """Print the IR of the script in FILE, as the back ends get it. Nothing is run.
+
+    \b
+    tercet ir game.auk
+    tercet ir macro.bas --raw
+    """
     with options.loading(file):
         home = Folder(os.path.dirname(os.path.realpath(file)), writable=False)
         api = hosts.default_api(choose_language(lang, file).name, api)

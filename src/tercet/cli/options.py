@@ -6,14 +6,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tercet.embed.api import Api
 from tercet.embed.errors import LoadError, UsageError
-from tercet.languages import NAMES
+from tercet.languages import NAMES, SUFFIXES
 from tercet.source.diagnostics import printable
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 RUN_TIME_ERROR = 1
 LOAD_ERROR = 3
@@ -30,8 +33,33 @@ class Seconds(click.FloatRange):
         return seconds
 
 
+class ScriptPath(click.Path):
+    """A path that a shell completes with scripts and folders alone."""
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list["CompletionItem"]:
+        from glob import escape, glob
+
+        from click.shell_completion import CompletionItem
+
+        paths = sorted(glob(f"{escape(incomplete)}*"))
+        folders = [path + os.sep for path in paths if os.path.isdir(path)]
+        scripts = [path for path in paths if os.path.splitext(path)[1].lower() in SUFFIXES]
+        found = [*scripts, *folders]
+        # Only the shell can go into a folder, expand `~` or quote a name.
+        if not scripts or not all(map(_is_plain, found)):
+            return [CompletionItem(incomplete, "dir" if folders and not scripts else "file")]
+        return [CompletionItem(path) for path in found]
+
+
+def _is_plain(path: str) -> bool:
+    return all(character.isalnum() or character in "._-/" for character in path)
+
+
 def _load_api(ctx: click.Context, param: click.Parameter, value: str | None) -> Api | None:
-    if value is None:
+    # Completing a word in a shell must import nothing.
+    if value is None or ctx.resilient_parsing:
         return None
     # As `python -m` would, but last, so that a file here cannot stand in for a library.
     if os.getcwd() not in sys.path:
@@ -52,7 +80,7 @@ def import_api(value: str) -> Api:
     return api
 
 
-file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False))
+file_argument = click.argument("file", type=ScriptPath(exists=True, dir_okay=False))
 lang_option = click.option(
     "--lang", type=click.Choice(NAMES), help="The language, if the suffix does not tell."
 )

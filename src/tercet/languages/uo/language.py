@@ -1,5 +1,6 @@
 """What the engine sees of the two dialects."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -61,6 +62,14 @@ class Basic(Language):
         for word in SELECTORS:
             doc = "Its own name as a String, for the commands that take an object."
             yield Symbol(word, "constant", signature=f'{word} = "{word}"', doc=doc)
+
+    def topic(self, symbol: Symbol) -> str:
+        if symbol.kind == "function":
+            function = library.BUILTINS[symbol.name.lower()].forms[0].primitive.function
+            return sys.modules[function.__module__].__doc__ or ""
+        if symbol.kind == "constant":
+            return "Selectors."
+        return f"The methods of a {(symbol.parent or symbol).name}."
 
     def keywords(self) -> list[str]:
         return [*KEYWORDS.values(), *CONTEXTUAL_KEYWORDS]

@@ -1,4 +1,4 @@
-"""The commands for lists, maps and handles."""
+"""Lists, maps and handles."""
 
 from functools import partial
 from typing import Any

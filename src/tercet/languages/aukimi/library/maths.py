@@ -1,4 +1,4 @@
-"""The commands for numbers."""
+"""Numbers."""
 
 import math
 from collections.abc import Callable

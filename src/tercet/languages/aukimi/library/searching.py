@@ -1,4 +1,4 @@
-"""The commands that search strings."""
+"""Searching strings."""
 
 from collections.abc import Iterator
 from itertools import islice

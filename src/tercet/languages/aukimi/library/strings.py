@@ -1,4 +1,4 @@
-"""The commands that convert, cut and change strings. Positions count code points from 1."""
+"""Converting, cutting and changing strings. Positions count code points from 1."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""The commands for output, time and tasks."""
+"""Output, time and tasks."""
 
 import math
 from typing import Any

@@ -129,7 +129,7 @@ def _(items: Node, index: Node, value: Node) -> int:
 
 @GROUP.function("Remove(a, i)", AN_ARRAY, AN_INT, returns=_ELEMENT)
 def remove(task: Task, items: list[Any], index: int) -> Any:
-    """Remove the element at `i` and give it, moving the later ones down. It fails if none is."""
+    """Remove the element at `i` and give it, moving the later ones down. `i` must exist."""
     task.bulk(len(items) - max(index, 0))
     if not 0 <= index < len(items):
         raise past_the_end(items, index)

@@ -1,4 +1,6 @@
-"""The JSON functions. The work is in `json_text`, which is imported at their first use."""
+"""JSON."""
+
+# The work is in `json_text`, which is imported at the first use.
 
 from typing import Any
 

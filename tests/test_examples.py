@@ -1,0 +1,32 @@
+"""Each example with a NAME.out beside it prints just that. NAME.args holds any further options."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tercet.languages import SUFFIXES
+from tests.harness import command
+
+FOLDER = Path(__file__).parents[1] / "examples"
+OUTPUTS = sorted(FOLDER.rglob("*.out"))
+
+
+@pytest.mark.parametrize("backend", ["python", "auto"])
+@pytest.mark.parametrize("output", OUTPUTS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_an_example_prints_what_is_beside_it(output, backend, tmp_path):
+    (script,) = (path for path in map(output.with_suffix, SUFFIXES) if path.exists())
+    options = output.with_suffix(".args")
+    extra = shlex.split(options.read_text(encoding="utf-8")) if options.exists() else []
+    # In a copy, so that it neither leaves files behind nor finds those of an earlier run.
+    home = shutil.copytree(
+        output.parent, tmp_path / "copy", ignore=shutil.ignore_patterns("*.data")
+    )
+    done = command("run", script.name, "--virtual-time", "--backend", backend, *extra, folder=home)
+    assert done == (0, output.read_text(encoding="utf-8"), "")
+
+
+def test_every_language_has_such_an_example():
+    found = {name for end, name in SUFFIXES.items() for o in OUTPUTS if o.with_suffix(end).exists()}
+    assert found == set(SUFFIXES.values())
