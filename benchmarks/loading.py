@@ -239,6 +239,12 @@ Function InField(Count)() {
 }
 
 
+def long_script(language: str, lines: int) -> str:
+    passage = _PASSAGES[language]
+    count = round(lines / passage.count("\n"))
+    return "".join(passage.replace("@", str(number)) for number in range(count))
+
+
 def _loader(language: str, lines: int) -> Callable[[], object]:
     """Return a function that loads a script of about `lines` lines, with imports already done."""
     passage = _PASSAGES[language]
@@ -251,8 +257,7 @@ def _loader(language: str, lines: int) -> Callable[[], object]:
         return engine.load(engine.compile(text, language))
 
     load(passage.replace("@", "0"))
-    count = round(lines / passage.count("\n"))
-    text = "".join(passage.replace("@", str(number)) for number in range(count))
+    text = long_script(language, lines)
     return lambda: load(text)
 
 

@@ -111,7 +111,7 @@ Var Size; Scale(2)(Size);
     assert (symbols["Max"].span, symbols["Max"].parent) == (None, symbols["Math"])
     assert symbols["Old"].scope.text.startswith("Old = Value;")
     uses = " ".join(use.span.text + "=" * use.writes for use in index.references)
-    assert uses == "Scale= Value Value= Math Max Old By Least Scale Size="
+    assert uses == "Scale= Value Value= Math Max Old By Least Scale Size= Size"
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)

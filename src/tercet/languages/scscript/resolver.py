@@ -310,6 +310,9 @@ class Resolver:
         elif binding := tree.binding_of(target):
             binding.assigned = True
             binding.assigned_midway |= midway
+        if midway and isinstance(target, tree.Name):
+            # The expression around it takes the value, as in `Return Count++`.
+            self.used(target, writes=False)
 
     def _call(self, node: tree.Call) -> None:
         self._expression(node.callee)
@@ -322,6 +325,8 @@ class Resolver:
                 self.report.error("not-a-place", message, out.span, fix)
             elif binding := tree.binding_of(out):
                 binding.placed = True
+                # The callee may read it as well.
+                self.used(out, writes=False)
         callee = tree.provided(node.callee)
         if is_get_args(callee) and self.frame.function is not None:
             self.frame.function.gets_args = True

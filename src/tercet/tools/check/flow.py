@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tercet.ir import ops
-from tercet.ir.ops import Block, Function, Module
+from tercet.ir.ops import Block, Function, Module, Operand
 from tercet.passes.inference import State, entry_state, infer
 from tercet.passes.liveness import find_live
 from tercet.runtime.host import Host
 from tercet.runtime.kinds import ANY
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.symbols import Index, Reference, Symbol
+from tercet.source.text import Span
 from tercet.tools.check.assignment import early_reads, private_globals
 from tercet.tools.check.failing import certain_failures, host_parameters
 from tercet.tools.check.lines import Line, holds, line_of
@@ -31,10 +32,8 @@ class Flow:
         lines = {line for function in self._functions for line in _loop_lines(function)}
         caught = defaultdict(list)
         for function in self._functions:
-            for first, *rest in (b.ops for b in function.blocks if isinstance(b.ops[0], ops.Catch)):
-                for op in rest:
-                    if op.target is not None and op.span is first.span:
-                        caught[op.target.name].append(op.span)
+            for name, span in _catching(function):
+                caught[name].append(span)
         return {
             symbol
             for symbol in self._index.symbols
@@ -50,7 +49,7 @@ class Flow:
         for reference in self._index.references:
             references[line_of(reference.span)].append(reference)
         last_lines = {
-            (extent.source, extent.source.position(extent.end)[0])
+            (extent.source, extent.source.position(extent.end - 1)[0])
             for symbol in self._index.symbols
             if symbol.kind in ("function", "method") and (extent := symbol.extent)
         }
@@ -75,3 +74,14 @@ def _loop_lines(function: Function) -> Iterator[Line]:
             if target.index <= block.index:
                 yield line_of(block.terminator.span)
                 yield line_of(target.terminator.span)
+
+
+def _catching(function: Function) -> Iterator[tuple[str, Span]]:
+    """Yield the name of each variable that is given a caught error, and where."""
+    errors: set[Operand] = set()
+    for op in (op for block in function.blocks for op in block.ops):
+        if op.target and (isinstance(op, ops.Catch) or not errors.isdisjoint(op.args)):
+            if op.target.name:
+                yield op.target.name, op.span
+            else:
+                errors.add(op.target)

@@ -60,7 +60,7 @@ def _runs_by_itself(index: Index) -> bool:
         (extent.source, line)
         for symbol in functions
         if (extent := symbol.extent)
-        for line in range(extent.line, extent.source.position(extent.end)[0] + 1)
+        for line in range(extent.line, extent.source.position(extent.end - 1)[0] + 1)
     }
     calls = (span for span, symbol, _ in index.references if symbol.kind == "function")
     return any(line_of(span) not in inside for span in calls)

@@ -4,7 +4,11 @@ import re
 
 from lsprotocol import types
 
+from tercet.languages.contract import Language
 from tercet.source.symbols import Symbol, SymbolKind
+from tercet.source.text import Span
+from tercet.tools.check.lines import line_of
+from tercet.tools.check.pieces import pieces
 from tercet.tools.lsp.names import Names
 from tercet.tools.lsp.positions import Positions
 
@@ -55,6 +59,8 @@ def hover(names: Names, offset: int, positions: Positions, *, markdown: bool) ->
         return None
     span, symbol = meaning
     heading, doc = symbol.signature or f"{symbol.kind} {symbol.name}", symbol.doc
+    if not doc and symbol.span is not None and symbol.kind != "parameter":
+        doc = _comment_above(symbol.span, names.language)
     if markdown:
         # A script's own text stays text: its comments cannot become links or images.
         fence = "`" * max(3, 1 + max(map(len, re.findall("`+", heading)), default=0))
@@ -63,6 +69,16 @@ def hover(names: Names, offset: int, positions: Positions, *, markdown: bool) ->
     kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
     content = types.MarkupContent(kind, f"{heading}\n\n{doc}".rstrip())
     return types.Hover(content, positions.range(span))
+
+
+def _comment_above(name: Span, language: Language) -> str:
+    source, lines = name.source, []
+    first_pieces = {line_of(piece)[1]: piece for piece in reversed([*pieces(source, language)])}
+    number = name.line - 1
+    while (piece := first_pieces.get(number)) and piece.kind == "comment":
+        lines.append(piece.text.strip("/*'` "))
+        number -= 1
+    return "\n".join(reversed(lines))
 
 
 def signature_help(names: Names, offset: int, positions: Positions) -> types.SignatureHelp | None:

@@ -41,7 +41,8 @@ def outline(names: Names, positions: Positions) -> list[types.DocumentSymbol]:
     children: dict[Symbol | None, list[types.DocumentSymbol]] = {}
     for symbol, name in sorted(spans.items(), key=lambda pair: pair[1].start):
         extent = symbol.extent if symbol.extent and symbol.extent.source is name.source else name
-        whole = Span(name.source, min(extent.start, name.start), max(extent.end, name.end))
+        end = extent.start + len(extent.text.rstrip())
+        whole = Span(name.source, min(extent.start, name.start), max(end, name.end))
         node = types.DocumentSymbol(
             symbol.name,
             _OUTLINE_KINDS[symbol.kind],

@@ -76,6 +76,8 @@ class NameResolver:
         """Whether nothing can jump past what is being resolved."""
         self._sure: list[Local] = []
         self._doubts: list[tuple[Local, Path, bool]] = []
+        self._early: list[tuple[Local, Span]] = []
+        """Reads to index once the line that makes the variable, further down, has been seen."""
 
     # Locals
 
@@ -166,6 +168,8 @@ class NameResolver:
         elif symbol is None and writes:
             local.symbol = self.session.declare(self.symbol(span, "variable", span.text))
             return
+        elif symbol is None:
+            self._early.append((local, span))
         self.session.refer(span, symbol, writes=writes)
 
     def advice(self, span: Span) -> Fix:
@@ -304,6 +308,8 @@ class NameResolver:
 
     def finish(self) -> None:
         """Report the names that have turned out never to be given a value."""
+        for local, span in self._early:
+            self.session.refer(span, local.symbol)
         for local, path, called in self._doubts:
             if local.bindings:
                 continue

@@ -1,0 +1,48 @@
+// Starts `tercet lsp`. All that the editor shows, colours included, comes from there.
+
+const os = require("node:os");
+const vscode = require("vscode");
+const { LanguageClient } = require("vscode-languageclient/node");
+
+const LANGUAGES = ["uo", "injection", "aukimi", "scscript"];
+
+let client;
+
+async function start(watcher) {
+  await deactivate();
+  const settings = vscode.workspace.getConfiguration("tercet");
+  const command = settings.get("path");
+  const api = settings.get("api");
+  // Not in the workspace: Windows looks for a command in the current folder first.
+  const server = { command, args: api ? ["lsp", "--api", api] : ["lsp"], options: { cwd: os.homedir() } };
+  client = new LanguageClient("tercet-server", "Tercet", server, {
+    documentSelector: LANGUAGES.flatMap((language) => [
+      { language, scheme: "file" },
+      { language, scheme: "untitled" },
+    ]),
+    synchronize: { fileEvents: watcher },
+  });
+  try {
+    await client.start();
+  } catch {
+    vscode.window.showErrorMessage(
+      `Cannot start "${command} lsp". Install tercet[lsp], and check the settings tercet.path and tercet.api.`,
+    );
+  }
+}
+
+function activate(context) {
+  const watcher = vscode.workspace.createFileSystemWatcher("**/*.{bas,sc,auk,agc,scs}");
+  context.subscriptions.push(
+    watcher,
+    vscode.commands.registerCommand("tercet.restart", () => start(watcher)),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tercet") && start(watcher)),
+  );
+  return start(watcher);
+}
+
+async function deactivate() {
+  if (client?.isRunning()) await client.stop();
+}
+
+module.exports = { activate, deactivate };
