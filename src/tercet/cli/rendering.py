@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
+from typing import TextIO, TypeAlias
 
 from tercet.embed.errors import Frame, LimitError, RunError, clip
 from tercet.source.diagnostics import Diagnostic, printable
@@ -121,13 +121,17 @@ def _fold(frames: Sequence[Frame]) -> Iterator[str]:
 
 
 def _show(lines: Iterable[Line]) -> None:
+    show_lines(lines, sys.stderr)
+
+
+def show_lines(lines: Iterable[Line], stream: TextIO) -> None:
     safe = ([(printable(text), style) for text, style in line] for line in lines)
-    if not sys.stderr.isatty():
-        sys.stderr.writelines("".join(text for text, _ in line) + "\n" for line in safe)
+    if not stream.isatty():
+        stream.writelines("".join(text for text, _ in line) + "\n" for line in safe)
         return
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(stderr=True, soft_wrap=True)
+    console = Console(file=stream, soft_wrap=True)
     for line in safe:
         console.print(Text.assemble(*line))

@@ -15,6 +15,7 @@ from tercet.embed.errors import InternalError, LimitError, RunError, UsageError
 from tercet.embed.folders import Folder
 from tercet.embed.limits import Limits
 from tercet.embed.program import Program
+from tercet.source.diagnostics import printable
 
 # What a shell reports for a program that wrote to a pipe with no reader.
 _BROKEN_PIPE = 128 + 13
@@ -64,6 +65,19 @@ _MAX_REMEMBERED = 1000
     help="Save a game's last frame.",
 )
 @click.option("--watch", is_flag=True, help="Reload a game's scripts whenever they are saved.")
+@click.option(
+    "--world",
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="TOML",
+    help="The offline world for an Ultima macro. It implies --virtual-time.",
+)
+@click.option("--trace", is_flag=True, help="Show what an Ultima macro does, on standard error.")
+@click.option(
+    "--trace-file",
+    type=click.Path(dir_okay=False),
+    metavar="FILE",
+    help="Write that trace to a file instead.",
+)
 @options.api_option
 @click.option("--profile", is_flag=True, help="Afterwards, list the functions by their time.")
 @click.pass_context
@@ -84,6 +98,9 @@ def command(
     files: str | None,
     screenshot: str | None,
     watch: bool,
+    world: str | None,
+    trace: bool,
+    trace_file: str | None,
     api: Api | None,
     profile: bool,
 ) -> None:
@@ -95,6 +112,7 @@ def command(
     \b
     tercet run game.auk --watch
     tercet run game.auk --virtual-time --frames 600 --seed 1 --screenshot last.png
+    tercet run mining.sc --world mine.toml --for 3600 --trace
     tercet run stranger.scs --timeout 5 --memory 128
 
     Exit status: 0 done, 1 a run-time error, 2 bad usage, 3 a load error, 4 a limit.
@@ -111,15 +129,16 @@ def command(
             output=StandardOutput(),
             backend=backend,
             files=Folder(files, hidden=True, quota=None) if files else Folder(home, overlay=data),
-            clock="virtual" if virtual_time else "real",
+            clock="virtual" if virtual_time or world else "real",
             on_failure=outcome.hear,
             verify=setting.testing,
         )
         includes = Folder(home, writable=False)
         lang = choose_language(lang, file).name
         compile_path = partial(engine.compile_file, lang=lang, encoding=encoding, includes=includes)
+        ultima = hosts.WorldOptions(world, trace, trace_file)
         stage = hosts.stage_for(
-            lang, engine, compile_path, file, screenshot=screenshot, watch=watch
+            lang, engine, compile_path, file, screenshot=screenshot, watch=watch, world=ultima
         )
         program = stage.compile()
     if program.warnings:
@@ -132,7 +151,7 @@ def command(
         except RunError as error:
             outcome.show(error, program)
         except UsageError as error:
-            raise click.UsageError(str(error)) from None
+            raise click.UsageError(printable(str(error))) from None
         if profile:
             from tercet.cli.rendering import show_profile
 

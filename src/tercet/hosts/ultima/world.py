@@ -1,0 +1,148 @@
+"""One running world: its clock, its journal, and the changes that scripts are told of."""
+
+import os
+from collections import Counter, deque
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+import tercet
+from tercet.hosts.ultima.client import Client
+from tercet.hosts.ultima.plan import MAX_TEXT, POOLS, Plan, bounds
+from tercet.hosts.ultima.server import Server
+from tercet.hosts.ultima.things import Thing, Things
+from tercet.hosts.ultima.trace import Trace
+
+MAX_JOURNAL = 1000
+MAX_PENDING = 10_000
+DEFAULT_WORLD = os.path.join(os.path.dirname(__file__), "default.toml")
+
+# A macro that gives this many commands with no time passing is polling, and its further commands
+# take time. They are paid for in batches, since a wait costs more than a command.
+_FREE_COMMANDS = 200
+_COMMANDS_PER_NAP = 10
+_NAP_SECONDS = 0.05
+_LEAST_REST = 0.0009
+
+_POOL_EVENTS = {
+    "life": "UO.HitPointsChanged",
+    "mana": "UO.ManaChanged",
+    "stamina": "UO.StaminaChanged",
+}
+
+
+class World:
+    """It runs on the clock of `engine`, and sends its events to all of that engine's scripts."""
+
+    def __init__(
+        self,
+        engine: tercet.Engine,
+        plan: Plan,
+        *,
+        old: bool,
+        trace: Callable[[str], object] | None = None,
+    ) -> None:
+        self.engine = engine
+        self.plan = plan
+        self.old = old
+        """Whether commands behave as in Injection, where it differs from the modern engine."""
+        self.trace = None if trace is None else Trace(trace)
+        self.things = Things(plan.kinds)
+        self.player = self.things.player
+        self.containers = {kind.home for kind in plan.kinds.values()} | {"backpack"}
+        self.journal = deque(plan.journal, MAX_JOURNAL)
+        self.counts: Counter[str] = Counter()
+        """How often each command has been given."""
+        self.random = Random(engine.seed or 0)
+        self._began = engine.now
+        self._pending = 0
+        self._streak = 0
+        self._last_command = 0.0
+        self.client = Client(self)
+        self.server = Server(self)
+
+    # Time
+
+    @property
+    def now(self) -> float:
+        return self.engine.now - self._began
+
+    def later(self, seconds: float, happen: Callable[..., object], *args: Any) -> None:
+        def arrive() -> None:
+            self._pending -= 1
+            happen(*args)
+
+        self._pending += 1
+        self.engine.call_later(seconds, arrive)
+
+    def has_room(self) -> bool:
+        return self._pending < MAX_PENDING
+
+    def check_room(self) -> None:
+        """Refuse a macro that asks faster than it is answered, for too long."""
+        if not self.has_room():
+            raise tercet.ScriptError(
+                f"{MAX_PENDING:,} answers of the server are still on their way",
+                "Wait for an answer before asking again",
+            )
+
+    def pace(self) -> None:
+        """Come before each command, and make a loop that never waits take time."""
+        now = self.engine.now
+        self._streak = self._streak + 1 if now - self._last_command < _LEAST_REST else 1
+        self._last_command = now
+        if self._streak > _FREE_COMMANDS:
+            streak = self._streak = self._streak - _COMMANDS_PER_NAP
+            tercet.sleep(_NAP_SECONDS)
+            self._streak, self._last_command = streak, self.engine.now
+
+    # Changes
+
+    def note(self, text: str) -> None:
+        if self.trace is not None:
+            self.trace.note(self.now, text)
+
+    def write(
+        self, text: str, source: Thing | None = None, spoken: bool = True, hue: int = 0
+    ) -> None:
+        """Add a line to the journal. One that its `source` has `spoken` starts with that name."""
+        text = text[:MAX_TEXT]
+        serial, name = (source.serial, source.kind.name) if source else (0, "")
+        line = f"{name}: {text}" if source and spoken else text
+        self.journal.append(line)
+        self.note(f"journal: {line}")
+        self._tell("UO.JournalEntry", text, serial, name, hue)
+
+    def set_stat(self, thing: Thing, stat: str, value: int) -> None:
+        """Change a stat, as far as its bounds allow, and whatever follows from that."""
+        least, most = bounds(stat)
+        value = max(least, min(value, thing.most(stat) if stat in POOLS else most))
+        previous = thing.stats.get(stat, 0)
+        if stat == "life" and value and thing.stats["dead"]:
+            return
+        thing.stats[stat] = value
+        if value == previous:
+            return
+        whose = "" if thing is self.player else f" of {thing}"
+        self.note(f"{stat}{whose}: {previous} -> {value}")
+        if thing is self.player and stat in POOLS:
+            self._tell(_POOL_EVENTS[stat], value, previous)
+        elif thing is self.player and stat == "online":
+            self._tell("UO.ConnectionChanged", bool(value))
+        if stat == "life" and not value:
+            self.set_stat(thing, "dead", 1)
+        elif stat == "dead":
+            self.set_stat(thing, "life", 0 if value else 1)
+            self.set_stat(thing, "poisoned", 0)
+        for pool in POOLS:
+            if thing.stats[pool] > thing.most(pool):
+                self.set_stat(thing, pool, thing.most(pool))
+
+    def _tell(self, event: str, *args: object) -> None:
+        for script in self.engine.scripts:
+            script.raise_event(event, *args)
+
+    def close(self) -> None:
+        """Finish the trace."""
+        if self.trace is not None:
+            self.trace.flush()

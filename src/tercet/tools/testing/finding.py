@@ -1,0 +1,33 @@
+"""Which functions of a file are tests. It is the compiler that tells, so nothing is run."""
+
+from tercet.embed.compiling import read_source
+from tercet.embed.errors import LoadError
+from tercet.tools.check.files import reader_beside
+from tercet.tools.check.program import Checked, Setup
+
+_PREFIX = "Test"
+
+
+def find_tests(path: str, setup: Setup, encoding: str | None, *, named: bool) -> list[str]:
+    """Return the tests that the file itself declares, in order, or raise `LoadError`.
+
+    A folder also holds fragments and other hosts' scripts. So a file that was not `named` by the
+    user may have errors, unless it shows signs of holding tests.
+    """
+    source, fold = read_source(path, encoding), setup.language.fold
+    text = source.text.lower()
+    if not named and _PREFIX.lower() not in text:
+        return []
+    program = Checked(source, setup, reader_beside(path, {}, encoding))
+    tests = {}
+    for symbol in sorted(program.index.symbols, key=lambda s: s.span.start if s.span else 0):
+        own = symbol.span is not None and symbol.span.source is source
+        if own and symbol.kind == "function" and fold(symbol.name).startswith(fold(_PREFIX)):
+            parent = symbol.parent
+            if parent is None or parent.kind == "module":
+                name = f"{parent.name}.{symbol.name}" if parent else symbol.name
+                tests[fold(name)] = name
+    if program.failed and (named or tests or "assert" in text):
+        diagnostics = program.compilation.diagnostics
+        raise LoadError([found for found in diagnostics if found.severity == "error"])
+    return list(tests.values())
