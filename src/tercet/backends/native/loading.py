@@ -21,6 +21,7 @@ from tercet.runtime.code import Entry, Routine
 
 # The optimiser takes about a second for these many, and more than twice that for twice as many.
 _MAX_OPTIMISED_LINES = 40_000
+_SECONDS_BETWEEN_OFFERS = 0.0005
 
 
 class NativeUnavailableError(Exception):
@@ -55,9 +56,12 @@ _shared = _SharedRoutines()
 def _finishing(job: Job, wait: bool) -> Iterator[bool]:
     if wait:
         job.wait()
+    offered = time.perf_counter()
     while not job.done():
         # LLVM's thread needs the GIL between its calls, and would wait 5 ms for each turn.
-        time.sleep(0)
+        if time.perf_counter() - offered >= _SECONDS_BETWEEN_OFFERS:
+            time.sleep(0)
+            offered = time.perf_counter()
         yield True
     if isinstance(job.failure, ImportError | OSError):
         raise NativeUnavailableError(str(job.failure))
