@@ -1,12 +1,15 @@
 """Writes the pages in this folder from the declarations: `python docs/library/generate.py`."""
 
+import inspect
+import json
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tercet import Api
-from tercet.embed.binding import bind
+from tercet.hosts.game import Game
+from tercet.hosts.ultima import Ultima
 from tercet.languages import language_named
 from tercet.source.symbols import Symbol
 
@@ -23,37 +26,69 @@ def pages() -> dict[str, str]:
     made = {}
     for name, introduction in _INTRODUCTIONS.items():
         language = language_named(name)
-        symbols = (symbol for symbol in language.library() if symbol.kind not in ("module", "type"))
-        listed = ((language.topic(symbol), symbol) for symbol in symbols)
+        symbols = [symbol for symbol in language.library() if symbol.kind not in ("module", "type")]
+        docs = [symbol.doc for symbol in symbols]
+        symbols.sort(key=lambda symbol: docs.index(symbol.doc))
+        listed = [(language.topic(symbol), symbol) for symbol in symbols]
         made[f"{name}.md"] = _page(f"The {name} library", introduction, listed)
+    introduction = (
+        "What the [2D engine](../games.md) adds to [aukimi's own library](aukimi.md). Each command"
+        " that starts with `GetSprite`, `SetSprite`, `GetText` or `SetText` may also be written"
+        " without its `Get` or `Set`. An argument in square brackets may be left out."
+    )
+    spelt_out = (
+        each for each in _commands(Game().api) if not each[1].name.startswith(("Sprite", "Text"))
+    )
+    made["game.md"] = _page("The game commands", introduction, spelt_out)
+    introduction = (
+        "What the [offline world](../ultima.md) adds to [uo's own library](uo.md). An argument in"
+        " square brackets may be left out."
+    )
+    made["ultima.md"] = _page("The Ultima commands", introduction, _commands(Ultima().api))
     return made
 
 
-def _commands(api: Api, language: str) -> Iterator[tuple[str, Symbol]]:
+def _commands(api: Api) -> Iterator[tuple[str, Symbol]]:
     """Yield each of a host's commands, under the docstring of the module that defines it."""
-    host = bind(api, language_named(language)).host
-    for function in host.functions.values():
-        module = api.functions[function.symbol.name][0].__module__
-        yield (sys.modules[module].__doc__ or "").partition("\n\n")[0], function.symbol
-    for symbol in host.variables.values():
-        yield "Variables.", symbol
+    for name, overloads in api.functions.items():
+        for function in overloads:
+            signature, doc = _written(name, function), function.__doc__ or ""
+            topic = sys.modules[function.__module__].__doc__ or ""
+            yield topic, Symbol(name, "function", signature=signature, doc=doc)
+
+
+def _written(name: str, function: Callable[..., object]) -> str:
+    """Spell a call for a script's author, who has no use for Python's types."""
+    words = []
+    for parameter in inspect.signature(function).parameters.values():
+        word, default = parameter.name, parameter.default
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            word += "..."
+        elif default is None:
+            word = f"[{word}]"
+        elif default is not parameter.empty:
+            word = f"[{word} = {json.dumps(int(default) if type(default) is bool else default)}]"
+        words.append(word)
+    return f"{name}({', '.join(words)})"
 
 
 def _page(title: str, introduction: str, listed: Iterable[tuple[str, Symbol]]) -> str:
-    # Names with one description, such as aliases, share a row.
-    topics: dict[str, dict[str, list[str]]] = {}
+    # Neighbours with one description, such as aliases, share a row.
+    topics: dict[str, list[tuple[str, list[str]]]] = {}
     for topic, symbol in listed:
         if not symbol.doc:
             raise ValueError(f"`{symbol.name}` has no docstring")
-        forms = topics.setdefault(topic, {}).setdefault(symbol.doc, [])
-        forms += symbol.signature.split("; ")
+        rows = topics.setdefault(topic, [])
+        if not rows or rows[-1][0] != symbol.doc:
+            rows.append((symbol.doc, []))
+        rows[-1][1].extend(symbol.signature.split("; "))
     lines = ["<!-- Written by generate.py. Edit the docstrings, and run it. -->", ""]
     lines += [f"# {title}", "", introduction]
     for topic, rows in topics.items():
         heading, _, notes = " ".join(topic.split()).partition(". ")
         lines += ["", f"## {heading.removesuffix('.')}", *(["", notes] if notes else [])]
         lines += ["", "| Name | Meaning |", "|---|---|"]
-        for doc, forms in rows.items():
+        for doc, forms in rows:
             names = "<br>".join(_cell(f"`{form}`") for form in forms)
             lines.append(f"| {names} | {_cell(doc)} |")
     return "\n".join(lines) + "\n"

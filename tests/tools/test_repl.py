@@ -159,6 +159,25 @@ def test_uo_objects_callbacks_and_timers_outlast_their_entry(talk):
     talk("uo", transcript)
 
 
+def test_the_world_hears_no_shown_value_and_its_subs_see_the_variables(talk):
+    transcript = """
+        Var word = "ore"
+        word
+        => "ore"
+        UO.InJournal("ore")
+        => 0
+        Sub Tell()
+          UO.Print(word)
+        End Sub
+        UO.Exec("exec Tell")
+        Wait(100)
+        => ore
+        UO.InJournal("ore")
+        => 1
+    """
+    talk("injection", transcript)
+
+
 def test_aukimi_keeps_variables_and_replaces_functions_and_types(talk, backend):
     transcript = """
         FUNCTION Loud()
@@ -252,7 +271,7 @@ def test_scscript_keeps_variables_and_closures(talk, backend):
 
 def test_an_included_file_is_read_again_only_when_asked(tmp_path):
     library, said = tmp_path / "lib.bas", []
-    session = Session(tercet.Engine(files=tmp_path, output=said.append), "uo")
+    session = Session(tercet.Engine(files=tmp_path), "uo", said.append)
     for number, text in enumerate(['Include "lib.bas"', "F() + g", 'Include "lib.bas"', "F() + g"]):
         library.write_text(f"Dim g = {number}0\nFunction F()\nReturn {number}\nEnd Function")
         session.run(session.compile(text))
@@ -281,6 +300,11 @@ def test_a_program_cut_anywhere_is_unfinished_or_judged(language):
     session = Session(tercet.Engine(), language)
     verdicts = {session.is_finished(text[:end]) for end in range(0, len(text), len(text) // 40)}
     assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("language", NAMES)
+def test_an_entry_nested_too_deeply_is_refused(talk, language):
+    talk(language, f"f({'(' * 999}1{')' * 999})\n1 + 1\n=> 2", errors=["too-deep"])
 
 
 def test_the_language_must_be_named():

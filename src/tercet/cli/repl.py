@@ -2,14 +2,15 @@
 
 import io
 import os
+import signal
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from tercet.cli import Setting, options
-from tercet.cli.hosts import default_api
+from tercet.cli.hosts import ULTIMA, combine, default_api, with_assertions
 from tercet.cli.rendering import show_diagnostics, show_error
 from tercet.cli.run import StandardOutput
 from tercet.embed.api import Api
@@ -21,6 +22,9 @@ from tercet.embed.session import Session
 from tercet.languages import NAMES
 from tercet.source.diagnostics import Diagnostic
 from tercet.tools.repl.loop import converse, entries_of
+
+if TYPE_CHECKING:
+    from tercet.hosts.ultima import World
 
 # What a shell reports for a program that Ctrl-C ended.
 _INTERRUPTED = 128 + 2
@@ -51,6 +55,13 @@ _INTERRUPTED = 128 + 2
     metavar="DIR",
     help="Let entries read and write this folder. Without it they may read the current one.",
 )
+@click.option(
+    "--world",
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="TOML",
+    help="The offline world for `UO.` commands. It implies --virtual-time.",
+)
+@click.option("--trace", is_flag=True, help="Show what `UO.` commands do, on standard error.")
 @options.api_option
 @click.pass_context
 def command(
@@ -64,6 +75,8 @@ def command(
     memory: int,
     seed: int | None,
     files: str | None,
+    world: str | None,
+    trace: bool,
     api: Api | None,
 ) -> None:
     """Try a language at a prompt.
@@ -74,7 +87,7 @@ def command(
 
     \b
     tercet repl aukimi
-    tercet repl uo --virtual-time --api shard.scripting:api
+    tercet repl injection --world mine.toml --trace
     echo 'Math.Sqrt(2)' | tercet repl scscript
 
     With piped input, the exit status is that of the first error, as for `tercet run`.
@@ -82,31 +95,38 @@ def command(
     name = language or lang
     if name is None or lang not in (None, name):
         ctx.fail(f"Name one language, as in `tercet repl aukimi`: {', '.join(NAMES)}.")
-    interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    if (world or trace) and name not in ULTIMA:
+        ctx.fail(f"--world and --trace are for uo and injection, not for {name}")
+    interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
     screen = _Screen(ctx, interactive=interactive)
     with options.loading(os.curdir):
         engine = Engine(
-            default_api(name, api),
+            api if name in ULTIMA else default_api(name, api),
             limits=Limits(seconds=timeout, memory=memory << 20, output=None),
             seed=seed,
             output=screen,
             backend=backend,
             files=Folder(files, hidden=True, quota=None) if files else Folder(".", writable=False),
-            clock="virtual" if virtual_time else "real",
+            clock="virtual" if virtual_time or world else "real",
             on_failure=lambda failure: screen.error(failure.error),
             verify=ctx.ensure_object(Setting).testing,
         )
-        session = Session(engine, name)
+        if name in ULTIMA:
+            tracer = _enter_world(engine, name, world, trace=trace).trace
+            screen.after_entry = tracer.flush if tracer else None
+        session = Session(engine, name, screen.value)
     if interactive:
         from tercet.tools.repl.terminal import typed_entries
 
+        # Between entries there is nothing to stop, and one press too many must not end the session.
+        signal.signal(signal.SIGINT, lambda *_: None)
         click.echo("Tab completes, Ctrl-C stops an entry, Ctrl-D leaves.")
         history = os.path.join(click.get_app_dir("tercet"), f"{name}.history")
         entries = typed_entries(session, history)
     else:
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(encoding="utf-8-sig")
-        entries = entries_of(sys.stdin, session)
+        entries = entries_of(sys.stdin or (), session)
     with engine:
         try:
             converse(session, screen.between(entries), screen.diagnostics, screen.error)
@@ -115,11 +135,22 @@ def command(
     ctx.exit(0 if interactive else screen.status)
 
 
+def _enter_world(engine: Engine, language: str, file: str | None, *, trace: bool) -> "World":
+    from tercet.cli.simulating import trace_to_stderr, ultima_for
+    from tercet.hosts.ultima import read_world
+
+    ultima = ultima_for(language)
+    engine.api = combine(ultima.api, with_assertions(engine.api))
+    plan = None if file is None else read_world(file)
+    return ultima.enter(engine, plan, trace=trace_to_stderr if trace else None)
+
+
 class _Screen(StandardOutput):
     """Shows output and errors, and keeps the exit status."""
 
     def __init__(self, ctx: click.Context, *, interactive: bool) -> None:
         self.status = 0
+        self.after_entry: Callable[[], object] | None = None
         self._ctx = ctx
         self._interactive = interactive
         self._in_line = False
@@ -129,11 +160,16 @@ class _Screen(StandardOutput):
         super().write(text)
         self._in_line = not text.endswith("\n") if text else self._in_line
 
+    def value(self, text: str) -> None:
+        self.write("\n" * self._in_line + text + "\n")
+
     def between(self, entries: Iterable[str]) -> Iterator[str]:
         for text in entries:
             yield text
             self._shown.clear()
             self._end_line()
+            if self.after_entry is not None:
+                self.after_entry()
 
     def diagnostics(self, found: Sequence[Diagnostic]) -> None:
         if found:

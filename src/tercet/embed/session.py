@@ -1,6 +1,6 @@
 """A script that is written one entry at a time, as at a prompt."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from tercet.embed import calling, compiling
@@ -27,7 +27,8 @@ class Entry(NamedTuple):
 class Session:
     """Its variables, functions and types last from entry to entry. It is for Tercet's own tools."""
 
-    def __init__(self, engine: "Engine", lang: str) -> None:
+    def __init__(self, engine: "Engine", lang: str, echo: Callable[[str], object] = print) -> None:
+        """`echo` takes the text of each expression's value."""
         self.language = language_named(lang)
         self.script = engine.load(engine.compile("", lang, "<prompt>"))
         self.number = 1
@@ -37,6 +38,7 @@ class Session:
         self._host = engine._host(self.language)
         self._reader = compiling.folder_reader(engine.files or NoFolder())
         self._prompt = self.language.prompt()
+        self._prompt.echo = echo
         self._warned: set[str] = set()
         self._symbols: dict[str, Symbol] = {}
 

@@ -1,7 +1,7 @@
 """What a language gives a prompt, where a program is written and run one entry at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice
 from typing import Any
 
@@ -35,8 +35,14 @@ class Prompt(ABC):
     def __init__(self, language: Language) -> None:
         self.final = False
         """Whether no further line can come, so that what is left open is a mistake."""
-        self.show = _shower(language)
-        """Prints its one argument, unless that is `None`."""
+        self.echo: Callable[[str], object] = print
+        """Takes each value that is shown. It is kept out of the output, which a host may hear."""
+
+        def show(task: Task, value: Any) -> None:
+            if value is not None:
+                self.echo(_Picture(task, language).of(value, 0))
+
+        self.show: AnyPrimitive = Primitive("prompt.show", show, returns=NONE)
 
     def ask_for_more(self) -> None:
         if not self.final:
@@ -65,14 +71,6 @@ def ahead(parser: Parser) -> Iterator[Token]:
     """Yield the parser's tokens from here on, for a trial that leaves it where it is."""
     yield parser.token
     yield from map(parser.peek, count(1))
-
-
-def _shower(language: Language) -> AnyPrimitive:
-    def show(task: Task, value: Any) -> None:
-        if value is not None:
-            task.instance.write(task, _Picture(task, language).of(value, 0) + "\n")
-
-    return Primitive("prompt.show", show, returns=NONE)
 
 
 class _Picture:

@@ -22,7 +22,7 @@ from tercet.runtime.code import Env
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
-from tercet.source.diagnostics import Fix, Report
+from tercet.source.diagnostics import Abandoned, Fix, Report
 from tercet.source.parser import ParseError
 from tercet.source.scanner import END, Token
 
@@ -162,7 +162,7 @@ class _EntryParser(ProgramParser):
         trial = ExpressionParser(ahead(self), Report())
         try:
             trial.postfix()
-        except ParseError:
+        except (ParseError, Abandoned):
             return False
         kind = trial.token.kind
         return kind in ENDS or (kind in _OPERATORS and trial.peek().kind != "=")

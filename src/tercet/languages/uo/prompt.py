@@ -52,6 +52,8 @@ class BasicPrompt(Prompt):
         self._dialect = dialect
         self._declared = self._compiled = _Declared([], {}, explicit=False)
         self._run: Run | None = None
+        self._steps: list[str] = []
+        """The keys of the functions that run the entry compiled last."""
 
     def compile(self, context: Context) -> Module:
         entry = parse_entry(context, self._dialect, self.ask_for_more)
@@ -88,8 +90,13 @@ class BasicPrompt(Prompt):
         ]
         if context.report.errors:
             return Module()
-        model.procedures[ENTRY][0].written.clear()
+        sub = model.procedures[ENTRY][0]
+        sub.written.clear()
+        sub.info.public = False
         module = lower(model, context, self._dialect)
+        # The new declarations run once, with the entry, and not at the start of every run.
+        self._steps = [key for key in (module.info.initialiser, sub.info.key) if key]
+        module.info = module.info._replace(initialiser=None)
         # Only a global that the module lists keeps its value.
         for variable in model.globals:
             module.global_index(variable.name.lower())
@@ -120,7 +127,7 @@ class BasicPrompt(Prompt):
         assert isinstance(driver, Runner)
         env = driver.instance.env
         self._run = self._run or Run(task, env)
-        driver.go_on(task, self._run, env.code.by_key[f"{ENTRY}/0"])
+        driver.go_on(task, self._run, [env.code.by_key[key] for key in self._steps])
 
 
 def _key(item: Item) -> tuple[str, int | None]:

@@ -6,7 +6,7 @@ from _thread import start_new_thread
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from tercet.embed.errors import LoadError, RunError, StoppedError
+from tercet.embed.errors import LoadError, RunError, StoppedError, UsageError
 from tercet.embed.script import Script
 from tercet.embed.session import Session
 from tercet.source.diagnostics import Diagnostic
@@ -58,6 +58,8 @@ def _enter(session: Session, text: str) -> tuple[Sequence[Diagnostic], RunError 
         # A warning that has just come true would say the same thing twice.
         failed = str(error.frames[0].span) if error.frames else ""
         return [found for found in entry.warnings if str(found.span) != failed], error
+    except UsageError as error:
+        return entry.warnings, RunError(str(error))
     return entry.warnings, None
 
 

@@ -233,7 +233,8 @@ def _recaser(name: str, case: str, change: Callable[[str], str]) -> None:
     def recase(task: Task, value: Any) -> str:
         return mapped(task, string(task, value, name), convert)
 
-    recase.__doc__ = f"The text in {case} case. Its length never changes, so `ß` stays as it is."
+    kept = "ß" if case == "upper" else "İ"
+    recase.__doc__ = f"The text in {case} case. Its length never changes, so `{kept}` stays."
 
     @builtin(f"{name}(value As String) As String", returns=STR)(recase).case(STR)
     def _(text: Node) -> Node:

@@ -27,6 +27,7 @@ class Runner(Driver):
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self._state = instance.state = ScriptState()
+        self._at_prompt = False
 
     @property
     def _program(self) -> Program:
@@ -76,9 +77,14 @@ class Runner(Driver):
                 shape = Shape(len(args))
                 chosen = min(overloads, key=lambda each: _rank(each, shape))
                 starter = starters[len(args)] = self._starter(code.by_key[chosen.key], shape)
-            return self._within(Run(task, Env(code)), starter, args)
+            return self._within(Run(task, self._fresh_globals(task)), starter, args)
 
         return start
+
+    def _fresh_globals(self, task: Task) -> Env:
+        """At a prompt no declaration may run again, so a run starts from the values there."""
+        env = self.instance.env
+        return fork(task, env) if self._at_prompt else Env(env.code)
 
     def _starter(self, routine: Routine, shape: Shape) -> Callable[[Run, Sequence[Any]], Any]:
         """Return what does a whole run of `routine`, with all that can be settled now settled."""
@@ -142,23 +148,24 @@ class Runner(Driver):
             if outer is not None and outer.schedule is not None:
                 outer.schedule.arm()
 
-    def go_on(self, task: Task, run: Run, routine: Routine) -> None:
-        """Call `routine` in `run`, which has the script's own globals and outlasts the call.
+    def go_on(self, task: Task, run: Run, routines: Sequence[Routine]) -> None:
+        """Call `routines` in `run`, which has the script's own globals and outlasts them.
 
         Its timers, handlers and open files stay. Its Async tasks belong to `task`, and end here.
         """
         run.task, run.env, task.state = task, self.instance.env, run
         self._state.runs[run] = None
+        self._at_prompt = True
         if run.schedule is not None:
             run.schedule.task, run.schedule.env = task, run.env
             run.schedule.arm()
         try:
             self._initialise(run)
-            task.call(run.env, routine)
+            for routine in routines:
+                task.call(run.env, routine)
             if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
                 tasks.raise_unobserved()
         finally:
-            run.initialising = False
             task.set_alarm(0, None)
             if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
                 tasks.close()
@@ -184,7 +191,7 @@ class Runner(Driver):
         def call(task: Task, args: Sequence[Any]) -> Any:
             origin = token.value if token is not None else None
             if origin is None:
-                return self._within(Run(task, Env(self.instance.env.code)), afresh, args)
+                return self._within(Run(task, self._fresh_globals(task)), afresh, args)
             env = origin.env if origin.schedule is None else origin.schedule.interrupted()
             if task.state is origin:
                 routine = routine_of(env, value.key, value.name)
