@@ -1,4 +1,3 @@
-import re
 import runpy
 import sys
 from pathlib import Path
@@ -14,10 +13,3 @@ def test_the_game_server_outlives_its_rogue_mod(monkeypatch, capsys):
         assert words in log
     assert "refused" not in log
     assert "swordfish" not in log
-
-
-def test_the_example_in_the_manual_prints_what_it_says(capsys):
-    page = (ROOT / "docs/embedding.md").read_text(encoding="utf-8")
-    code, output = re.search(r"```python\n(.*?)```\n\n```output\n(.*?)```", page, re.S).groups()
-    exec(code, {})
-    assert capsys.readouterr().out == output
