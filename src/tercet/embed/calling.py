@@ -8,6 +8,7 @@ from greenlet import getcurrent
 
 from tercet.embed.driving import nest, wait_for
 from tercet.embed.errors import ScriptError, UsageError, public
+from tercet.embed.formulas import with_shortcut
 from tercet.embed.jobs import DONE, NEVER, UNBOUNDED, Job
 from tercet.embed.resident import Resident
 from tercet.languages.contract import Invoker
@@ -74,7 +75,7 @@ def find(resident: Resident, name: str) -> Invoker:
     invoker = resident.invokers.get(name)
     if invoker is None:
         try:
-            invoker = resident.driver.find(name)
+            invoker = with_shortcut(resident.driver.find(name), resident.driver.plain_call(name))
         except Fault as fault:
             raise public(fault) from None
         if len(resident.invokers) < _MAX_INVOKERS:

@@ -12,6 +12,7 @@ from tercet.runtime.fast import SMALL
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.task import ENTRY_BYTES, OBJECT_BYTES, Task
+from tercet.runtime.values import MISSING
 
 if TYPE_CHECKING:
     from tercet.embed.callbacks import Callback
@@ -121,6 +122,15 @@ class Border:
             else:
                 return self._give_other(task, value)
         return self.language.from_host(task, value)
+
+    def give_number(self, value: Any) -> Any:
+        """Do as `give` does with a number that fits, and give `MISSING` for anything else."""
+        cls = type(value)
+        if cls is int and self.language.numbers is None:
+            return float(value) if abs(value) <= EXACT_IN_A_FLOAT else MISSING
+        if cls is int:
+            return value if self.least <= value <= self.greatest else MISSING
+        return value if cls is float and cls in self.unchanged else MISSING
 
     def give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
         given = list(values)

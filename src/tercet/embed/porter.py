@@ -13,10 +13,12 @@ from greenlet import getcurrent
 
 from tercet.embed import calling
 from tercet.embed.driving import wait_for
+from tercet.embed.formulas import Formula
 from tercet.embed.jobs import DONE, NEVER, RUNNING, UNBOUNDED, Budget, Job
 from tercet.embed.resident import Resident
 from tercet.languages.contract import Invoker
 from tercet.runtime.legs import Leg, current_task
+from tercet.runtime.values import MISSING
 
 
 class _Awaited(Budget):
@@ -81,6 +83,8 @@ def call(resident: Resident, invoker: Invoker, args: Sequence[Any]) -> Any:
         return _call_slowly(resident, invoker, args)
     if job.instance is not resident:
         job.move_to(resident)
+    if type(invoker) is Formula and (result := invoker.attempt(job, args)) is not MISSING:
+        return result
     budget = job.budget = _Awaited()
     job.number = scheduler.jobs_started
     start, leg = job.granted - job.fuel, job.leg

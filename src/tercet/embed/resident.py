@@ -370,7 +370,6 @@ class Resident(Instance):
     def excuse(self, task: Task, seconds: float) -> None:
         job = cast(Job, task)
         job.since += seconds
-        job.until += seconds
         self.scheduler.excused += seconds
 
     def _check_time(self, job: Job) -> None:

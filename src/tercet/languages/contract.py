@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from tercet.ir.ops import Module
-from tercet.runtime.code import Env
+from tercet.runtime.code import Env, Routine
 from tercet.runtime.host import Host
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import Kind
 from tercet.runtime.task import Task
+from tercet.runtime.values import Cell
 from tercet.source.diagnostics import Report
 from tercet.source.scanner import Token
 from tercet.source.symbols import Index, Symbol
@@ -45,6 +46,15 @@ class Context(NamedTuple):
     """Whether the program will replace a running one, so that `Driver.reload` must work."""
 
 
+class PlainCall(NamedTuple):
+    """A call by the host that comes to nothing more than entering `routine`."""
+
+    env: Env
+    routine: Routine
+    holder: Cell | None = None
+    """If the routine takes its closure first, the variable that holds that."""
+
+
 class Driver(ABC):
     """Runs one loaded script in its language's way. Each method runs on the task that it is given.
 
@@ -76,6 +86,10 @@ class Driver(ABC):
 
         What it returns stays good until a reload.
         """
+
+    def plain_call(self, name: str) -> PlainCall | None:
+        """Tell, if so, that calling `name` with a value for each parameter needs no set-up."""
+        return None
 
     @abstractmethod
     def callback(self, value: Any) -> Invoker | None:

@@ -7,7 +7,7 @@ from tercet.languages.aukimi.library.system import State
 from tercet.languages.aukimi.outline import LIFECYCLE, NEW_DECLARATIONS, TOP_LEVEL, Callee, Outline
 from tercet.languages.aukimi.reloading import convert_globals
 from tercet.languages.aukimi.syntax.lexer import function_key
-from tercet.languages.contract import Driver, Invoker
+from tercet.languages.contract import Driver, Invoker, PlainCall
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
@@ -121,6 +121,13 @@ class AukimiDriver(Driver):
             raise Fault(f"No BASIC overload of {versions[0].name} accepts {len(args)} argument(s)")
 
         return invoke
+
+    def plain_call(self, name: str) -> PlainCall | None:
+        callee, *others = self._outline.functions[function_key(name)]
+        if others or callee.variadic or any(callee.by_reference):
+            return None
+        env = self.instance.env
+        return PlainCall(env, env.code.by_key[callee.key])
 
     def callback(self, value: Any) -> Invoker | None:
         if type(value) is not str or function_key(value) not in self._outline.functions:

@@ -4,14 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from tercet.languages.contract import Driver, Invoker
+from tercet.languages.contract import Driver, Invoker, PlainCall
 from tercet.languages.scscript.calls import call
 from tercet.languages.scscript.lowering import Entries
 from tercet.languages.scscript.values import RANDOM_GLOBAL, describe, is_function, wrap
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.task import Task
-from tercet.runtime.values import MISSING, Cell
+from tercet.runtime.values import MISSING, Cell, Closure
 from tercet.source.diagnostics import nearest
 
 
@@ -47,6 +47,14 @@ class ScriptDriver(Driver):
             raise Fault(f"`{name}` is not a function, but {describe(cell.value)}")
         instance = self.instance
         return lambda task, args: call(task, instance.env, cell.value, args)
+
+    def plain_call(self, name: str) -> PlainCall | None:
+        cell = self._globals()[name]
+        closure = cell.value
+        if not isinstance(closure, Closure):
+            return None
+        plain = not closure.routine.info.outs and not closure.routine.info.gets_args
+        return PlainCall(closure.env, closure.routine, cell) if plain else None
 
     def callback(self, value: Any) -> Invoker | None:
         if not is_function(value):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tercet.languages.contract import Driver, Invoker
+from tercet.languages.contract import Driver, Invoker, PlainCall
 from tercet.languages.uo.runtime.arguments import Mismatch, looseness, match
 from tercet.languages.uo.runtime.calls import invoke, routine_of
 from tercet.languages.uo.runtime.crossing import printed
@@ -80,6 +80,15 @@ class Runner(Driver):
             return self._within(Run(task, self._fresh_globals(task)), starter, args)
 
         return start
+
+    def plain_call(self, name: str) -> PlainCall | None:
+        env, program = self.instance.env, self._program
+        procedure, *others = [p for p in program.procedures if p.name.lower() == name.lower()]
+        routine = env.code.by_key[procedure.key]
+        if others or env.cells or program.initialiser is not None or any(routine.places):
+            return None
+        plain = not procedure.is_async and not any(each.rest for each in procedure.parameters)
+        return PlainCall(env, routine) if plain else None
 
     def _fresh_globals(self, task: Task) -> Env:
         """At a prompt no declaration may run again, so a run starts from the values there."""
