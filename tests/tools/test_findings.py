@@ -41,7 +41,8 @@ TRAPS = {
     ),
     "an empty argument in uo": (
         "uo",
-        "Sub F(a, Optional b, Optional c)\nEnd Sub\nSub Main()\n F(1, , 5)  !empty-argument\nEnd Sub",
+        "Sub F(a, Optional b, Optional c)\nEnd Sub\n"
+        "Sub Main()\n F(1, , 5)  !empty-argument\nEnd Sub",
     ),
     "an empty argument in aukimi": (
         "aukimi",

@@ -79,4 +79,4 @@ def test_short_way_agrees_with_a_full_check():
                         (name_of(example), line, {*map(str, quick)} ^ {*map(str, full)})
                     )
     assert answered > len(EXAMPLES)
-    assert differing == []
+    assert not differing, "\n".join(map(str, differing))

@@ -121,7 +121,7 @@ def test_the_index_holds_every_place_where_a_name_stands():
     for symbol in index.symbols:
         spans = [symbol.span, *(r.span for r in index.references if r.symbol is symbol)]
         wanted = [match.start() for match in re.finditer(rf"\b{symbol.name}\b", source)]
-        assert sorted(span.start for span in spans) == wanted
+        assert sorted({span.start for span in spans}) == wanted
     assert any(r.symbol.name == "Console" and r.symbol.doc for r in index.references)
 
 

@@ -56,11 +56,13 @@ def early_reads(
     lines = {(line_of(op.span), bit) for op, bit in stores.items()}
     # A variable with no assignment at all is for the language to speak of.
     unreported = sum(set(stores.values()))
+    # Top-level code has no header.
+    once = not function.span.text
     before = _maybe_stored(function, stores)
     for block in sorted(reachable, key=lambda block: block.index):
         stored = before[block]
         for op, following in zip(block.ops, [*block.ops[1:], None], strict=True):
-            for slot, strict in _reads(op, following) if unreported & ~stored else ():
+            for slot, strict in _reads(op, following, once) if unreported & ~stored else ():
                 bit, line = bits.get(slot, 0) & unreported & ~stored, line_of(op.span)
                 # Counting up from a variable's default value is as usual as it is harmless.
                 if not bit or (not strict and (line, bit) in lines):
@@ -84,12 +86,20 @@ def _stored(op: Op, function: Function, bits: Mapping[Slot, int]) -> int:
     return 0 if default and isinstance(op.args[0], ops.Constant) else bits[slot]
 
 
-def _reads(op: Op, following: Op | None) -> Iterator[tuple[Slot, bool]]:
-    """Yield what `op` reads, and whether it fails if that is unset."""
-    if isinstance(op, ops.LoadGlobal) and _requires(following):
-        yield op.index, True
-    elif not (isinstance(op, ops.Branch) and op.kind == UNSET):
+def _reads(op: Op, following: Op | None, once: bool) -> Iterator[tuple[Slot, bool]]:
+    """Yield what `op` reads, and whether it fails if that is unset.
+
+    Unless the function runs only `once`, a global may hold what an earlier call stored.
+    """
+    if isinstance(op, ops.LoadGlobal):
+        if _requires(following) or (once and not _tests(following)):
+            yield op.index, _requires(following)
+    elif not _tests(op):
         yield from ((arg, _requires(op)) for arg in op.args if isinstance(arg, Variable))
+
+
+def _tests(op: Op | None) -> bool:
+    return isinstance(op, ops.Branch) and op.kind == UNSET
 
 
 def _requires(op: Op | None) -> bool:

@@ -11,10 +11,9 @@ from tercet.runtime.host import Host
 from tercet.runtime.kinds import ANY
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.symbols import Index, Reference, Symbol
-from tercet.source.text import Span
 from tercet.tools.check.assignment import early_reads, private_globals
 from tercet.tools.check.failing import certain_failures, host_parameters
-from tercet.tools.check.lines import Line, holds, line_of
+from tercet.tools.check.lines import Line, line_of
 from tercet.tools.check.reach import unreachable_code
 
 
@@ -29,18 +28,9 @@ class Flow:
 
     def demanded(self) -> set[Symbol]:
         """Return the variables that a loop or a handler has to name, whether or not it needs to."""
-        lines = {line for function in self._functions for line in _loop_lines(function)}
-        caught = defaultdict(list)
-        for function in self._functions:
-            for name, span in _catching(function):
-                caught[name].append(span)
-        return {
-            symbol
-            for symbol in self._index.symbols
-            if symbol.kind == "variable" and symbol.span is not None
-            if line_of(symbol.span) in lines
-            or any(holds(symbol.scope, span) for span in caught.get(symbol.name, ()))
-        }
+        lines = {line for each in self._functions for line in (*_loops(each), *_catches(each))}
+        variables = (symbol for symbol in self._index.symbols if symbol.kind == "variable")
+        return {symbol for symbol in variables if symbol.span and line_of(symbol.span) in lines}
 
     def findings(self) -> Iterator[Diagnostic]:
         parameters = host_parameters(self._host)
@@ -68,7 +58,7 @@ def _kinds(function: Function) -> dict[Block, State]:
     return infer(function, live, function.blocks[0], state)
 
 
-def _loop_lines(function: Function) -> Iterator[Line]:
+def _loops(function: Function) -> Iterator[Line]:
     for block in function.blocks:
         for target in block.terminator.successors:
             if target.index <= block.index:
@@ -76,12 +66,12 @@ def _loop_lines(function: Function) -> Iterator[Line]:
                 yield line_of(target.terminator.span)
 
 
-def _catching(function: Function) -> Iterator[tuple[str, Span]]:
-    """Yield the name of each variable that is given a caught error, and where."""
+def _catches(function: Function) -> Iterator[Line]:
+    """Yield each line where a caught error is given to a variable."""
     errors: set[Operand] = set()
     for op in (op for block in function.blocks for op in block.ops):
         if op.target and (isinstance(op, ops.Catch) or not errors.isdisjoint(op.args)):
             if op.target.name:
-                yield op.target.name, op.span
+                yield line_of(op.span)
             else:
                 errors.add(op.target)

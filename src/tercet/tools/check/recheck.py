@@ -8,6 +8,7 @@ symbols, which does not show everything, so a full check should follow when ther
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -144,17 +145,14 @@ class _Excerpt:
     def interface(self, shared: set[str]) -> set[Hashable]:
         """Return what the other functions can tell of it. They read the `shared` names anyway."""
         index = self.program.index
-        declared = {
-            (s.name, s.kind, s.signature, s.exported)
-            for s in index.symbols
-            if s.span and not is_local(s)
-        }
+        outer = (s for s in index.symbols if s.span and not is_local(s))
+        declared = Counter((s.name, s.kind, s.signature, s.exported) for s in outer)
         used = {
             (s.name, writes)
             for _, s, writes in index.references
             if s.span and not is_local(s) and (writes or s.name not in shared)
         }
-        return {*declared, *used}
+        return {*declared.items(), *used}
 
     def findings(self, *, compiler_only: bool) -> Iterator[Diagnostic]:
         program = self.program

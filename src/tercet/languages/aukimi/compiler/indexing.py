@@ -13,7 +13,8 @@ class Referrer:
         self._seen: set[tuple[Source, int, Symbol]] = set()
 
     def refer(self, span: Span, symbol: Symbol | None, *, writes: bool = False) -> None:
-        if self._index is None or symbol is None or symbol.span is span:
+        # A variable may be declared by a read, which is a use all the same.
+        if self._index is None or symbol is None or (writes and symbol.span is span):
             return
         if isinstance(span, Expanded):
             span = span.origin

@@ -91,8 +91,8 @@ class References(Emitter, ABC):
                 return SpriteTarget(self, span, owner.operand, name.key)
             names = list(SPRITE_FIELDS)
         elif kind.untyped:
-            for record in self.variants.owners.get(name.key, ())[:1]:
-                self.refer(name.span, self.unit.types.field_symbol(record, name.key))
+            if len(records := self.variants.owners.get(name.key, ())) == 1:
+                self.refer(name.span, self.unit.types.field_symbol(records[0], name.key))
         elif not isinstance(kind, ArrayType) or name.key != "length":
             names = ["length" if isinstance(kind, ArrayType) else ""]
         if names:
