@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tercet.embed.api import Api
     from tercet.embed.callbacks import Callback
-    from tercet.embed.current import current_script, next_frame, sleep, text_of
+    from tercet.embed.current import charge, current_script, next_frame, sleep, text_of
     from tercet.embed.engine import Engine, Failure, Report, run
     from tercet.embed.errors import (
         Error,
@@ -30,15 +30,15 @@ if TYPE_CHECKING:
 __all__ = [
     "Api", "Callback", "Diagnostic", "Engine", "Error", "Failure", "FatalError", "Fix", "Folder",
     "Frame", "InternalError", "LimitError", "Limits", "LoadError", "Program", "Report", "RunError",
-    "Script", "ScriptError", "StoppedError", "Task", "UsageError", "current_script", "next_frame",
-    "run", "sleep", "text_of",
+    "Script", "ScriptError", "StoppedError", "Task", "UsageError", "charge", "current_script",
+    "next_frame", "run", "sleep", "text_of",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that importing one layer loads none above it.
 _HOMES = {
     "embed.api": ("Api",),
     "embed.callbacks": ("Callback",),
-    "embed.current": ("current_script", "next_frame", "sleep", "text_of"),
+    "embed.current": ("charge", "current_script", "next_frame", "sleep", "text_of"),
     "embed.engine": ("Engine", "Failure", "Report", "run"),
     "embed.folders": ("Folder",),
     "embed.limits": ("Limits",),

@@ -42,6 +42,14 @@ def next_frame() -> None:
     job.instance.next_frame(job)
 
 
+def charge(steps: int) -> None:
+    """Make the calling script pay for slow work to come: about a step for each turn of a loop.
+
+    Its limits are looked at sooner, so its task may be paused or stopped here.
+    """
+    _current_job("charge").charge(max(steps, 0))
+
+
 def text_of(value: object) -> str:
     """Return a value as the language of the calling script prints it."""
     job = _current_job("text_of")
