@@ -82,7 +82,7 @@ Function Work(Rounds, Ending)() {
 
 def watched_counts(code):
     """Return what must not drift: the objects in being, and the counts of shared ones."""
-    sys._clear_type_cache()
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
     gc.collect()
     shared = [None, True, False, MISSING, 0, 1, ""]
     shared += [each for done in code._promoter._compilations for each in done.kept]

@@ -17,7 +17,7 @@ TYPE_BASE = 256
 FLOAT_VALUE = 16
 LIST_ITEMS = 24
 LIST_CAPACITY = 32
-TUPLE_ITEMS = 24
+TUPLE_ITEMS = tuple.__basicsize__
 BYTEARRAY_START = 32
 
 # From 3.12 an int's sign and length share a word, and some objects are immortal: the low half of
@@ -32,7 +32,6 @@ SMALL_INT_SIZE = 32
 
 STR_HASH = 24
 STR_STATE = 32
-STR_KIND_BITS = 0b0011100
 STR_COMPACT_ASCII_BITS = 0b1100000
 STR_ASCII_DATA = 40 if sys.version_info >= (3, 12) else 48
 
@@ -104,6 +103,7 @@ def obstacle() -> str | None:
 
 def _objects_are_as_expected() -> bool:
     number, real, text, items, table = 70_000, 2.5, "probe", [None], {"probe": None}
+    pair, buffer = (real, text), bytearray(b"probe")
     keys = word_at(id(table) + DICT_KEYS)
     entries = keys + KEYS_INDEXES + (1 << ctypes.string_at(keys + KEYS_LOG2_INDEX_BYTES, 1)[0])
     return (
@@ -114,6 +114,9 @@ def _objects_are_as_expected() -> bool:
         and ctypes.c_double.from_address(id(real) + FLOAT_VALUE).value == real
         and word_at(id(bool) + TYPE_BASE) == id(int)
         and word_at(word_at(id(items) + LIST_ITEMS)) == id(None)
+        and word_at(id(items) + LIST_CAPACITY) == 1
+        and word_at(id(pair) + TUPLE_ITEMS) == id(real)
+        and ctypes.string_at(word_at(id(buffer) + BYTEARRAY_START)) == buffer
         and word_at(id(text) + STR_HASH) == hash(text)
         and word_at(id(text) + STR_STATE) & STR_COMPACT_ASCII_BITS == STR_COMPACT_ASCII_BITS
         and ctypes.string_at(id(text) + STR_ASCII_DATA) == b"probe"
