@@ -44,7 +44,9 @@ class _Choices(NamedTuple):
 
 
 @click.command("test")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True))
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=options.ScriptPath(exists=True)
+)
 @options.lang_option
 @click.option("-k", "pattern", default="", metavar="TEXT", help="Only tests with this in the name.")
 @click.option(

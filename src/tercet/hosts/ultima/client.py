@@ -13,7 +13,7 @@ from tercet.hosts.ultima.things import ALIASES, Thing, Tile, serial_text
 if TYPE_CHECKING:
     from tercet.hosts.ultima.world import World
 
-MAX_NAMES = 2000
+MAX_NAMES = 1000
 MAX_SUBS = 64
 ANY = -1
 SERVERS, CLIENTS = 1, 2

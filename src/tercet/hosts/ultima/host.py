@@ -8,7 +8,7 @@ from typing import Any
 import tercet
 from tercet.hosts.ultima.commands import COMMANDS
 from tercet.hosts.ultima.commands.table import Command
-from tercet.hosts.ultima.plan import MAX_TEXT, Plan
+from tercet.hosts.ultima.plan import MAX_LINE, MAX_TEXT, Plan
 from tercet.hosts.ultima.reading import read_world
 from tercet.hosts.ultima.world import DEFAULT_WORLD, World
 
@@ -38,6 +38,8 @@ class Ultima:
         What the scripts loaded afterwards print goes into the journal too. An engine that has
         entered no world gets the default one at its first command.
         """
+        if self.world is not None and self.world.engine is engine:
+            raise tercet.UsageError("This engine has a world already. Make an engine for each")
         world = World(engine, plan or read_world(DEFAULT_WORLD), old=self.old, trace=trace)
         output = engine.output
 
@@ -60,8 +62,7 @@ class Ultima:
             world, engine = self.world, tercet.current_script().engine
             if world is None or world.engine is not engine:
                 world = self.enter(engine)
-            world.pace()
-            world.counts[name] += 1
+            world.admit(name)
             trace = world.trace
             try:
                 for arg in args:
@@ -91,4 +92,4 @@ class _Tee:
 
     def write(self, text: str) -> None:
         self._stream.write(text)
-        self._world.write(text[: MAX_TEXT + 1].removesuffix("\n"))
+        self._world.write(text[: MAX_LINE + 1].removesuffix("\n"))

@@ -8,6 +8,9 @@ GREATEST = 2**31 - 1
 MAX_THINGS = 10_000
 MAX_STACK = 60_000
 MAX_TEXT = 4096
+MAX_LINE = 256
+"""Of the journal. It keeps the slowest search of all its lines well under a second."""
+MAX_RULES = 1000
 
 FLAGS = ("poisoned", "dead", "war", "online")
 POOLS = {"life": "str", "mana": "int", "stamina": "dex"}

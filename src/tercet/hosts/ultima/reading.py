@@ -9,6 +9,7 @@ from tercet.hosts.ultima.plan import (
     FLAGS,
     GREATEST,
     LAYERS,
+    MAX_RULES,
     MAX_STACK,
     MAX_THINGS,
     PLACE,
@@ -98,7 +99,9 @@ class _Reader:
             self._keep(entry, self._creature(self._new_key(key, entry), key, entry))
         for key, entry in top.get("items", {}).pairs():
             self._keep(entry, self._item(self._new_key(key, entry), key, entry.table(_ITEM_KEYS)))
-        rules = enumerate(top.get("rules", []).members(), 1)
+        rules = top.get("rules", []).members()
+        if len(rules) > MAX_RULES:
+            top["rules"].fail(f"has more than {MAX_RULES:,} rules")
         return Plan(
             self._ordered(),
             {name.casefold(): value.shown() for name, value in top.get("globals", {}).pairs()},
@@ -106,7 +109,7 @@ class _Reader:
             tuple(self._known(each) for each in top.get("picks", []).members()),
             _tiles(top.get("blocked", [])),
             self._lag,
-            tuple(self._rule(number, entry.table(_RULE_KEYS)) for number, entry in rules),
+            tuple(self._rule(number, entry) for number, entry in enumerate(rules, 1)),
         )
 
     # Objects
@@ -193,6 +196,7 @@ class _Reader:
     # Rules
 
     def _rule(self, number: int, entry: Entry) -> Rule:
+        entry.table(_RULE_KEYS)
         verbs = [verb for verb in _VERBS if verb in entry]
         causes = verbs + [key for key in ("at", "every") if key in entry][:1]
         if not causes:

@@ -6,7 +6,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from tercet.hosts.ultima.client import SERVERS, Target
-from tercet.hosts.ultima.plan import Rule, Step, fold
+from tercet.hosts.ultima.plan import MAX_LINE, Rule, Step, fold
 from tercet.hosts.ultima.things import Thing, Tile
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Server:
         return False
 
     def say(self, text: str, source: Thing | None = None, *, spoken: bool = True) -> None:
-        self._world.later(self._world.plan.lag, self._world.write, text, source, spoken)
+        self._world.later(self._world.plan.lag, self._world.write, text[:MAX_LINE], source, spoken)
 
     def answer(self, verb: str, subject: Thing | str) -> None:
         """Take an action. The first rule that fits answers it, or asks for a target."""
@@ -102,7 +102,10 @@ class Server:
             del self._tallies[next(each for each in self._tallies if each[1] is not None)]
         self._busy_until[rule.number] = world.now + max(step.after for step in rule.steps)
         for step in rule.steps:
-            world.later(step.after, self._carry_out, step, used, target)
+            if step.after:
+                world.later(step.after, self._carry_out, step, used, target)
+            else:
+                self._carry_out(step, used, target)
         return True
 
     def _holds(self, rule: Rule, target: Target | None) -> bool:

@@ -34,7 +34,7 @@ class Entry:
         """Check that this is a table, with no key outside `keys`."""
         if not isinstance(self.value, dict):
             self.refuse("a table")
-        for key in self.value if keys is not None else ():
+        for key in self.value:
             if keys is not None and key not in keys:
                 self[key].fail(f"is not a known key. {advice(key, keys)}")
         return self

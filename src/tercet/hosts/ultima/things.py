@@ -156,8 +156,9 @@ class Things:
     def _stack_for(
         self, kind: Kind, amount: int, parent: Thing | None, place: Mapping[str, int]
     ) -> Thing | None:
-        for thing in self.ground if parent is None else parent.contents:
-            fits = thing.kind is kind and thing.amount + amount <= MAX_STACK
+        beside = self.ground if parent is None else parent.contents
+        for thing in self._by_kind[kind.key]:
+            fits = thing in beside and thing.amount + amount <= MAX_STACK
             if fits and (parent is not None or thing.stats == place):
                 return thing
         return None

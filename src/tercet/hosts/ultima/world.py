@@ -8,7 +8,7 @@ from typing import Any
 
 import tercet
 from tercet.hosts.ultima.client import Client
-from tercet.hosts.ultima.plan import MAX_TEXT, POOLS, Plan, bounds
+from tercet.hosts.ultima.plan import MAX_LINE, POOLS, Plan, bounds
 from tercet.hosts.ultima.server import Server
 from tercet.hosts.ultima.things import Thing, Things
 from tercet.hosts.ultima.trace import Trace
@@ -50,7 +50,7 @@ class World:
         self.things = Things(plan.kinds)
         self.player = self.things.player
         self.containers = {kind.home for kind in plan.kinds.values()} | {"backpack"}
-        self.journal = deque(plan.journal, MAX_JOURNAL)
+        self.journal = deque((line[:MAX_LINE] for line in plan.journal), MAX_JOURNAL)
         self.counts: Counter[str] = Counter()
         """How often each command has been given."""
         self.random = Random(engine.seed or 0)
@@ -86,8 +86,9 @@ class World:
                 "Wait for an answer before asking again",
             )
 
-    def pace(self) -> None:
-        """Come before each command, and make a loop that never waits take time."""
+    def admit(self, command: str) -> None:
+        """Count a command that is about to run, and make a loop that never waits take time."""
+        self.counts[command] += 1
         now = self.engine.now
         self._streak = self._streak + 1 if now - self._last_command < _LEAST_REST else 1
         self._last_command = now
@@ -106,9 +107,9 @@ class World:
         self, text: str, source: Thing | None = None, spoken: bool = True, hue: int = 0
     ) -> None:
         """Add a line to the journal. One that its `source` has `spoken` starts with that name."""
-        text = text[:MAX_TEXT]
+        text = text[:MAX_LINE]
         serial, name = (source.serial, source.kind.name) if source else (0, "")
-        line = f"{name}: {text}" if source and spoken else text
+        line = f"{name}: {text}"[:MAX_LINE] if source and spoken else text
         self.journal.append(line)
         self.note(f"journal: {line}")
         self._tell("UO.JournalEntry", text, serial, name, hue)

@@ -86,6 +86,7 @@ def wait_menu(world: World, prompt: str, choice: str, *more: str) -> None:
     """
     if len(more) % 2:
         raise tercet.ScriptError("the last prompt has no choice")
+    check_room(more, 2 * MAX_MENU_ANSWERS, f"{MAX_MENU_ANSWERS} answers to menus")
     world.check_room()
     world.client.menu_answers = [(prompt, choice), *zip(more[::2], more[1::2], strict=True)]
     world.client.consider_menu()

@@ -44,6 +44,7 @@ def run_console(world: World, line: str) -> None:
             function: Callable[..., Any] = _start
         elif name.lower() in COMMANDS:
             function = COMMANDS[name.lower()].function
+            world.admit(COMMANDS[name.lower()].name)
         else:
             raise tercet.ScriptError(
                 f"the console has no command `{clip(name)}`",
