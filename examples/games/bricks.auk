@@ -1,5 +1,4 @@
 ' Bricks: a game that owns its frame loop. It plays itself until you press Space.
-' Left and right, or the pointer, move the bat. Space serves, and Escape quits.
 OPTION EXPLICIT
 
 #constant SCREEN_W 640
@@ -42,6 +41,7 @@ SetClearColor(16, 18, 36)
 BuildCourt()
 LoadBest()
 NewGame(TRUE)
+Console("Arrows or the pointer move the bat. Space serves, and Escape quits.")
 
 DO
   IF GetRawKeyPressed(KEY_ESCAPE) THEN EXIT
@@ -199,10 +199,8 @@ ENDFUNCTION FALSE
 FUNCTION LoseBall()
   served = FALSE
   IF NOT demo THEN DEC lives
-  IF lives = 0
-    Console("Game over with " + Str(score) + " points")
-    SaveBest()
-  ENDIF
+  IF lives = 0 THEN Console("Game over with " + Str(score) + " points")
+  SaveBest()
 ENDFUNCTION
 
 FUNCTION Burst(x, y, rgb)

@@ -20,10 +20,8 @@ FUNCTION update(dt)
 ENDFUNCTION
 
 FUNCTION onAnimationEvent(event$)
-  IF event$ = "finished" THEN DeleteSprite(me)
-ENDFUNCTION
-
-FUNCTION onDestroy()
+  IF event$ <> "finished" THEN EXITFUNCTION
+  DeleteSprite(me)
   FOR i = 0 TO heat.length
     DeleteImage(heat[i])
   NEXT i

@@ -1,5 +1,5 @@
 ' Meteors: a game of entities, each with a script of its own. This one keeps the score.
-' It plays itself until you press Enter. The arrows fly, Space fires, and Escape quits.
+' It plays itself until you press Enter.
 OPTION EXPLICIT
 #include "shared.auk"
 
@@ -19,6 +19,7 @@ FUNCTION start()
   NewGame(TRUE)
   status = Label(8, 20)
   banner = Label(150, 24)
+  Console("The arrows fly, Space fires, and Escape quits.")
 ENDFUNCTION
 
 FUNCTION update(dt)
@@ -56,6 +57,7 @@ FUNCTION onMessage(message$, data, sender)
     ENDCASE
     CASE "hit"
       DEC shields
+      Console("Hit at " + Str(score) + " points")
       IF shields = 0
         Console("Game over with " + Str(score) + " points")
         IF demo THEN NewGame(TRUE) ELSE SendMessage(sender, "explode")
@@ -70,6 +72,7 @@ FUNCTION NewGame(asDemo)
   shields = 3
   elapsed = 0
   DeleteAllSprites()
+  DeleteAllImages()
   stars.length = -1
   LOCAL i
   FOR i = 0 TO 59

@@ -1,8 +1,10 @@
 """`tercet run` for a script that may be a game: the window, `--screenshot` and `--watch`."""
 
+import gc
 import os
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from time import sleep
 from typing import TYPE_CHECKING
 
@@ -71,7 +73,7 @@ class GameStage(Stage):
             else:
                 director = self._director(outlet)
                 with options.loading(self._file):
-                    director.start(program, entry)
+                    self._start(director, program, entry)
                     director.play(frames=frames, seconds=seconds)
                 self._finish(director)
         finally:
@@ -89,6 +91,21 @@ class GameStage(Stage):
 
         assert self._game is not None
         return Director(self._game, self.engine, outlet, self._compile)
+
+    def _start(self, director: "Director", program: Program, entry: str | None) -> None:
+        director.start(program, entry)
+        if director.outlet is None or director.failures:
+            return
+        if director.over and director.game.scene.wants_window:
+            advice = "`DO : Sync() : LOOP` keeps it open, and `Console` writes to the terminal"
+            _say("note", f"The program ended at once, and so its window closes. {advice}")
+        elif not director.over:
+            # Either would later cost a frame: importing the compiler when code first grows hot,
+            # and the collector's going through every module.
+            if self.engine.backend == "auto":
+                import_module("tercet.embed.promotion")
+            if not gc.get_freeze_count():
+                gc.freeze()
 
     def _compile(self, path: str) -> Program:
         program = self._compile_path(self._as_named(path))
@@ -134,7 +151,7 @@ class GameStage(Stage):
             director = self._director(outlet)
             try:
                 watcher.changed({self._file: program})
-                director.start(program, entry)
+                self._start(director, program, entry)
                 reload = partial(self._reload, watcher, director)
                 director.play(frames=frames, seconds=seconds, on_frame=reload)
             except (LoadError, RunError) as error:

@@ -152,12 +152,11 @@ class Director:
             self.outlet.present(game)
 
     def _raise_contacts(self) -> None:
-        for contact in self.game.cast.take_contacts():
-            one, other, began = contact
-            # A shot that its first hit deleted makes no second, but both sides hear of the first.
-            present = [each for each in (one, other) if not each.deleted]
-            for entity in present if len(present) == 2 or not began else ():
-                self._tell(entity, contact.event, other if entity is one else one)
+        for contact in self.game.cast.contacts():
+            sides = (contact.one, contact.other), (contact.other, contact.one)
+            # The second side hears of it even if the first side's handler deletes it.
+            for entity, other in [side for side in sides if not side[0].deleted]:
+                self._tell(entity, contact.event, other)
 
     def _start_scripts(self) -> None:
         cast, engine = self.game.cast, self.engine

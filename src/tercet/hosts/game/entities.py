@@ -116,7 +116,7 @@ class Cast:
         messages, self.messages, self._message_bytes = self.messages, [], 0
         return messages
 
-    def take_contacts(self) -> list[Contact]:
+    def contacts(self) -> Iterator[Contact]:
         """Compare the overlaps with those of the last frame. Partings come first."""
         present = [entity for entity in self.entities.values() if not entity.deleted]
         boxes = [self._scene.sprites[entity.id].box() for entity in present]
@@ -125,16 +125,19 @@ class Cast:
             if len(pairs) == limits.MAX_OVERLAPS:
                 raise limits.exceeded(limits.MAX_OVERLAPS, "overlaps between entities at once")
             pairs.append(pair)
-        before = self._touching
-        now = self._touching = {
+        now = {
             (present[one], present[other]): None
             for one, other in sorted(pairs)
             if boxes[one].overlaps(boxes[other])
         }
-        return [
-            *(Contact(*pair, began=False) for pair in before if pair not in now),
-            *(Contact(*pair, began=True) for pair in now if pair not in before),
-        ]
+        for parted in [each for each in self._touching if each not in now]:
+            del self._touching[parted]
+            yield Contact(*parted, began=False)
+        for met in now:
+            # A shot that the handler of its first hit deleted makes no second.
+            if met not in self._touching and not (met[0].deleted or met[1].deleted):
+                self._touching[met] = None
+                yield Contact(*met, began=True)
 
 
 def _weight(value: Any) -> int:

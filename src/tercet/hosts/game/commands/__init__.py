@@ -17,6 +17,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 IGNORE, WARN, STOP = range(3)
 """The modes of `SetErrorMode`."""
 
+STEPS_PER_OBJECT = 10
+"""What a command that goes through many objects pays for each, before it looks at any."""
+
 _GROUPS = (
     "display", "images", "sprites", "animation", "texts", "drawing", "input", "sound", "files",
     "entities", "inert",

@@ -1,6 +1,8 @@
 """Animation."""
 
-from tercet.hosts.game.commands import command
+import tercet
+from tercet.hosts.game import limits
+from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
 from tercet.hosts.game.game import Game
 from tercet.hosts.game.ids import SkippableError
 from tercet.hosts.game.scene import Picture, Playback, Sprite
@@ -21,6 +23,7 @@ def add_frame(game: Game, sprite: int, image: int) -> None:
 @command("SetSpriteAnimation")
 def cut_frames(game: Game, sprite: int, width: int, height: int, count: int) -> None:
     """Cut a sprite's image into `count` frames of this size in pixels, row by row."""
+    tercet.charge(STEPS_PER_OBJECT * min(count, limits.MAX_ANIMATION_FRAMES))
     found = game.scene.sprites[sprite]
     if found.picture is None or min(width, height, count) < 1:
         raise SkippableError(

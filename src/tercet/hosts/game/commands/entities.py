@@ -36,7 +36,7 @@ def attach_main(game: Game, entity: int) -> None:
     """Attach the main script itself, so that a game in one file hears of an entity's overlaps."""
     cast, target = game.cast, _unscripted(game, entity)
     script, present = tercet.current_script(), cast.caller()
-    if present is not cast.main and not (present.deleted and script is cast.main.script):
+    if present is not cast.main and not (present.deleted and cast.main.script in (None, script)):
         hint = "Give the other a script of its own: `AttachScript(entity, file)`"
         raise SkippableError(f"This script is already attached to `{shown(present.name)}`", hint)
     if present is not cast.main:

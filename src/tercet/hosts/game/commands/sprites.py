@@ -1,6 +1,7 @@
 """Sprites."""
 
-from tercet.hosts.game.commands import command
+import tercet
+from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
 from tercet.hosts.game.game import Game
 from tercet.hosts.game.values import colour, finite, part, within
 
@@ -31,6 +32,7 @@ def delete(game: Game, sprite: int) -> None:
 @command("DeleteAllSprites")
 def delete_all(game: Game) -> None:
     """Delete every sprite and every entity."""
+    tercet.charge(STEPS_PER_OBJECT * len(game.scene.sprites))
     for sprite in list(game.scene.sprites):
         game.cast.delete_sprite(sprite)
 
@@ -190,6 +192,7 @@ def hit_test(game: Game, sprite: int, x: float, y: float) -> bool:
 @command("GetSpriteHit")
 def hit(game: Game, x: float, y: float) -> int:
     """Give the id of the front sprite at a point, hidden or not, or 0 if there is none."""
+    tercet.charge(STEPS_PER_OBJECT * len(game.scene.sprites))
     front, depth = 0, MAX_DEPTH
     for number, sprite in game.scene.sprites.items():
         if sprite.depth <= depth and not sprite.leaving and sprite.box().holds(x, y):
