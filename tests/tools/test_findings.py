@@ -160,6 +160,7 @@ RETURN""",
     )
     expect("aukimi", "Console(x)  !read-before-assignment\nx = 1")
     expect("aukimi", 'Console(1)\nEND\nConsole("late")  !unreachable-code')
+    expect("aukimi", "FUNCTION TestIt()\nENDFUNCTION\nConsole(1)")
     expect("aukimi", "FUNCTION ForTheHost(n)\nENDFUNCTION Abs(n)")
 
 

@@ -38,7 +38,9 @@ def setups(api: Api | None) -> Callable[[str], Setup]:
 
 
 @click.command("check")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True))
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=options.ScriptPath(exists=True)
+)
 @options.lang_option
 @click.option(
     "--format", "form", type=click.Choice(("text", "json")), default="text", help="How to report."

@@ -43,7 +43,8 @@ def unused_names(
         # What an included file offers, other programs may use.
         if not local and (span.source is not main or symbol.name.lower() in quoted):
             continue
-        if not local and hosted and symbol.kind == "function":
+        called_by_name = hosted or symbol.name.lower().startswith("test")
+        if not local and called_by_name and symbol.kind == "function":
             continue
         verb = "read" if symbol in written and symbol.kind == "variable" else "used"
         fix = Fix("Remove it, or start its name with `_`")
