@@ -91,7 +91,7 @@ class References(Emitter, ABC):
                 return SpriteTarget(self, span, owner.operand, name.key)
             names = list(SPRITE_FIELDS)
         elif kind.untyped:
-            if len(records := self.variants.owners.get(name.key, ())) == 1:
+            if len(records := self.variants.owners.get(name.key, [])) == 1:
                 self.refer(name.span, self.unit.types.field_symbol(records[0], name.key))
         elif not isinstance(kind, ArrayType) or name.key != "length":
             names = ["length" if isinstance(kind, ArrayType) else ""]
