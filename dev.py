@@ -1,10 +1,10 @@
 """Sets up an environment from the lock file, with nothing but Python and pip, and works in it.
 
-    python dev.py run FILE [OPTIONS]    `tercet run`; any other command of `tercet` works too
-    python dev.py pytest [OPTIONS]      the tests
-    python dev.py lint                  ruff, mypy and import-linter
-    python dev.py bench NAME [OPTIONS]  a module of benchmarks/
-    python dev.py uv ARGUMENTS          uv itself
+python dev.py run FILE [OPTIONS]    `tercet run`; any other command of `tercet` works too
+python dev.py pytest [OPTIONS]      the tests
+python dev.py lint                  ruff, mypy and import-linter
+python dev.py bench NAME [OPTIONS]  a module of benchmarks/
+python dev.py uv ARGUMENTS          uv itself
 """
 
 import os

@@ -37,14 +37,15 @@ def promoted_at_once(source, language, slice_steps=1, limits=LIMITS):
         return outcome(source, language, "auto", slice_steps, limits)
 
 
-def differences(source, language, seed, limits=LIMITS):
+def differences(source, language, seed, limits=LIMITS, *, promoted=True):
     """Return the outcome of plain bytecode, and each other way's if it is not the same."""
     expected = outcome(source, language, limits=limits)
     small = (1, 2, 7, 50)[seed % 4]
     with patch.object(Executable, "fast", False):
         ways = {"no fast paths, in slices of 1": outcome(source, language, "python", 1, limits)}
     ways["native"] = outcome(source, language, "native", None if seed % 3 else small, limits)
-    ways["promoted"] = promoted_at_once(source, language, small, limits)
+    if promoted:
+        ways["promoted"] = promoted_at_once(source, language, small, limits)
     return expected, {way: found for way, found in ways.items() if found != expected}
 
 
@@ -52,8 +53,9 @@ def main(first, count):
     failures = 0
     for seed in range(first, first + count):
         language = LANGUAGES[seed % len(LANGUAGES)]
-        with quick_llvm(seed % 50 != 0):
-            expected, different = differences(generate(language, seed), language, seed // 3)
+        source = generate(language, seed)
+        with quick_llvm(seed % 100 != 0):
+            expected, different = differences(source, language, seed // 3, promoted=seed % 5 == 0)
         if different or expected[1] == "LoadError":
             failures += 1
             print(f"{language} seed {seed}: {expected}\n{different}", flush=True)

@@ -12,7 +12,7 @@ from unittest.mock import patch
 import pytest
 
 import tercet
-from tercet.backends.native import compiler, layout
+from tercet.backends.native import compiler, layout, loading
 from tercet.embed import executable, promotion
 from tercet.embed.executable import AT_ONCE, Executable
 from tercet.runtime.values import MISSING
@@ -183,3 +183,12 @@ def test_a_fork_during_a_compile_leaves_both_processes_working():
         print(os.waitpid(child, 0)[1])
     """
     assert in_a_process(code) == (0, "0\n", "")
+
+
+def test_a_fault_in_making_machine_code_leaves_the_script_running_as_bytecode():
+    with (
+        patch.object(compiler, "_compile", side_effect=RuntimeError("no such instruction")),
+        patch.object(loading, "_shared", loading._SharedRoutines()),
+        pytest.warns(UserWarning, match="no such instruction"),
+    ):
+        assert tercet.run(RECURSIONS["uo"], "uo", backend="native") == 56.5

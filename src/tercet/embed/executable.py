@@ -32,8 +32,8 @@ _unimported = [
 class Pace(NamedTuple):
     """How soon code moves to machine code. Times are those spent in bytecode."""
 
-    first_seconds: float = 0.05
-    """Loading LLVM takes about this long, so a program that computes for less does without it."""
+    first_seconds: float = 0.1
+    """Starting LLVM costs about this much, so a program that computes for less does without it."""
     warm_seconds: float = 0.001
     """When a function is worth observing."""
     hot_seconds: float = 0.002
@@ -98,7 +98,7 @@ class Executable(Code):
         self.module = module
         self.backend = backend
         self.usage = [Usage(len(function.parameters)) for function in module.functions]
-        self._verify = verify
+        self.verify = verify
         self._live: dict[Function, Live | None] = {}
         self._seconds = 0.0
         self._promoter: Promoter | None = None
@@ -132,7 +132,7 @@ class Executable(Code):
 
     def live(self, function: Function) -> Live | None:
         if function not in self._live:
-            prepare(function, self.module if self._verify else None)
+            prepare(function, self.module if self.verify else None)
             self._live[function] = find_live(function)
         return self._live[function]
 

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from tercet.backends.native.layout import obstacle
-from tercet.backends.native.loading import Compilation, NativeUnavailableError
+from tercet.backends.native.loading import Compilation, NativeUnavailableError, start_up
 from tercet.backends.native.unit import Version, can_compile, size_of, widened
 from tercet.backends.python.handover import Handover
 from tercet.backends.python.observer import Observer, loop_start
@@ -116,6 +116,10 @@ class Promoter:
         self._compilations: list[Compilation] = []
         """Kept as long as the program, since a paused frame may be in any of them."""
         self._pending: Iterator[bool] | None = None
+        self._hot: set[Target] = set()
+        self._gathering = 0.0
+        self._started = self.pace.waits
+        """Whether loading LLVM has been found worth its while."""
         self._able = True
         if reason := obstacle():
             self._give_up(reason)
@@ -126,7 +130,7 @@ class Promoter:
         target.see(self.executable.usage[routine.index].kinds)
         function = target.function
         if self._able and size_of(function) <= _MAX_OPS_IF_ASKED and self._can_compile(function):
-            with_frames(list, self._compile(target, guessing=False, wait=True))
+            with_frames(list, self._guarded(self._compile(target, False, True)))
         return target.code.entry if target.code and not target.outdated else None
 
     # Sampling
@@ -134,6 +138,8 @@ class Promoter:
     def sample(self, site: Site, seconds: float) -> None:
         if self._pending is not None:
             self._advance(seconds)
+        elif self._hot:
+            self._choose(seconds)
         if site.block is None or not self._able:
             return
         index = site.routine.index
@@ -145,13 +151,14 @@ class Promoter:
         if function not in self._warm:
             self._warm.add(function)
             self.executable.install(site.routine, self.entry_for_observer(site.routine))
+        gain = seconds * self.profile_of(function).payoff
         settled = here.quiet >= _QUIET_STRETCHES or here.stretches >= self.pace.stretches
         # A function that is called again and again gains little from a way into its loops.
         if usage.calls >= WATCHED_CALLS and self.profile_of(function).calls and whole.outdated:
             whole.see(usage.kinds)
-            self._owe(whole, seconds, ready=settled)
+            self._owe(whole, gain, ready=settled)
         elif site.block and here.outdated:
-            self._owe(here, seconds, ready=settled)
+            self._owe(here, gain, ready=settled)
         if not settled or (site.block and here.code is not None):
             block = function.blocks[site.block]
             point = loop_start(function, block, self._live(function))._replace(position=1)
@@ -159,24 +166,46 @@ class Promoter:
 
     def _owe(self, target: Target, seconds: float, *, ready: bool = True) -> None:
         target.debt += seconds
-        if self._pending is not None or not ready or not self._able or target.seen is None:
+        due = self.pace.hot_seconds + self._size(target) * self.pace.hot_seconds_per_op
+        if ready and self._pending is None and target.seen is not None and target.debt >= due:
+            self._hot.add(target)
+            if self.pace.waits:
+                self._choose(0.0)
+
+    def _choose(self, seconds: float) -> None:
+        """Start to compile one of the hot targets, once the others have had time to show."""
+        self._gathering += seconds
+        if self._gathering < self.pace.hot_seconds:
             return
-        function = target.function
-        guessing = target.guesses < _MAX_GUESSES
-        size = len(self.profile_of(function).ops) if guessing else size_of(function)
-        if target.debt < self.pace.hot_seconds + size * self.pace.hot_seconds_per_op:
+        # A loop takes the functions that it calls along, which then need no turn of their own.
+        target = max(
+            self._hot, key=lambda t: (t.block > 0, self._size(t), t.routine.index, t.block)
+        )
+        self._hot.clear()
+        self._gathering = 0.0
+        if not self._able or len(self._compilations) >= _MAX_COMPILATIONS:
             return
-        if (
-            size > _MAX_OPS
-            or len(self._compilations) >= _MAX_COMPILATIONS
-            or not self._can_compile(function)
-        ):
+        if not self._started:
+            self._started = self._total_gain() >= self.pace.first_seconds / 2
+            self._pending = self._guarded(start_up(self.pace.waits)) if self._started else None
+        elif self._size(target) > _MAX_OPS or not self._can_compile(target.function):
             target.debt = -float("inf")
-            return
-        target.guesses += 1
-        self._pending = self._compile(target, guessing=guessing, wait=self.pace.waits)
-        if self.pace.waits:
+        else:
+            guessing = target.guesses < _MAX_GUESSES
+            target.guesses += 1
+            self._pending = self._guarded(self._compile(target, guessing, self.pace.waits))
+        if self._pending is not None and self.pace.waits:
             self._advance(0.0)
+
+    def _size(self, target: Target) -> int:
+        if target.guesses < _MAX_GUESSES:
+            return len(self.profile_of(target.function).ops)
+        return size_of(target.function)
+
+    def _total_gain(self) -> float:
+        """Return what machine code would have saved so far, to set against loading LLVM."""
+        usage = self.executable.usage
+        return sum(usage[f.index].bytecode_seconds * self._profiles[f].payoff for f in self._warm)
 
     def _target(self, index: int, block: int) -> Target:
         target = self._targets.get((index, block))
@@ -304,16 +333,12 @@ class Promoter:
         if with_frames(is_unfinished):
             self._pending = pending
 
-    def _compile(self, target: Target, *, guessing: bool, wait: bool) -> Iterator[bool]:
+    def _compile(self, target: Target, guessing: bool, wait: bool) -> Iterator[bool]:
         """Take the small steps of one compilation. `True` means that the next is LLVM's."""
         assert target.seen is not None
         version = Version(target.function, target.block, target.seen)
         code = Compilation(self, Owner(self, target), version, guessing=guessing)
-        try:
-            yield from code.steps(wait=wait)
-        except NativeUnavailableError as error:
-            self._give_up(str(error))
-            return
+        yield from code.steps(wait=wait)
         self._compilations.append(code)
         if target.code is not None:
             target.code.retire()
@@ -322,6 +347,17 @@ class Promoter:
         if not target.block:
             code.publish(target.routine)
             self.executable.install(target.routine, code.entry)
+
+    def _guarded(self, steps: Iterator[bool]) -> Iterator[bool]:
+        try:
+            yield from steps
+        except NativeUnavailableError as error:
+            self._give_up(str(error))
+        except Exception as error:
+            # Bytecode can always go on, so a fault in making machine code need not end a script.
+            if self.executable.verify:
+                raise
+            self._give_up(f"making machine code failed with {error!r}")
 
     def _give_up(self, reason: str) -> None:
         self._able = False

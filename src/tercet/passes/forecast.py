@@ -21,6 +21,7 @@ OTHER_ENV = -2
 # Beyond these, telling them apart would cost more than it saves.
 _MAX_TYPES = 3
 _MAX_CALLEES = 2
+_SECONDS_PER_OP = 4e-8
 _GUESSED = (ops.Apply, ops.Call, ops.CallValue, ops.LoadGlobal, ops.LoadCaptured)
 
 
@@ -49,6 +50,15 @@ class Profile:
         self.ops: dict[Op, Seen] = {}
         self.calls = 0
         """How many calls were watched from their start."""
+        self.ops_run = 0
+        self.python_seconds = 0.0
+        """What those ops spent in primitives that no case could stand in for, or in the host."""
+
+    @property
+    def payoff(self) -> float:
+        """The share of the function's time in bytecode that machine code could save."""
+        own = self.ops_run * _SECONDS_PER_OP
+        return own / (own + self.python_seconds) if own else 1.0
 
 
 class Plan(NamedTuple):

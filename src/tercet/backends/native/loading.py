@@ -1,5 +1,6 @@
 """Takes one version of a function all the way to something that Python can call."""
 
+import os
 import struct
 import threading
 import time
@@ -21,7 +22,8 @@ from tercet.runtime.code import Entry, Routine
 
 # The optimiser takes about a second for these many, and more than twice that for twice as many.
 _MAX_OPTIMISED_LINES = 40_000
-_SECONDS_BETWEEN_OFFERS = 0.0005
+_SECONDS_BETWEEN_OFFERS = 0.0007
+_OFFER_SECONDS = 0.0001
 
 
 class NativeUnavailableError(Exception):
@@ -53,14 +55,29 @@ class _SharedRoutines:
 _shared = _SharedRoutines()
 
 
+def start_up(wait: bool) -> Iterator[bool]:
+    """Take the steps of loading LLVM and compiling what all units need, if that is still to do."""
+    return _shared.steps(wait)
+
+
+def _offer_the_gil() -> None:
+    """LLVM's thread needs the GIL between its calls, and would wait 5 ms for each turn.
+
+    Sleeping would let it in too, but Linux then tends to put both threads on one core, which made a
+    4 ms tick take 6. So this stays busy, with a harmless call that lets go of the GIL.
+    """
+    until = time.perf_counter() + _OFFER_SECONDS
+    while time.perf_counter() < until:
+        os.access(os.devnull, os.F_OK)
+
+
 def _finishing(job: Job, wait: bool) -> Iterator[bool]:
     if wait:
         job.wait()
     offered = time.perf_counter()
     while not job.done():
-        # LLVM's thread needs the GIL between its calls, and would wait 5 ms for each turn.
         if time.perf_counter() - offered >= _SECONDS_BETWEEN_OFFERS:
-            time.sleep(0)
+            _offer_the_gil()
             offered = time.perf_counter()
         yield True
     if isinstance(job.failure, ImportError | OSError):

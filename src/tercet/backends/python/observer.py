@@ -8,6 +8,7 @@ something that it did not expect, as far as the start of the next loop.
 import ast
 from collections.abc import Callable, Sequence
 from sys import getrefcount
+from time import perf_counter
 from typing import Any, Protocol, cast
 from weakref import WeakKeyDictionary
 
@@ -27,6 +28,8 @@ from tercet.runtime.values import MISSING, Closure, closure_class
 from tercet.source.recursion import with_frames
 
 _NOTHING_SEEN = Seen()
+# Anything longer is likely to be a wait, or a first use.
+_LONGEST_COUNTED = 0.00002
 
 
 class Program(Protocol):
@@ -58,7 +61,7 @@ class Observer:
         self.start = start
         function = start.point.function
         self.routine = program.routines[function.index]
-        self.seen = program.profile_of(function).ops
+        self.profile = program.profile_of(function)
         self.live = cast(Live, program.live(function))
         self.count = 0
 
@@ -108,18 +111,19 @@ class Observer:
         return Site(self.routine, op.span, foreign=foreign)
 
     def _note(self, op: Op, way: int | Routine | None = None, cls: type | None = None) -> None:
-        old = self.seen.get(op)
+        old = self.profile.ops.get(op)
         ways, types = old or _NOTHING_SEEN
         if way is not None and way not in ways:
             ways |= {way}
         if cls is not None and cls not in types:
             types |= {cls}
         if (ways, types) != old:
-            self.seen[op] = Seen(ways, types)
+            self.profile.ops[op] = Seen(ways, types)
             self.program.news += 1
 
     def _step(self, op: Op, held: dict[Variable, Any]) -> None:
         self.count += 1
+        self.profile.ops_run += 1
         self._note(op)
         if isinstance(op, ops.Append):
             assert op.target is not None
@@ -139,8 +143,13 @@ class Observer:
         match op:
             case ops.Apply():
                 task.fuel -= op.primitive.steps
-                self._note(op, _first_case(op.primitive, len(args))(task, *args))
-                return self._apply(op.primitive, args)
+                way = _first_case(op.primitive, len(args))(task, *args)
+                self._note(op, way)
+                began = perf_counter()
+                result = self._apply(op.primitive, args)
+                if way == SLOW:
+                    self.profile.python_seconds += min(perf_counter() - began, _LONGEST_COUNTED)
+                return result
             case ops.Move():
                 return args[0]
             case ops.LoadGlobal():
