@@ -68,7 +68,7 @@ class CaseWriter:
         nodes = (*self.case.tests, *self.case.effects)
         self.uses = Counter([self.case.result, *(arg for node in nodes for arg in node.args)])
         self.named: dict[Node, ast.expr] = {}
-        self.temporaries = 0
+        self.temporaries: list[str] = []
 
     def conditions(self) -> list[ast.expr]:
         found = [
@@ -109,10 +109,13 @@ class CaseWriter:
         return value if isinstance(value, ast.Name | ast.Constant) else self._name(node, value)
 
     def _name(self, node: Node, value: ast.expr) -> ast.expr:
-        identifier = f"w{self.temporaries}"
-        self.temporaries += 1
+        return py.naming(self._temporary(node), value)
+
+    def _temporary(self, node: Node) -> str:
+        identifier = f"w{len(self.temporaries)}"
+        self.temporaries.append(identifier)
         self.named[node] = py.name(identifier)
-        return py.naming(identifier, value)
+        return identifier
 
     def _needed_late(self, node: Node) -> bool:
         waiting = [self.case.result, *self.case.effects]
@@ -253,10 +256,7 @@ class CaseWriter:
             case "new":
                 assert node.cls is not None
                 slots = dict(zip(node.detail, map(self.value, node.args), strict=True))
-                identifier = f"n{self.temporaries}"
-                self.temporaries += 1
-                self.named[node] = py.name(identifier)
-                return new_object(identifier, node.cls, slots, self.names)
+                return new_object(self._temporary(node), node.cls, slots, self.names)
         statements = [py.evaluate(self.kept(node))]
         if node.op in ("new_list", "new_dict"):
             each = ELEMENT_BYTES if node.op == "new_list" else ENTRY_BYTES

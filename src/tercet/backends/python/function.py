@@ -243,15 +243,19 @@ class _Writer:
     ) -> list[ast.stmt]:
         primitive = op.primitive
         arms = []
+        temporaries: dict[str, None] = {}
         if fast:
             for choice in select_cases(primitive, kinds_in(state, op)).choices[:_MAX_CASES]:
                 writer = CaseWriter(choice, args, self.names)
                 conditions = writer.conditions()
                 statements, result = writer.body()
                 arms.append((conditions, [*statements, py.assign(target, result)]))
+                temporaries.update(dict.fromkeys(writer.temporaries))
         body = self.slow(op, primitive, target, args)
         for conditions, statements in reversed(arms):
             body = [py.when(py.every(conditions), statements, body)] if conditions else statements
+        if self.drops_strings:
+            body += [py.assign(temporary, py.literal(None)) for temporary in temporaries]
         if primitive.steps:
             body.insert(0, py.adjust_task("fuel", ast.Sub(), py.literal(primitive.steps)))
         return body

@@ -76,7 +76,7 @@ class Assignments(Expressions):
         old = target.load()
         values = [self.value(part) for part in parts]
         may_be_text = target.silent and (target.type.untyped or target.type is STRING)
-        if not may_be_text or (not target.textual and all(value.is_number for value in values)):
+        if not may_be_text:
             self._store_sum(span, target, old, values)
             return
 

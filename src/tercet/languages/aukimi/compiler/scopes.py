@@ -16,7 +16,7 @@ from tercet.source.symbols import Symbol
 class Variable:
     __slots__ = (
         "by_reference", "early", "from_start", "guarded", "is_global", "name", "owns", "placed",
-        "reach", "settled", "symbol", "textual", "type", "written",
+        "reach", "settled", "symbol", "type", "written",
     )  # fmt: skip
 
     def __init__(self, name: tree.Name, *, is_global: bool) -> None:
@@ -34,7 +34,7 @@ class Variable:
         self.by_reference = False
         self.owns = True
         """Whether nothing else holds its value, which an untyped parameter shares."""
-        self.written = self.early = self.placed = self.textual = False
+        self.written = self.early = self.placed = False
         self.symbol: Symbol | None = None
 
 
@@ -226,7 +226,6 @@ class Scopes:
 
 def _note(variable: Variable, use: Use) -> None:
     variable.written |= use.assignment is not None or use.placed
-    variable.textual |= use.textual
 
 
 def _resizes(declaration: tree.Declare, kind: Type) -> bool:

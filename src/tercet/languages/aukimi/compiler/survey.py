@@ -12,7 +12,7 @@ class Use:
     """All that one body does with one name."""
 
     __slots__ = (
-        "assignment", "counts", "declarations", "early", "first", "named", "placed", "textual",
+        "assignment", "counts", "declarations", "early", "first", "named", "placed",
     )  # fmt: skip
 
     def __init__(self, first: tree.Name) -> None:
@@ -27,8 +27,6 @@ class Use:
         """Whether it may be passed by `REF`, or have a handle."""
         self.early = False
         """Whether it may be read before this body has stored to it."""
-        self.textual = False
-        """Whether a literal string is assigned to it."""
 
 
 class Survey:
@@ -76,18 +74,16 @@ class Survey:
             use = self.uses[name.key] = Use(name)
         return use
 
-    def _stored(self, name: tree.Name, value: tree.Expression | None = None) -> Use:
+    def _stored(self, name: tree.Name) -> Use:
         use = self._use(name)
         use.named = True
-        if isinstance(value, tree.Literal) and isinstance(value.value, str):
-            use.textual = True
         # After a jump, a statement may have been skipped.
         if not self.jumps:
             self._ready[name.key] = None
         return use
 
-    def _assigned(self, name: tree.Name, value: tree.Expression | None) -> Use:
-        use = self._stored(name, value)
+    def _assigned(self, name: tree.Name) -> Use:
+        use = self._stored(name)
         use.assignment = use.assignment or name
         return use
 
@@ -110,7 +106,7 @@ class Survey:
                 # A literal is written over what an array holds.
                 if node.operator != "=" or isinstance(node.value, tree.ArrayLiteral):
                     self._read(name)
-                self._assigned(name, node.value)
+                self._assigned(name)
             case tree.Assign():
                 self._read(node.target, node.value)
             case tree.Call():
@@ -122,13 +118,13 @@ class Survey:
                 self._block(node.otherwise)
             case tree.Declare():
                 self._read(*(node.type.bounds if node.type else ()), node.value)
-                self._stored(node.name, node.value).declarations.append(node)
+                self._stored(node.name).declarations.append(node)
             case tree.Leave():
                 self.has_end |= node.word == "END"
                 self._read(node.value)
             case tree.For():
                 self._read(node.first)
-                self._assigned(node.counter, None).counts = True
+                self._assigned(node.counter).counts = True
                 self._read(node.last, node.step)
                 self._block(node.body)
             case tree.Loop():

@@ -13,7 +13,6 @@ from tercet.languages.aukimi.values.types import (
     NUMBER,
     STRING,
     UNTYPED,
-    UNTYPED_TEXT,
     ArrayType,
     ChainType,
     RecordType,
@@ -41,11 +40,6 @@ class Target(ABC):
         self.span = span
         self.type = kind
         self.sure = sure
-
-    @property
-    def textual(self) -> bool:
-        """Whether it is likely to hold a string."""
-        return self.type is STRING or self.type is UNTYPED_TEXT
 
     @abstractmethod
     def load(self) -> Typed: ...
@@ -80,10 +74,6 @@ class VariableTarget(Target):
             self._slot = emitter.unit.module.global_index(variable.name.key)
         elif variable not in emitter.locals:
             emitter.locals[variable] = emitter.builder.variable(variable.name.text)
-
-    @property
-    def textual(self) -> bool:
-        return super().textual or self.variable.textual
 
     def raw(self) -> Operand:
         """Read it, whether or not it has been stored to."""
@@ -243,10 +233,6 @@ class FieldTarget(Part):
         if not self.owner.type.untyped:
             return []
         return self.emitter.variants.field_types(self.name.key)
-
-    @property
-    def textual(self) -> bool:
-        return super().textual or STRING in self._candidates or UNTYPED_TEXT in self._candidates
 
     def load(self) -> Typed:
         get = self.emitter.variants.get_field(self.owner.type, self.sure, self.name.key)

@@ -12,7 +12,7 @@ from tercet.languages.scscript.lowering.variables import ZERO
 from tercet.languages.scscript.printing import as_text
 from tercet.languages.scscript.tree import Expression
 from tercet.runtime.fast import SMALL
-from tercet.runtime.kinds import NUMBER, STR, within
+from tercet.runtime.kinds import STR
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.source.recursion import recursive
 
@@ -105,7 +105,7 @@ class Assignments(Expressions, ABC):
 
 
 def _appended(node: tree.Assign) -> list[Expression]:
-    """Return what `node` adds to its own target, in order, if that may be building a Str."""
+    """Return what `node` adds to its own target, in order."""
     addends: list[Expression] = []
     if node.operator == "+":
         addends.append(node.value)
@@ -116,13 +116,7 @@ def _appended(node: tree.Assign) -> list[Expression]:
             first = first.left
         if not addends or not _same_place(first, node.target):
             return []
-    # Writing an element or an entry takes much code, and appending writes three times.
-    cheap = isinstance(node.target, tree.Name)
-    counts = all(
-        within(tree.plain_kind(addend), NUMBER) and (isinstance(addend, tree.Constant) or not cheap)
-        for addend in addends
-    )
-    return [] if counts else addends[::-1]
+    return addends[::-1]
 
 
 @recursive
