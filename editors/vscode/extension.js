@@ -26,7 +26,7 @@ async function start(watcher) {
     await client.start();
   } catch {
     vscode.window.showErrorMessage(
-      `Cannot start "${command} lsp". Install tercet[lsp], and check the settings tercet.path and tercet.api.`,
+      `Cannot start "${command} lsp". Install Tercet with its lsp extra, and check the settings tercet.path and tercet.api.`,
     );
   }
 }

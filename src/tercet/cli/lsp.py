@@ -30,7 +30,10 @@ def command(lang: str | None, api: str | None) -> None:
     if not sys.flags.safe_path and sys.path[0] in ("", os.getcwd()):
         del sys.path[0]
     if find_spec("pygls") is None:
-        raise click.UsageError("The language server needs an extra: pip install 'tercet[lsp]'")
+        raise click.UsageError(
+            "The language server needs pygls, the `lsp` extra. To install it, run"
+            ' `pip install ".[lsp]"` in the folder of Tercet\'s source'
+        )
     from tercet.cli.check import setups
     from tercet.tools.lsp.server import Server
     from tercet.tools.lsp.workspace import Workspace
