@@ -1,5 +1,6 @@
 """Each limit at its edge and one past it. The languages' own hostile scripts are in their cases."""
 
+import platform
 import subprocess
 import sys
 import threading
@@ -314,3 +315,55 @@ def test_the_process_grows_by_at_most_three_times_the_limit(backend):
     *limits, growth = done.stdout.split()
     assert limits == ["memory"] * 3
     assert float(growth) <= 3
+
+
+CYCLES = """
+import resource, sys, tercet
+engine = tercet.Engine(backend=sys.argv[1], limits=tercet.Limits(memory=24 << 20, seconds=60))
+program = engine.compile('''
+    Var Kept, Long = Str.Join(Arr.New(100000, "0123456789"), "");
+    Function Knot(N)() { Var A = [0, Long + N]; A[0] = A; Return A; }
+    Function Young(N)() { While (N--) Knot(N); }
+    Function Old(N)() {
+        Var Pool = [];
+        While (Arr.Len(Pool) < 50 * N) Arr.Push(Pool, [0, 0]);
+        While (N--) { Var A = Pool[N]; Pool[N] = 0; A[0] = A; A[1] = Long + N; }
+    }
+    Function Keep(N)() { Kept = Knot(N); While (N--) Arr.Push(Kept, Long + N); }
+''', "scscript")
+script = engine.load(program)
+for name in ("Young", "Old", "Keep"):
+    script.call(name, 1)
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+script.call("Young", 300)
+script.call("Old", 300)
+for _ in range(20):
+    with engine.load(program) as brief:
+        brief.call("Keep", 15)
+print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024 / 24)
+"""
+
+
+@pytest.mark.skipif(not Path("/proc").is_dir(), reason="ru_maxrss is in KiB on Linux only")
+def test_garbage_in_cycles_does_not_pile_up(backend):
+    growth = subprocess.check_output([sys.executable, "-c", CYCLES, backend], text=True)
+    assert float(growth) <= 3
+
+
+PLAIN_GARBAGE = """
+import gc, tercet
+engine = tercet.Engine(backend="python", limits=tercet.Limits(memory=16 << 20, seconds=60))
+script = engine.load(engine.compile('''
+    Var Long = Str.Join(Arr.New(100000, "0123456789"), "");
+    Function Churn(N)() { Var Text; While (N--) Text = Long + N; Return Text == ""; }
+''', "scscript"))
+script.call("Churn", 50)
+before = gc.get_stats()[2]["collections"]
+script.call("Churn", 500)
+print(gc.get_stats()[2]["collections"] - before)
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="The heap is measured through glibc")
+def test_garbage_without_cycles_costs_the_host_no_collection():
+    assert int(subprocess.check_output([sys.executable, "-c", PLAIN_GARBAGE])) == 0

@@ -8,7 +8,7 @@ from sys import getrefcount
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, cast
 
-from tercet.embed import memory
+from tercet.embed import cycles, memory
 from tercet.embed.clocks import TICKS, to_ticks
 from tercet.embed.errors import (
     Fatal,
@@ -100,6 +100,7 @@ class Resident(Instance):
         self.charged = 0
         """The bytes found alive by the last walk, and all that was allocated since."""
         self.walk_at = limits.memory or UNBOUNDED
+        self.tally = cycles.Tally(self.walk_at)
 
         least, most = scheduler.slice_bounds
         self.slice = max(least, min(_FIRST_SLICE, most))
@@ -150,6 +151,8 @@ class Resident(Instance):
             self.variables = {}
             self.retired.clear()
             self.border.forget()
+            charged, self.charged = self.charged, 0
+            self.tally.note(charged, 0)
 
     def check_usable(self) -> None:
         self.scheduler.check_thread()
@@ -398,6 +401,9 @@ class Resident(Instance):
                 self._check_time(job)
                 if job.since >= job.until:
                     self.preempt(job)
+            else:
+                self.tally.note(before, alive)
+                self._check_time(job)
             self.slice_seconds = 0.0
         if alive + size > limit:
             self.walk_at = limit

@@ -1,0 +1,97 @@
+"""Frees the garbage that scripts leave in cycles.
+
+Python's collector is paced by the number of objects, so it lets gigabytes pile up in a few arrays
+that hold themselves. But a collection goes through the host's whole heap and cannot pause, and
+most garbage has no cycle. So one is made only when scripts have dropped much, and the heap has
+grown nonetheless. There is one heap, and so one tally for all engines.
+"""
+
+import gc
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+_LEAST_SLACK = 4 << 20
+_LARGEST_SMALL_BLOCK = 512  # SMALL_REQUEST_THRESHOLD in CPython's allocator
+
+_dropped = 0
+_levels: list[int] | None = None
+"""The lowest that each gauge has read since the last collection."""
+
+
+class Tally:
+    """What the walks of one script have found."""
+
+    __slots__ = ("most_alive", "slack")
+
+    def __init__(self, limit: int) -> None:
+        self.slack = max(limit // 4, _LEAST_SLACK)
+        self.most_alive = 0
+
+    def note(self, charged: int, alive: int) -> None:
+        """Of `charged` bytes, only `alive` are still held. Collect the rest if it is in cycles."""
+        global _levels
+        self.most_alive = max(self.most_alive, alive)
+        if self.most_alive - alive > 2 * self.slack:
+            # The levels may include this data, so it could lie dead without their rising.
+            self.most_alive, _levels = alive, None
+        _count_dropped(max(charged - alive, 0), self.slack)
+
+
+def _count_dropped(size: int, slack: int) -> None:
+    global _dropped, _levels
+    _dropped += size
+    if _dropped < slack:
+        return
+    _dropped = 0
+    levels, now = _levels, _read_gauges()
+    if levels and now and all(new - old < slack for old, new in zip(levels, now, strict=True)):
+        _levels = list(map(min, levels, now))
+    else:
+        gc.collect()
+        _levels = _read_gauges()
+
+
+def _read_gauges() -> list[int] | None:
+    """Measure large blocks, small blocks and the process, in bytes. It takes Linux and glibc.
+
+    The size of the process would not do alone: freed memory often stays in it, and so every
+    collection would raise the level at which the next is made.
+    """
+    large_blocks = _malloc_gauge()
+    if large_blocks is None:
+        return None
+    import resource
+
+    try:
+        pages = int(Path("/proc/self/statm").read_bytes().split()[1])
+    except OSError:
+        return None
+    small_blocks = sys.getallocatedblocks() * _LARGEST_SMALL_BLOCK
+    return [large_blocks(), small_blocks, pages * resource.getpagesize()]
+
+
+@cache
+def _malloc_gauge() -> Callable[[], int] | None:
+    import ctypes
+
+    if sys.platform != "linux" or not hasattr(libc := ctypes.CDLL(None), "mallinfo2"):
+        return None
+
+    class Statistics(ctypes.Structure):
+        _fields_ = (
+            ("_arena_to_hblks", ctypes.c_size_t * 4),
+            ("hblkhd", ctypes.c_size_t),
+            ("_usmblks_fsmblks", ctypes.c_size_t * 2),
+            ("uordblks", ctypes.c_size_t),
+            ("_fordblks_keepcost", ctypes.c_size_t * 2),
+        )
+
+    libc.mallinfo2.restype = Statistics
+
+    def in_use() -> int:
+        statistics = libc.mallinfo2()
+        return int(statistics.hblkhd + statistics.uordblks)
+
+    return in_use
