@@ -1,6 +1,6 @@
 """What embedding costs: memory, leaks, the length of a step, and calls in both directions.
 
-    uv run --group bench python benchmarks/embedding.py [NAME...] [--scale 0.1]
+    python dev.py bench embedding [NAME...] [--scale 0.1]
 
 Each figure is a ratio, taken in a process of its own. Memory is read from /proc, so Linux only.
 """
@@ -209,14 +209,24 @@ def stepping(lang, scale):
     engine, program = start(lang)
     for _ in range(100):
         engine.load(program).start("Spin")
-    times = []
-    for _ in range(int(1000 * scale)):
-        began = time.perf_counter()
+
+    def step():
         assert engine.step(budget_ms=4).busy
-        times.append((time.perf_counter() - began) * 1000)
-    times.sort()
-    p99 = times[int(len(times) * 0.99)]
-    return p99 / 4, f"{p99:.2f} ms, longest {times[-1]:.2f} ms; target 1.5"
+
+    def spin():
+        """Keep to the budget exactly, to show what the machine's own pauses add."""
+        end = time.perf_counter() + 0.004
+        while time.perf_counter() < end:
+            pass
+
+    times = {step: [], spin: []}
+    for _ in range(int(3000 * scale)):
+        for action, taken in times.items():
+            began = time.perf_counter()
+            action()
+            taken.append((time.perf_counter() - began) * 1000)
+    ours, floor = (sorted(taken)[int(len(taken) * 0.99)] for taken in times.values())
+    return ours / 4, f"{ours:.2f} ms, and {floor:.2f} ms for a bare 4 ms wait; target 1.5"
 
 
 def host_call(lang, scale):

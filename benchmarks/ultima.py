@@ -1,6 +1,6 @@
 """How fast the offline Ultima world runs: an hour of examples/ultima/mining.sc.
 
-    uv run python -m benchmarks.ultima
+    python dev.py bench ultima
 
 The time is that of the whole `tercet run` process, start-up included.
 """
