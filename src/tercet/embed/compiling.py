@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ Reader: TypeAlias = Callable[[str], tuple[str, str]]
 """Takes a path in the granted folder; gives its one spelling and its text, or `FileRefused`."""
 
 _MAX_SOURCE_BYTES = 4 * MAX_SOURCE_LENGTH
+_MANY_OBJECTS = 50_000
 _TOO_LONG = f"A program may have at most {MAX_SOURCE_LENGTH:,} characters, with all it includes"
 
 
@@ -90,7 +92,13 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
-            gc.enable()
+            try:
+                # Python would go through so many once for each generation, and then the whole heap.
+                made = gc.get_count()[0]
+                if made > _MANY_OBJECTS and made > sys.getallocatedblocks() // 4:
+                    gc.collect()
+            finally:
+                gc.enable()
 
 
 class _Includes(Includes):
