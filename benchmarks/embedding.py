@@ -239,26 +239,36 @@ def host_call(lang, scale):
     return ours / peer, f"{ours / count * 1e9:.0f} ns against {peer / count * 1e9:.0f}; target 0.4"
 
 
-def script_call(lang, scale):
-    """script.call of a trivial function, against lupa"""
+def calling(lang, arguments):
     engine, program = start(lang)
-    script, trivial, count = engine.load(program), lua().globals().trivial, int(100_000 * scale)
+    script, trivial, count = engine.load(program), lua().globals().trivial, len(arguments)
 
     def call_ours():
-        for number in range(count):
-            script.call("Trivial", number)
+        for argument in arguments:
+            script.call("Trivial", argument)
 
     def call_theirs():
-        for number in range(count):
-            trivial(number)
+        for argument in arguments:
+            trivial(argument)
 
     ours, peer = best_seconds(call_ours, call_theirs)
-    return ours / peer, f"{ours / count * 1e9:.0f} ns against {peer / count * 1e9:.0f}; target 8"
+    return ours / peer, f"{ours / count * 1e9:.0f} ns against {peer / count * 1e9:.0f}"
+
+
+def script_call(lang, scale):
+    """script.call of a trivial function, against lupa"""
+    ratio, detail = calling(lang, range(int(100_000 * scale)))
+    return ratio, f"{detail}; target 8"
+
+
+def text_call(lang, scale):
+    """The same with text, which makes the call need a task"""
+    return calling(lang, ["ore"] * int(100_000 * scale))
 
 
 MEASURES = {
     measure.__name__: measure
-    for measure in (waiting, loading, reloading, stepping, host_call, script_call)
+    for measure in (waiting, loading, reloading, stepping, host_call, script_call, text_call)
 }
 
 
