@@ -2,8 +2,8 @@
 
 import gc
 import os
-import sys
 import posixpath
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
