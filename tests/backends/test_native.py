@@ -13,7 +13,7 @@ import pytest
 
 import tercet
 from tercet.backends.native import compiler, layout, loading
-from tercet.embed import executable, promotion
+from tercet.embed import cycles, executable, promotion
 from tercet.embed.executable import AT_ONCE, Executable
 from tercet.runtime.values import MISSING
 from tests.backends.differential import LANGUAGES, LIMITS, generate, quick_llvm
@@ -91,6 +91,7 @@ def watched_counts(code):
 
 
 def assert_level(code, work):
+    cycles._read_gauges()  # Its first use imports modules, and any `close` may bring that on.
     for _ in range(20):
         work()
     blocks, counts = watched_counts(code)
