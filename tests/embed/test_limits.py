@@ -278,6 +278,18 @@ def test_many_small_calls_cannot_creep_past_the_limit(one):
             script.call("Add")
 
 
+def test_a_script_that_keeps_more_than_the_limit_fails_each_later_call(sc):
+    sc.limit(memory=1 << 20)
+    text = """
+        Var Kept = [];
+        Function Fill()() While (1) Arr.Push(Kept, [1, 2]);
+        Function Count()() Return Arr.Len(Kept);"""
+    script = sc.engine.load(sc.engine.compile(text, "scscript"))
+    for name in ("Fill", "Count", "Fill", "Count"):
+        with pytest.raises(tercet.LimitError, match="memory"):
+            script.call(name)
+
+
 def test_the_walk_can_be_paused(one):
     one.limit(memory=1 << 20)
     script = one.load("def Go(); var a = []; loop; Arr.Push(a, [1, 2]); end; end")

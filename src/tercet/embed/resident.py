@@ -407,6 +407,8 @@ class Resident(Instance):
             self.slice_seconds = 0.0
         if alive + size > limit:
             self.walk_at = limit
+            # The next call then polls at once, and so cannot add to data that is past the limit.
+            job.limit_fuel(0)
             amount = f"{limit / (1 << 20):,g} MiB" if limit >= 1 << 20 else f"{limit:,} bytes"
             raise LimitReached("memory", f"The script needs more than its memory limit of {amount}")
         self.charged = alive + size + max(self.charged - before, 0)

@@ -66,12 +66,12 @@ def test_every_name_of_the_library_is_described():
 def test_small_results_of_wide_text_are_charged_at_their_size(call, backend):
     source = f"""
         Var S = " " + Str.Join(Arr.New(120, "ΐ😀"), ""), Kept = [];
-        Function Fill()() While (True) Arr.Push(Kept, {call});
-        Function Count()() Return Arr.Len(Kept);"""
-    limit = 2 << 20
-    with tercet.Engine(backend=backend, limits=tercet.Limits(memory=limit)) as engine:
+        Function Fill()() While (True) {{ Arr.Push(Kept, {call}); Show.Line(); }}"""
+    limit, lines = 2 << 20, []
+    limits = tercet.Limits(memory=limit)
+    with tercet.Engine(backend=backend, limits=limits, output=lines.append) as engine:
         script = engine.load(engine.compile(source, lang="scscript"))
-        with pytest.raises(tercet.LimitError):
+        with pytest.raises(tercet.LimitError, match="memory"):
             script.call("Fill")
-        # Each result takes 1,000 bytes or more.
-        assert script.call("Count") * 1000 < 1.5 * limit
+    # Each result takes 1,000 bytes or more.
+    assert 0 < len(lines) * 1000 < 1.5 * limit
