@@ -119,6 +119,19 @@ def test_a_host_with_no_event_loop_can_offer_async_functions(one):
     one.engine.step()
 
 
+@pytest.mark.parametrize("turns", range(8))
+def test_a_coroutine_wakes_its_script_in_whichever_turn_of_the_loop_it_ends(one, turns):
+    async def gate(_):
+        for _ in range(turns):
+            await asyncio.sleep(0)
+
+    offer_score(one, gate)
+    task = one.load("def Go(); return Score(10) + Score(20) + Score(50); end").start("Go")
+    for _ in range(40):
+        one.engine.step()
+    assert task.result == 17
+
+
 def test_a_blocking_call_inside_the_loop_names_call_async(one):
     offer_score(one)
     script = one.load(ASK)

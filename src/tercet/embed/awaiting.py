@@ -55,7 +55,7 @@ class Bridge:
             return await call()
 
         future = self.awaiting[job] = loop.create_task(run())
-        future.add_done_callback(lambda _: self._scheduler.unblock(job))
+        future.add_done_callback(lambda _: self._unblock_if_done(job))
         try:
             resident.wait(job, BLOCKED)
         finally:
@@ -66,12 +66,20 @@ class Bridge:
             raise Cancelled
         return future.result()
 
+    def _unblock_if_done(self, job: Job) -> None:
+        future = self.awaiting.get(job)
+        if future is not None and future.done():
+            self._scheduler.unblock(job)
+
     def wait(self, seconds: float) -> bool:
         """Run the engine's own loop until there is news. Return False if it has nothing to run."""
         loop = self._own_loop
         if loop is None or _running_loop() is not None or not asyncio.all_tasks(loop):
             return False
         loop.run_until_complete(self._await_news(seconds))
+        # A coroutine that ended in the loop's last turn has not had its callback.
+        for job in self.awaiting:
+            self._unblock_if_done(job)
         return True
 
     # The host waits
