@@ -153,7 +153,7 @@ def test_endless_recursion_through_the_host(both):
 
 def deep_work(backend, depth=10_000):
     bench = Bench("scscript", backend)
-    bench.limit(depth=depth)
+    bench.limit(depth=depth, seconds=None)
     bench.api.function(lambda action: action(), name="Back")
     with bench.engine:
         script = bench.load(f"{DOWN}; def Go(); Back(Go); end{ONE}")
