@@ -7,10 +7,10 @@ grown nonetheless. There is one heap, and so one tally for all engines.
 """
 
 import gc
+import os
 import sys
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 _LEAST_SLACK = 4 << 20
 _LARGEST_SMALL_BLOCK = 512  # SMALL_REQUEST_THRESHOLD in CPython's allocator
@@ -62,14 +62,13 @@ def _read_gauges() -> list[int] | None:
     large_blocks = _malloc_gauge()
     if large_blocks is None:
         return None
-    import resource
-
     try:
-        pages = int(Path("/proc/self/statm").read_bytes().split()[1])
+        with open("/proc/self/statm", "rb") as sizes:
+            pages = int(sizes.read().split()[1])
     except OSError:
         return None
     small_blocks = sys.getallocatedblocks() * _LARGEST_SMALL_BLOCK
-    return [large_blocks(), small_blocks, pages * resource.getpagesize()]
+    return [large_blocks(), small_blocks, pages * os.sysconf("SC_PAGE_SIZE")]
 
 
 @cache
