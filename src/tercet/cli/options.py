@@ -5,12 +5,14 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from tercet.embed.api import Api
+from tercet.embed.engine import BACKENDS
 from tercet.embed.errors import LoadError, UsageError
 from tercet.languages import NAMES, SUFFIXES
 from tercet.source.diagnostics import printable
@@ -92,6 +94,28 @@ api_option = click.option(
     metavar="MODULE:NAME",
     callback=_load_api,
     help="Import a tercet.Api, and offer it to the script.",
+)
+virtual_time_option = click.option(
+    "--virtual-time", is_flag=True, help="Make every wait pass at once."
+)
+seed_option = click.option("--seed", type=int, metavar="N", help="Make random numbers repeat.")
+
+# Each command gives these its own `help`.
+backend_option = partial(click.option, "--backend", type=click.Choice(BACKENDS), default="auto")
+timeout_option = partial(click.option, "--timeout", type=Seconds(0, min_open=True))
+memory_option = partial(
+    click.option,
+    "--memory",
+    type=click.IntRange(1, 1 << 30),
+    default=1024,
+    metavar="MIB",
+    show_default=True,
+)
+files_option = partial(
+    click.option, "--files", type=click.Path(exists=True, file_okay=False), metavar="DIR"
+)
+world_option = partial(
+    click.option, "--world", type=click.Path(exists=True, dir_okay=False), metavar="TOML"
 )
 
 

@@ -14,7 +14,7 @@ from tercet.cli.hosts import ULTIMA, combine, default_api, with_assertions
 from tercet.cli.rendering import show_diagnostics, show_error
 from tercet.cli.run import StandardOutput
 from tercet.embed.api import Api
-from tercet.embed.engine import BACKENDS, Engine
+from tercet.embed.engine import Engine
 from tercet.embed.errors import InternalError, LimitError, RunError, StoppedError
 from tercet.embed.folders import Folder
 from tercet.embed.limits import Limits
@@ -33,34 +33,15 @@ _INTERRUPTED = 128 + 2
 @click.command("repl")
 @click.argument("language", type=click.Choice(NAMES), metavar="LANGUAGE", required=False)
 @click.option("--lang", type=click.Choice(NAMES), help="The language, as an option.")
-@click.option("--backend", type=click.Choice(BACKENDS), default="auto", help="As for `tercet run`.")
-@click.option("--virtual-time", is_flag=True, help="Make every wait pass at once.")
-@click.option(
-    "--timeout",
-    type=options.Seconds(0, min_open=True),
-    help="Fail an entry that computes this long without a wait.",
+@options.backend_option(help="As for `tercet run`.")
+@options.virtual_time_option
+@options.timeout_option(help="Fail an entry that computes this long without a wait.")
+@options.memory_option(help="Fail an entry on holding more than this.")
+@options.seed_option
+@options.files_option(
+    help="Let entries read and write this folder. Without it they may read the current one."
 )
-@click.option(
-    "--memory",
-    type=click.IntRange(1, 1 << 30),
-    default=1024,
-    metavar="MIB",
-    help="Fail an entry on holding more than this.",
-    show_default=True,
-)
-@click.option("--seed", type=int, metavar="N", help="Make random numbers repeat.")
-@click.option(
-    "--files",
-    type=click.Path(exists=True, file_okay=False),
-    metavar="DIR",
-    help="Let entries read and write this folder. Without it they may read the current one.",
-)
-@click.option(
-    "--world",
-    type=click.Path(exists=True, dir_okay=False),
-    metavar="TOML",
-    help="The offline world for `UO.` commands. It implies --virtual-time.",
-)
+@options.world_option(help="The offline world for `UO.` commands. It implies --virtual-time.")
 @click.option("--trace", is_flag=True, help="Show what `UO.` commands do, on standard error.")
 @options.api_option
 @click.pass_context

@@ -10,7 +10,7 @@ import click
 from tercet.cli import Setting, hosts, options
 from tercet.embed.api import Api
 from tercet.embed.compiling import choose_language
-from tercet.embed.engine import BACKENDS, Engine, Failure
+from tercet.embed.engine import Engine, Failure
 from tercet.embed.errors import InternalError, LimitError, RunError, UsageError
 from tercet.embed.folders import Folder
 from tercet.embed.limits import Limits
@@ -26,38 +26,19 @@ _MAX_REMEMBERED = 1000
 @options.file_argument
 @options.lang_option
 @click.option("--entry", metavar="NAME", help="The function to run, in place of the usual one.")
-@click.option(
-    "--backend",
-    type=click.Choice(BACKENDS),
-    default="auto",
-    help="auto moves hot code to machine code; python never does; native does before any runs.",
+@options.backend_option(
+    help="auto moves hot code to machine code; python never does; native does before any runs."
 )
-@click.option("--virtual-time", is_flag=True, help="Make every wait pass at once.")
+@options.virtual_time_option
 @click.option("--frames", type=click.IntRange(0), metavar="N", help="Stop after N frames.")
 @click.option(
     "--for", "seconds", type=options.Seconds(0), help="Stop when the clock has moved this far."
 )
-@click.option(
-    "--timeout",
-    type=options.Seconds(0, min_open=True),
-    help="Fail after computing this long without a wait.",
-)
-@click.option(
-    "--memory",
-    type=click.IntRange(1, 1 << 30),
-    default=1024,
-    metavar="MIB",
-    help="Fail on holding more than this.",
-    show_default=True,
-)
-@click.option("--seed", type=int, metavar="N", help="Make random numbers repeat.")
+@options.timeout_option(help="Fail after computing this long without a wait.")
+@options.memory_option(help="Fail on holding more than this.")
+@options.seed_option
 @options.encoding_option
-@click.option(
-    "--files",
-    type=click.Path(exists=True, file_okay=False),
-    metavar="DIR",
-    help="Let the script read and write this folder.",
-)
+@options.files_option(help="Let the script read and write this folder.")
 @click.option(
     "--screenshot",
     type=click.Path(dir_okay=False),
@@ -65,12 +46,7 @@ _MAX_REMEMBERED = 1000
     help="Save a game's last frame.",
 )
 @click.option("--watch", is_flag=True, help="Reload a game's scripts whenever they are saved.")
-@click.option(
-    "--world",
-    type=click.Path(exists=True, dir_okay=False),
-    metavar="TOML",
-    help="The offline world for an Ultima macro. It implies --virtual-time.",
-)
+@options.world_option(help="The offline world for an Ultima macro. It implies --virtual-time.")
 @click.option("--trace", is_flag=True, help="Show what an Ultima macro does, on standard error.")
 @click.option(
     "--trace-file",

@@ -15,7 +15,7 @@ from tercet.cli.check import setups
 from tercet.cli.rendering import Line
 from tercet.embed.api import Api
 from tercet.embed.compiling import choose_language
-from tercet.embed.engine import BACKENDS, Engine
+from tercet.embed.engine import Engine
 from tercet.embed.errors import InternalError, LoadError, RunError, ScriptError, UsageError
 from tercet.embed.folders import Folder, replace_file
 from tercet.embed.limits import Limits
@@ -49,22 +49,15 @@ class _Choices(NamedTuple):
 )
 @options.lang_option
 @click.option("-k", "pattern", default="", metavar="TEXT", help="Only tests with this in the name.")
-@click.option(
-    "--world",
-    type=click.Path(exists=True, dir_okay=False),
-    metavar="TOML",
-    help="The Ultima world for every test, in place of the one beside each script.",
+@options.world_option(
+    help="The Ultima world for every test, in place of the one beside each script."
 )
 @click.option("--trace", is_flag=True, help="Show what each Ultima macro does, on standard error.")
-@click.option(
-    "--timeout",
-    type=options.Seconds(0, min_open=True),
-    default=Limits().seconds,
-    show_default=True,
-    help="Fail a test that computes for longer.",
+@options.timeout_option(
+    default=Limits().seconds, show_default=True, help="Fail a test that computes for longer."
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="For other random numbers.")
-@click.option("--backend", type=click.Choice(BACKENDS), default="auto", help="As for `tercet run`.")
+@options.backend_option(help="As for `tercet run`.")
 @click.option(
     "--junit",
     type=click.Path(dir_okay=False),
