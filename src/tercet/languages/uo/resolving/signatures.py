@@ -119,12 +119,20 @@ def _check_list(session: Session, parameters: list[tree.Parameter], taken: set[s
             session.error("bad-parameter", message, parameter.span, "Move it to the end")
 
 
-def event(session: Session, syntax: tree.Event, parent: Module | None) -> Event:
-    name, module = full_name(syntax, parent), module_of(parent)
-    symbol = symbol_for(session, syntax, "event", parent, syntax.span)
+def _declare_header(
+    session: Session, syntax: tree.Event | tree.External, kind: SymbolKind, parent: Module | None
+) -> Symbol:
+    """Declare what has parameters and no body."""
+    symbol = symbol_for(session, syntax, kind, parent, syntax.span)
     symbol.parameters = tuple(parameter.span.text for parameter in syntax.parameters)
     session.check_name(syntax.name)
     _check_list(session, syntax.parameters, set())
+    return symbol
+
+
+def event(session: Session, syntax: tree.Event, parent: Module | None) -> Event:
+    name, module = full_name(syntax, parent), module_of(parent)
+    symbol = _declare_header(session, syntax, "event", parent)
     parameters = []
     for each in syntax.parameters:
         if each.optional or each.mode == "ParamArray":
@@ -141,10 +149,7 @@ def external(session: Session, syntax: tree.External, parent: Module | None) -> 
         session.error("bad-declare", message, span, fix)
 
     module = module_of(parent)
-    symbol = symbol_for(session, syntax, "function", parent, syntax.span)
-    symbol.parameters = tuple(parameter.span.text for parameter in syntax.parameters)
-    session.check_name(syntax.name)
-    _check_list(session, syntax.parameters, set())
+    symbol = _declare_header(session, syntax, "function", parent)
     parameters = []
     for each in syntax.parameters:
         type_ = session.known_type(each.type, module)
