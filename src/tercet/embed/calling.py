@@ -34,6 +34,7 @@ def complete(resident: Resident, body: Callable[..., Any], *args: Any) -> Any:
         raise UsageError("The script is paused, so a call would never end. Resume it first")
     job = new_job(resident, body, args)
     job.budget.claimed = True
+    job.context = leg.gr_context
     if outer is not None:
         nest(scheduler, outer, job)
     else:

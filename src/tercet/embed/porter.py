@@ -88,7 +88,7 @@ def call(resident: Resident, invoker: Invoker, args: Sequence[Any]) -> Any:
     budget = job.budget = _Awaited()
     job.number = scheduler.jobs_started
     start, leg = job.granted - job.fuel, job.leg
-    leg.gr_context = caller.gr_context
+    leg.gr_context = job.context = caller.gr_context
     scheduler.porter = jobs[job] = None
     try:
         job.since = perf_counter()

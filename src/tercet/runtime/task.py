@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import Context, copy_context
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,7 @@ class Task:
         "alarm",
         "alarm_at",
         "allocated",
+        "context",
         "coroutines",
         "floor",
         "fuel",
@@ -74,6 +76,8 @@ class Task:
         self.alarm_at = 0
         self.state: Any = None
         """The language's own, for this task. A `Value` here counts as the script's memory."""
+        self.context: Context | None = copy_context()
+        """The context variables of whoever started it, which its host functions see."""
         self.leg: Leg
         self.coroutines: dict[Coroutine, None] = {}
         self.resumer: greenlet
@@ -226,11 +230,11 @@ class Task:
 
         `error` is raised in it where it was suspended. Once it has ended, call `finish`.
         """
-        resumer = self.resumer = getcurrent()
+        self.resumer = getcurrent()
         self.pending = error
         while True:
             leg = self.leg
-            leg.gr_context = resumer.gr_context
+            leg.gr_context = self.context
             leg.switch()
             if self.leg is not leg:
                 continue
