@@ -153,7 +153,9 @@ def _compile(text: str, optimise: bool) -> Any:
         module.verify()
         _optimise(module, machine, optimise)
         code = machine.emit_object(module)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(0))
+    # LLVM's own memory manager may put code and data further apart than the code can reach, and
+    # then aborts. llvmlite's keeps them together, but is the default only on Arm.
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(0), use_lmm=True)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return engine
