@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tercet.embed.api import Api
-    from tercet.embed.callbacks import Callback
     from tercet.embed.current import charge, current_script, next_frame, sleep, text_of
     from tercet.embed.engine import Engine, Failure, Report, run
-    from tercet.embed.errors import (
+    from tercet.embed.program import Program
+    from tercet.embed.script import Script
+    from tercet.embed.task import Task
+    from tercet.errors import (
         Error,
         FatalError,
         Frame,
@@ -20,11 +21,10 @@ if TYPE_CHECKING:
         StoppedError,
         UsageError,
     )
-    from tercet.embed.folders import Folder
-    from tercet.embed.limits import Limits
-    from tercet.embed.program import Program
-    from tercet.embed.script import Script
-    from tercet.embed.tasks import Task
+    from tercet.interop.api import Api
+    from tercet.interop.callbacks import Callback
+    from tercet.loading.folders import Folder
+    from tercet.scheduler.limits import Limits
     from tercet.source.diagnostics import Diagnostic, Fix
 
 __all__ = [
@@ -36,15 +36,15 @@ __all__ = [
 
 # Each name is imported when it is first used, so that importing one layer loads none above it.
 _HOMES = {
-    "embed.api": ("Api",),
-    "embed.callbacks": ("Callback",),
+    "interop.api": ("Api",),
+    "interop.callbacks": ("Callback",),
     "embed.current": ("charge", "current_script", "next_frame", "sleep", "text_of"),
     "embed.engine": ("Engine", "Failure", "Report", "run"),
-    "embed.folders": ("Folder",),
-    "embed.limits": ("Limits",),
+    "loading.folders": ("Folder",),
+    "scheduler.limits": ("Limits",),
     "embed.program": ("Program",),
     "embed.script": ("Script",),
-    "embed.tasks": ("Task",),
+    "embed.task": ("Task",),
     "source.diagnostics": ("Diagnostic", "Fix"),
 }
 
@@ -53,7 +53,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = next((home for home, names in _HOMES.items() if name in names), "embed.errors")
+        home = next((home for home, names in _HOMES.items() if name in names), "errors")
         value = globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
         return value
 

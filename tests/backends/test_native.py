@@ -13,9 +13,10 @@ import pytest
 
 import tercet
 from tercet.backends.native import compiler, layout, loading
-from tercet.embed import cycles, executable, promotion
+from tercet.embed import executable, promotion
 from tercet.embed.executable import AT_ONCE, Executable
 from tercet.runtime.values import MISSING
+from tercet.scheduler import cycles
 from tests.backends.differential import LANGUAGES, LIMITS, generate, quick_llvm
 from tests.harness import run
 

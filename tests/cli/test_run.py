@@ -199,7 +199,7 @@ def test_a_short_script_imports_nothing_heavy_and_any_output_is_written(tmp_path
     assert (process.returncode, stdout) == (0, "caf\\xe9 cr\\xe8me\n")
     imported = {line.rpartition("|")[2].strip() for line in stderr.splitlines()}
     assert "greenlet" in imported
-    assert not imported & {"llvmlite", "rich", "asyncio", "tercet.embed.binding"}
+    assert not imported & {"llvmlite", "rich", "asyncio", "tercet.interop.binding"}
 
 
 def test_ctrl_c_stops_a_script_at_once(tmp_path):

@@ -6,8 +6,8 @@ import pickle
 import pytest
 
 import tercet
-from tercet.embed import compiling
 from tercet.languages import language_named
+from tercet.loading import compiling
 from tercet.runtime.host import FileRefused, Host
 from tercet.source.limits import MAX_FILES, MAX_SOURCE_LENGTH
 from tercet.source.text import Source

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from tercet.cli.check import setups
-from tercet.embed.compiling import choose_language, read_source
+from tercet.loading.compiling import choose_language, read_source
 from tercet.source.text import Source
 from tercet.tools.check.files import reader_beside, script_files
 from tercet.tools.check.program import Checked

@@ -7,7 +7,7 @@ import pytest
 
 import tercet
 from tercet.cli.check import setups
-from tercet.embed.compiling import choose_language
+from tercet.loading.compiling import choose_language
 from tercet.tools.check.batch import Batch
 from tests.tools.samples import EXAMPLES, ROOT, check, setups_for
 

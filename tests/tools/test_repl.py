@@ -14,9 +14,9 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
 import tercet
-from tercet.embed.session import Session
 from tercet.languages import NAMES
 from tercet.tools.repl.completion import Names
+from tercet.tools.repl.session import Session
 from tercet.tools.repl.terminal import typed_entries
 from tests.generators import aukimi, scscript, uo
 from tests.harness import command

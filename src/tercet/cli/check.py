@@ -11,10 +11,10 @@ import click
 
 from tercet.cli import hosts, options
 from tercet.cli.rendering import show_diagnostics
-from tercet.embed.api import Api
-from tercet.embed.compiling import choose_language
-from tercet.embed.errors import UsageError
+from tercet.errors import UsageError
+from tercet.interop.api import Api
 from tercet.languages import SUFFIXES, language_named
+from tercet.loading.compiling import choose_language
 from tercet.source.diagnostics import Diagnostic, printable
 from tercet.source.text import Span
 from tercet.tools.check.batch import Batch

@@ -4,23 +4,15 @@ import os
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
-from tercet.embed.api import Api
+from tercet.cli.stage import Stage, WorldOptions, combine
 from tercet.embed.engine import Engine
-from tercet.embed.errors import UsageError
 from tercet.embed.program import Program
+from tercet.errors import UsageError
+from tercet.interop.api import Api
 
 ULTIMA = ("uo", "injection")
 _MAX_SKIMMED = 1 << 20
-
-
-class WorldOptions(NamedTuple):
-    """What `tercet run` is told about the offline Ultima world."""
-
-    file: str | None
-    trace: bool
-    trace_file: str | None
 
 
 def default_api(language: str, api: Api | None = None) -> Api:
@@ -44,43 +36,6 @@ def with_assertions(api: Api | None) -> Api:
     from tercet.hosts.assertions import assertions
 
     return combine(assertions(), api)
-
-
-def combine(host: Api, api: Api | None) -> Api:
-    """Return all that either offers. Where both have a name or a class, `api` wins."""
-    if api is None or not (api.functions or api.classes or api.variables):
-        return host
-    both = Api(incomplete=host.incomplete or api.incomplete)
-    for each in (api, host):
-        taken = {name.casefold() for name in (*both.functions, *both.variables)}
-        for name, overloads in each.functions.items():
-            for function in overloads if name.casefold() not in taken else ():
-                both.function(function, name=name)
-        for name, (annotation, default, doc) in each.variables.items():
-            if name.casefold() not in taken:
-                both.declare(name, annotation, default=default, doc=doc)
-        for cls, (read, write, call) in each.classes.items():
-            if cls not in both.classes:
-                both.expose(cls, read=read, write=write, call=call)
-    return both
-
-
-class Stage:
-    """How `tercet run` compiles and runs a script. This one attaches no host."""
-
-    def __init__(self, engine: Engine, compile_file: Callable[[], Program]) -> None:
-        self.engine = engine
-        self.compile_file = compile_file
-
-    def compile(self) -> Program:
-        """A host is attached here, by replacing `engine.api`, if the script has need of it."""
-        return self.compile_file()
-
-    def run(
-        self, program: Program, entry: str | None, frames: int | None, seconds: float | None
-    ) -> None:
-        self.engine.load(program).start_main(entry, echo=True)
-        self.engine.run(frames=frames, seconds=seconds)
 
 
 def stage_for(

@@ -5,11 +5,11 @@ import os
 import click
 
 from tercet.cli import hosts, options
-from tercet.embed.api import Api
-from tercet.embed.compiling import choose_language
 from tercet.embed.engine import Engine
-from tercet.embed.folders import Folder
+from tercet.interop.api import Api
 from tercet.ir.printer import print_module
+from tercet.loading.compiling import choose_language
+from tercet.loading.folders import Folder
 from tercet.passes import prepare
 
 

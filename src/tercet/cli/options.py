@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tercet.embed.api import Api
 from tercet.embed.engine import BACKENDS
-from tercet.embed.errors import LoadError, UsageError
+from tercet.errors import LoadError, UsageError
+from tercet.interop.api import Api
 from tercet.languages import NAMES, SUFFIXES
 from tercet.source.diagnostics import printable
 

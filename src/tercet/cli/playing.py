@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import click
 
 from tercet.cli import options
-from tercet.cli.hosts import Stage, combine
+from tercet.cli.stage import Stage, combine
 from tercet.embed.engine import Engine
-from tercet.embed.errors import LoadError, RunError, UsageError
-from tercet.embed.folders import replace_file
 from tercet.embed.program import Program
+from tercet.errors import LoadError, RunError, UsageError
+from tercet.loading.folders import replace_file
 from tercet.source.diagnostics import printable
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO, TypeAlias
 
-from tercet.embed.errors import Frame, LimitError, RunError, clip
+from tercet.errors import Frame, LimitError, RunError, clip
 from tercet.source.diagnostics import Diagnostic, printable
 from tercet.source.text import Span
 

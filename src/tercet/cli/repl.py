@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from tercet.cli import Setting, options
-from tercet.cli.hosts import ULTIMA, combine, default_api, with_assertions
+from tercet.cli.hosts import ULTIMA, default_api, with_assertions
 from tercet.cli.rendering import show_diagnostics, show_error
 from tercet.cli.run import StandardOutput
-from tercet.embed.api import Api
+from tercet.cli.stage import combine
 from tercet.embed.engine import Engine
-from tercet.embed.errors import InternalError, LimitError, RunError, StoppedError
-from tercet.embed.folders import Folder
-from tercet.embed.limits import Limits
-from tercet.embed.session import Session
+from tercet.errors import InternalError, LimitError, RunError, StoppedError
+from tercet.interop.api import Api
 from tercet.languages import NAMES
+from tercet.loading.folders import Folder
+from tercet.scheduler.limits import Limits
 from tercet.source.diagnostics import Diagnostic
 from tercet.tools.repl.loop import converse, entries_of
+from tercet.tools.repl.session import Session
 
 if TYPE_CHECKING:
     from tercet.hosts.ultima import World

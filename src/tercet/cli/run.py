@@ -8,13 +8,14 @@ from typing import Literal
 import click
 
 from tercet.cli import Setting, hosts, options
-from tercet.embed.api import Api
-from tercet.embed.compiling import choose_language
+from tercet.cli.stage import WorldOptions
 from tercet.embed.engine import Engine, Failure
-from tercet.embed.errors import InternalError, LimitError, RunError, UsageError
-from tercet.embed.folders import Folder
-from tercet.embed.limits import Limits
 from tercet.embed.program import Program
+from tercet.errors import InternalError, LimitError, RunError, UsageError
+from tercet.interop.api import Api
+from tercet.loading.compiling import choose_language
+from tercet.loading.folders import Folder
+from tercet.scheduler.limits import Limits
 from tercet.source.diagnostics import printable
 
 # What a shell reports for a program that wrote to a pipe with no reader.
@@ -112,7 +113,7 @@ def command(
         includes = Folder(home, writable=False)
         lang = choose_language(lang, file).name
         compile_path = partial(engine.compile_file, lang=lang, encoding=encoding, includes=includes)
-        ultima = hosts.WorldOptions(world, trace, trace_file)
+        ultima = WorldOptions(world, trace, trace_file)
         stage = hosts.stage_for(
             lang, engine, compile_path, file, screenshot=screenshot, watch=watch, world=ultima
         )

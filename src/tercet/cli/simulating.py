@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
-from tercet.cli.hosts import Stage, WorldOptions, combine
+from tercet.cli.stage import Stage, WorldOptions, combine
 from tercet.embed.engine import Engine
-from tercet.embed.errors import UsageError
 from tercet.embed.program import Program
+from tercet.errors import UsageError
 from tercet.hosts.ultima import Ultima, read_world
 
 

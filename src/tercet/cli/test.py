@@ -13,14 +13,15 @@ import click
 from tercet.cli import Setting, hosts, options, rendering, simulating
 from tercet.cli.check import setups
 from tercet.cli.rendering import Line
-from tercet.embed.api import Api
-from tercet.embed.compiling import choose_language
+from tercet.cli.stage import combine
 from tercet.embed.engine import Engine
-from tercet.embed.errors import InternalError, LoadError, RunError, ScriptError, UsageError
-from tercet.embed.folders import Folder, replace_file
-from tercet.embed.limits import Limits
+from tercet.errors import InternalError, LoadError, RunError, ScriptError, UsageError
 from tercet.hosts.assertions import Unmet
 from tercet.hosts.ultima import Plan, Ultima, read_world
+from tercet.interop.api import Api
+from tercet.loading.compiling import choose_language
+from tercet.loading.folders import Folder, replace_file
+from tercet.scheduler.limits import Limits
 from tercet.source.diagnostics import printable
 from tercet.tools.check.files import script_files
 from tercet.tools.testing.finding import find_tests
@@ -159,7 +160,7 @@ class _Session:
 
     def _new_ultima(self, language: str) -> tuple[Ultima, Api]:
         ultima = simulating.ultima_for(language)
-        return ultima, hosts.combine(ultima.api, hosts.with_assertions(self._choices.api))
+        return ultima, combine(ultima.api, hosts.with_assertions(self._choices.api))
 
     @contextmanager
     def _attach(self, language: str, plan: Plan | None, engine: Engine) -> Iterator[None]:

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 from greenlet import getcurrent
 
 from tercet.embed.driving import nest, wait_for
-from tercet.embed.errors import ScriptError, UsageError, public
 from tercet.embed.formulas import with_shortcut
 from tercet.embed.jobs import DONE, NEVER, UNBOUNDED, Job
 from tercet.embed.resident import Resident
+from tercet.errors import ScriptError, UsageError, public
 from tercet.languages.contract import Invoker
 from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.legs import Leg
 
 if TYPE_CHECKING:
-    from tercet.embed.shapes import Shape
+    from tercet.interop.shapes import Shape
 
 _MAX_INVOKERS = 1024
 

@@ -3,10 +3,10 @@
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from tercet.embed.clocks import TICKS, to_ticks
-from tercet.embed.errors import UsageError
 from tercet.embed.jobs import Job
+from tercet.errors import UsageError
 from tercet.runtime.legs import current_task
+from tercet.scheduler.clock import TICKS, to_ticks
 
 if TYPE_CHECKING:
     from tercet.embed.resident import Resident

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from time import perf_counter
 
-from tercet.embed.clocks import TICKS, to_ticks
-from tercet.embed.errors import UsageError
 from tercet.embed.jobs import BLOCKED, DONE, NEVER, PREEMPTED, UNBOUNDED, Job
 from tercet.embed.scheduler import Scheduler
+from tercet.errors import UsageError
 from tercet.runtime.errors import LimitReached
+from tercet.scheduler.clock import TICKS, to_ticks
 
 # On a real clock, how long busy scripts run before sleepers are looked at.
 _REAL_ROUND_SECONDS = 0.005

@@ -8,31 +8,31 @@ from collections.abc import Callable, Mapping
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from tercet.embed import compiling
-from tercet.embed.api import Api
-from tercet.embed.clocks import EngineClock, to_ticks
-from tercet.embed.crossing import Border, describe
 from tercet.embed.driving import run_out
-from tercet.embed.errors import LoadError, RunError, UsageError
 from tercet.embed.executable import Executable
-from tercet.embed.folders import Folder, NoFolder
 from tercet.embed.jobs import NEVER, UNBOUNDED, Job
-from tercet.embed.limits import Limits
-from tercet.embed.output import Destination, Output
 from tercet.embed.program import Program
 from tercet.embed.resident import Resident
 from tercet.embed.scheduler import Scheduler
 from tercet.embed.script import Script
+from tercet.errors import LoadError, RunError, UsageError
+from tercet.interop.api import Api
+from tercet.interop.marshal import Border, describe
 from tercet.ir.ops import Module
 from tercet.languages import language_named
 from tercet.languages.contract import Language
+from tercet.loading import compiling
+from tercet.loading.folders import Folder, NoFolder
 from tercet.runtime.host import Host
 from tercet.runtime.legs import current_task
 from tercet.runtime.values import MISSING
+from tercet.scheduler.clock import EngineClock, to_ticks
+from tercet.scheduler.limits import Limits
+from tercet.scheduler.output import Destination, Output
 from tercet.source.text import Source
 
 if TYPE_CHECKING:
-    from tercet.embed.binding import Binding
+    from tercet.interop.binding import Binding
 
 BACKENDS = ("auto", "python", "native")
 # For each script, between two reports: one that fails on every frame must not fill the memory.
@@ -240,7 +240,7 @@ class Engine:
         api = self.api
         if not (api.functions or api.classes or api.variables):
             return None
-        from tercet.embed.binding import bind
+        from tercet.interop.binding import bind
 
         return bind(api, language)
 

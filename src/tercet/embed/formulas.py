@@ -7,9 +7,9 @@ task and back would cost more than the sums.
 from collections.abc import Sequence
 from typing import Any, cast
 
-from tercet.embed.errors import public
 from tercet.embed.executable import Executable
 from tercet.embed.jobs import Job
+from tercet.errors import public
 from tercet.ir.ops import Charge
 from tercet.languages.contract import Invoker, PlainCall
 from tercet.passes.containment import is_formula

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 
-from tercet.embed.errors import RunError
+from tercet.errors import RunError
 from tercet.runtime.code import Env
 from tercet.runtime.errors import LimitReached
 from tercet.runtime.task import Task

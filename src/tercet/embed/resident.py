@@ -8,17 +8,6 @@ from sys import getrefcount
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, cast
 
-from tercet.embed import cycles, memory
-from tercet.embed.clocks import TICKS, to_ticks
-from tercet.embed.errors import (
-    Fatal,
-    FatalError,
-    HostFault,
-    LimitError,
-    ScriptError,
-    UsageError,
-    public,
-)
 from tercet.embed.jobs import (
     AWAITING_FRAME,
     BLOCKED,
@@ -30,9 +19,16 @@ from tercet.embed.jobs import (
     Budget,
     Job,
 )
-from tercet.embed.limits import Limits
-from tercet.embed.output import Output
 from tercet.embed.scheduler import Scheduler
+from tercet.errors import (
+    Fatal,
+    FatalError,
+    HostFault,
+    LimitError,
+    ScriptError,
+    UsageError,
+    public,
+)
 from tercet.languages.contract import Driver, Invoker, Language
 from tercet.runtime.code import Code, Env, Site
 from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
@@ -40,12 +36,16 @@ from tercet.runtime.host import Folder
 from tercet.runtime.instance import Instance
 from tercet.runtime.legs import current_task
 from tercet.runtime.task import Task
+from tercet.scheduler import cycles, memory
+from tercet.scheduler.clock import TICKS, to_ticks
+from tercet.scheduler.limits import Limits
+from tercet.scheduler.output import Output
 
 if TYPE_CHECKING:
     from weakref import ref
 
-    from tercet.embed.crossing import Border
     from tercet.embed.script import Script
+    from tercet.interop.marshal import Border
 
 _SLICE_SECONDS = 0.00025
 _FIRST_SLICE = 1000

@@ -10,16 +10,16 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from tercet.embed.clocks import EngineClock
-from tercet.embed.errors import InternalError, RunError, UsageError, public
 from tercet.embed.jobs import BLOCKED, DONE, NEVER, PREEMPTED, READY, RUNNING, UNBOUNDED, Job
-from tercet.embed.timetable import Timetable
+from tercet.errors import InternalError, RunError, UsageError, public
 from tercet.runtime.errors import Cancelled, Exit, Unwind
+from tercet.scheduler.clock import EngineClock
+from tercet.scheduler.timetable import Timetable
 
 if TYPE_CHECKING:
-    from tercet.embed.awaiting import Bridge
     from tercet.embed.porter import Porter
     from tercet.embed.resident import Resident
+    from tercet.scheduler.awaiting import Bridge
 
 _TURN_SECONDS = 0.00025
 _MIN_TURN_STEPS = 100

@@ -8,11 +8,11 @@ from weakref import ref
 
 from tercet.embed import calling, porter
 from tercet.embed.driving import join
-from tercet.embed.errors import LimitError, UsageError
 from tercet.embed.jobs import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Job
 from tercet.embed.program import Program
 from tercet.embed.resident import Resident
-from tercet.embed.tasks import Task
+from tercet.embed.task import Task
+from tercet.errors import LimitError, UsageError
 from tercet.runtime.code import Code
 from tercet.runtime.errors import Fault
 from tercet.runtime.legs import current_task

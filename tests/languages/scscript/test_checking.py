@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tercet.embed.compiling import compile_source
 from tercet.ir.verifier import verify_module
 from tercet.languages.scscript import SCSCRIPT
+from tercet.loading.compiling import compile_source
 from tercet.runtime.host import Host
 from tercet.source.text import Source
 from tests.generators.scscript import generate

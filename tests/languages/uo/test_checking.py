@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tercet.embed.compiling import compile_source
 from tercet.ir.verifier import verify_module
 from tercet.languages import language_named
+from tercet.loading.compiling import compile_source
 from tercet.runtime.host import FileRefused, Host
 from tercet.source.text import Source
 from tests.harness import read_cases

@@ -1,19 +1,16 @@
-"""One game's world, and the commands that act on it."""
+"""One game: its state, and the `Api` of commands that act on it."""
 
 import os
 import warnings
 from collections.abc import Callable
 
 import tercet
-from tercet.hosts.game import commands, limits
-from tercet.hosts.game.controls import Controls
-from tercet.hosts.game.entities import Cast, Entity
-from tercet.hosts.game.media import Audio, Library
-from tercet.hosts.game.saves import Saves
-from tercet.hosts.game.scene import Scene
+from tercet.hosts.game import commands
+from tercet.hosts.game.entities import Entity
+from tercet.hosts.game.state import GameState
 
 
-class Game:
+class Game(GameState):
     """Give `api` to an engine, and let a `Director` play the frames.
 
     Media and attached scripts come from `home`, or else from the engine's granted folder.
@@ -25,21 +22,7 @@ class Game:
         home: str | os.PathLike[str] | None = None,
         on_warning: Callable[[str], object] = warnings.warn,
     ) -> None:
-        self.scene = Scene()
-        self.controls = Controls()
-        self.audio = Audio()
-        self.cast = Cast(self.scene)
-        folder = None if home is None else tercet.Folder(home, writable=False)
-        self.library = Library(folder, self.warn)
-        self.saves = Saves(self.library)
-        self.error_mode = commands.STOP
-        self._on_warning = on_warning
-        self._warned: set[str] = set()
+        super().__init__(home, on_warning)
         self.api = tercet.Api()
         self.api.expose(Entity, read=["name", "id"])
-        commands.offer(self)
-
-    def warn(self, message: str) -> None:
-        if message not in self._warned and len(self._warned) < limits.MAX_WARNINGS:
-            self._warned.add(message)
-            self._on_warning(message)
+        commands.offer(self, self.api)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tercet.ir.ops import Module
-from tercet.languages.aukimi.compiler.program import compile_program
 from tercet.languages.aukimi.driver import AukimiDriver
 from tercet.languages.aukimi.library import COMMANDS, METHODS
+from tercet.languages.aukimi.lower.program import compile_program
 from tercet.languages.aukimi.syntax import lexer
 from tercet.languages.aukimi.syntax.constants import PREDEFINED
 from tercet.languages.aukimi.syntax.directives import DIRECTIVES

@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from tercet.ir.ops import Constant, Module
-from tercet.languages.aukimi.compiler.emitter import NOTHING, Typed, Unit
-from tercet.languages.aukimi.compiler.program import begin_top_level, lower_functions, outline_of
-from tercet.languages.aukimi.compiler.statements import Statements
-from tercet.languages.aukimi.compiler.targets import Target
+from tercet.languages.aukimi.lower.emitter import NOTHING, Typed, Unit
+from tercet.languages.aukimi.lower.program import begin_top_level, lower_functions, outline_of
+from tercet.languages.aukimi.lower.statements import Statements
+from tercet.languages.aukimi.lower.targets import Target
 from tercet.languages.aukimi.outline import LIFECYCLE, NEW_DECLARATIONS, TOP_LEVEL, Outline
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.blocks import ENDS
@@ -36,7 +36,7 @@ _OPERATORS = (
 
 
 class _Declared(NamedTuple):
-    program: tree.Program
+    program: tree.Root
     """Its statements only tell how each variable came to be. They are never lowered."""
     macros: list[Macro]
 
@@ -44,7 +44,7 @@ class _Declared(NamedTuple):
 class AukimiPrompt(Prompt):
     def __init__(self, language: Language) -> None:
         super().__init__(language)
-        self._declared = self._compiled = _Declared(tree.Program(), [])
+        self._declared = self._compiled = _Declared(tree.Root(), [])
         self._redeclared: set[str] = set()
 
     def compile(self, context: Context) -> Module:
@@ -88,7 +88,7 @@ def _declarations(statements: tree.Block) -> list[tree.Declare]:
     return [node for node in statements if isinstance(node, tree.Declare)]
 
 
-def _joined(earlier: tree.Program, entry: tree.Program) -> tree.Program:
+def _joined(earlier: tree.Root, entry: tree.Root) -> tree.Root:
     """Add to `entry` each earlier declaration that it does not replace."""
     retyped = {
         node.name.key
@@ -96,7 +96,7 @@ def _joined(earlier: tree.Program, entry: tree.Program) -> tree.Program:
         if node.form in ("list", "map") or (node.type and node.type.name)
     }
     types = {record.name.key for record in entry.records}
-    program = tree.Program()
+    program = tree.Root()
     program.explicit = earlier.explicit or entry.explicit
     program.records = [old for old in earlier.records if old.name.key not in types]
     program.functions = [
@@ -140,7 +140,7 @@ def _origins(unit: Unit) -> tree.Block:
 
 class _EntryParser(ProgramParser):
     def __init__(
-        self, tokens: Iterable[Token], report: Report, program: tree.Program, *, prompt: Prompt
+        self, tokens: Iterable[Token], report: Report, program: tree.Root, *, prompt: Prompt
     ) -> None:
         super().__init__(tokens, report, program)
         self._prompt = prompt

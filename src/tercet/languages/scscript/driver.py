@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from tercet.languages.contract import Driver, Invoker, PlainCall
-from tercet.languages.scscript.calls import call
-from tercet.languages.scscript.lowering import Entries
-from tercet.languages.scscript.values import RANDOM_GLOBAL, describe, is_function, wrap
+from tercet.languages.scscript.lower import Entries
+from tercet.languages.scscript.values.calls import call
+from tercet.languages.scscript.values.objects import RANDOM_GLOBAL, describe, is_function, wrap
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.task import Task

@@ -3,13 +3,13 @@
 from tercet.ir.ops import Block, Module
 from tercet.languages.contract import Context, Driver, Language
 from tercet.languages.prompting import Prompt
-from tercet.languages.scscript import lexer, tree
-from tercet.languages.scscript.inspection import Inspector
-from tercet.languages.scscript.lowering.statements import TOP_LEVEL, Statements
-from tercet.languages.scscript.lowering.variables import ZERO, Unit
-from tercet.languages.scscript.parser import StatementParser
-from tercet.languages.scscript.tree import Binding, Expression, Statement
-from tercet.languages.scscript.values import RANDOM_KEY
+from tercet.languages.scscript.lower.statements import TOP_LEVEL, Statements
+from tercet.languages.scscript.lower.variables import ZERO, Unit
+from tercet.languages.scscript.resolve.inspection import Inspector
+from tercet.languages.scscript.syntax import lexer, tree
+from tercet.languages.scscript.syntax.parser import StatementParser
+from tercet.languages.scscript.syntax.tree import Binding, Expression, Statement
+from tercet.languages.scscript.values.objects import RANDOM_KEY
 from tercet.runtime.code import Env
 from tercet.runtime.kinds import BOOL
 from tercet.runtime.primitive import AnyPrimitive, primitive

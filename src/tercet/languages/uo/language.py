@@ -8,14 +8,14 @@ from tercet.ir.ops import Module
 from tercet.languages.contract import Context, Driver, Language
 from tercet.languages.uo import library
 from tercet.languages.uo.dialect import MODERN, OLD, Dialect
-from tercet.languages.uo.lowering import lower
-from tercet.languages.uo.resolving import resolve
-from tercet.languages.uo.resolving.names import SELECTORS
-from tercet.languages.uo.runtime import crossing
-from tercet.languages.uo.runtime.driver import Runner
+from tercet.languages.uo.driver import Runner
+from tercet.languages.uo.lower import lower
+from tercet.languages.uo.resolve import resolve
+from tercet.languages.uo.resolve.names import SELECTORS
 from tercet.languages.uo.syntax import lexer
 from tercet.languages.uo.syntax.files import parse
 from tercet.languages.uo.syntax.lexer import CONTEXTUAL_KEYWORDS, KEYWORDS
+from tercet.languages.uo.values import marshal as crossing
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT
 from tercet.runtime.task import Task

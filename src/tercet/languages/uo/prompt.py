@@ -11,18 +11,18 @@ from tercet.ir.ops import Module
 from tercet.languages.contract import Context, Driver, Language
 from tercet.languages.prompting import Prompt
 from tercet.languages.uo.dialect import Dialect
-from tercet.languages.uo.lowering import lower
-from tercet.languages.uo.resolving import bound, resolve
-from tercet.languages.uo.resolving.model import Binding, Global, Procedure
-from tercet.languages.uo.resolving.session import Session
-from tercet.languages.uo.resolving.statements import BodyResolver, initial_value
-from tercet.languages.uo.resolving.stores import Stores
-from tercet.languages.uo.runtime.driver import Runner
-from tercet.languages.uo.runtime.run import Run
+from tercet.languages.uo.driver import Runner
+from tercet.languages.uo.lower import lower
+from tercet.languages.uo.resolve import bound, resolve
+from tercet.languages.uo.resolve.model import Binding, Global, Procedure
+from tercet.languages.uo.resolve.session import Session
+from tercet.languages.uo.resolve.statements import BodyResolver, initial_value
+from tercet.languages.uo.resolve.stores import Stores
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.entries import ENTRY, Shown, parse_entry
 from tercet.languages.uo.syntax.files import Parsed
 from tercet.languages.uo.syntax.tree import Body, Item, Statement
+from tercet.languages.uo.values.run import Run
 from tercet.runtime.code import Env
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.task import Task

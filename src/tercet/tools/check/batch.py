@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable, Iterable
 
-from tercet.embed.compiling import read_source
-from tercet.embed.errors import LoadError
+from tercet.errors import LoadError
+from tercet.loading.compiling import read_source
 from tercet.source.diagnostics import Diagnostic
 from tercet.tools.check.files import included_paths, reader_beside
 from tercet.tools.check.fixing import UnfixableError, rewrite, safe_edits

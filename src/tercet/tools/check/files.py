@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from tercet.embed.compiling import Reader, folder_reader
-from tercet.embed.errors import UsageError
-from tercet.embed.folders import Folder, NoFolder
+from tercet.errors import UsageError
 from tercet.languages import SUFFIXES
+from tercet.loading.compiling import Reader, folder_reader
+from tercet.loading.folders import Folder, NoFolder
 from tercet.source.text import Source
 from tercet.tools.check.program import Checked
 

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tercet.embed.decoding import detect_encoding
-from tercet.embed.folders import replace_file
+from tercet.loading.decoding import detect_encoding
+from tercet.loading.folders import replace_file
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.text import Source
 from tercet.tools.check.files import path_of

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from tercet.embed.api import Api
-from tercet.embed.binding import bind
-from tercet.embed.compiling import Reader, compile_source
+from tercet.interop.api import Api
+from tercet.interop.binding import bind
 from tercet.languages.contract import Language
+from tercet.loading.compiling import Reader, compile_source
 from tercet.runtime.host import Host
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.symbols import Index, Symbol

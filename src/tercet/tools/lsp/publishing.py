@@ -7,7 +7,7 @@ from functools import cache
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from tercet.embed.errors import clip
+from tercet.errors import clip
 from tercet.source.diagnostics import Diagnostic, printable
 from tercet.source.text import Span
 from tercet.tools.lsp.positions import Positions

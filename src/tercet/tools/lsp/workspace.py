@@ -7,10 +7,10 @@ from itertools import islice
 
 from pygls import uris
 
-from tercet.embed.compiling import folder_reader, read_source
-from tercet.embed.errors import LoadError
-from tercet.embed.folders import NoFolder
+from tercet.errors import LoadError
 from tercet.languages import NAMES, SUFFIXES
+from tercet.loading.compiling import folder_reader, read_source
+from tercet.loading.folders import NoFolder
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.text import Source
 from tercet.tools.check.files import included_paths, is_script, path_of, reader_beside

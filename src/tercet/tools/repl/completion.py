@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from tercet.embed.session import Session
 from tercet.source.diagnostics import printable
 from tercet.source.symbols import Symbol
 from tercet.tools.highlighting import classify
+from tercet.tools.repl.session import Session
 
 _MAX_WORD = 200
 

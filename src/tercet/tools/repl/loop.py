@@ -6,10 +6,10 @@ from _thread import start_new_thread
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from tercet.embed.errors import LoadError, RunError, StoppedError, UsageError
 from tercet.embed.script import Script
-from tercet.embed.session import Session
+from tercet.errors import LoadError, RunError, StoppedError, UsageError
 from tercet.source.diagnostics import Diagnostic
+from tercet.tools.repl.session import Session
 
 
 def entries_of(lines: Iterable[str], session: Session) -> Iterator[str]:

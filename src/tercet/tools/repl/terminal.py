@@ -12,9 +12,9 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
 from prompt_toolkit.styles import Style
 
-from tercet.embed.session import Session
 from tercet.tools.lexers import lexer_class
 from tercet.tools.repl.completion import Names
+from tercet.tools.repl.session import Session
 
 _INDENT = "    "
 # The terminal's own colours, which suit its background whether that is dark or light.

@@ -1,7 +1,7 @@
 """Which functions of a file are tests. It is the compiler that tells, so nothing is run."""
 
-from tercet.embed.compiling import read_source
-from tercet.embed.errors import LoadError
+from tercet.errors import LoadError
+from tercet.loading.compiling import read_source
 from tercet.tools.check.files import reader_beside
 from tercet.tools.check.program import Checked, Setup
 

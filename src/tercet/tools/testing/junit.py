@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from tercet.embed.errors import FatalError
+from tercet.errors import FatalError
 from tercet.source.diagnostics import printable
 from tercet.tools.testing.running import Verdict
 

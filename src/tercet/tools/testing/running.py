@@ -9,10 +9,10 @@ from time import perf_counter
 from typing import Literal, NamedTuple
 
 from tercet.embed.engine import Engine, Failure
-from tercet.embed.errors import RunError, clip
-from tercet.embed.folders import Folder
-from tercet.embed.limits import Limits
 from tercet.embed.program import Program
+from tercet.errors import RunError, clip
+from tercet.loading.folders import Folder
+from tercet.scheduler.limits import Limits
 
 _KEPT_LINES = 30
 _MAX_LINE = 400

@@ -1,21 +1,17 @@
-"""The commands, a module for each group. Each takes its `Game` first, which scripts do not give."""
+"""The commands, a module for each group. Each takes the game first, which scripts do not give."""
 
 import re
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
 from types import MethodType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+import tercet
 from tercet.hosts.game.ids import SkippableError
-
-if TYPE_CHECKING:
-    from tercet.hosts.game.game import Game
+from tercet.hosts.game.state import STOP, WARN, GameState
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-IGNORE, WARN, STOP = range(3)
-"""The modes of `SetErrorMode`."""
 
 STEPS_PER_OBJECT = 10
 """What a command that goes through many objects pays for each, before it looks at any."""
@@ -38,16 +34,16 @@ def command(name: str) -> Callable[[F], F]:
     return declare
 
 
-def offer(game: "Game") -> None:
+def offer(game: GameState, api: tercet.Api) -> None:
     for group in _GROUPS:
         for name, function in _declared[import_module(f"{__name__}.{group}").__name__]:
             bound = _bind(game, function)
             # `SpriteX(s)` is `GetSpriteX(s)`, and `SpriteX(s, x)` is `SetSpriteX(s, x)`.
             for spelling in dict.fromkeys((name, _SHORTENED.sub("", name))):
-                game.api.function(bound, name=spelling)
+                api.function(bound, name=spelling)
 
 
-def _bind(game: "Game", function: Callable[..., Any]) -> Callable[..., Any]:
+def _bind(game: GameState, function: Callable[..., Any]) -> Callable[..., Any]:
     kind = function.__annotations__["return"]
     skipped = None if kind is None else kind()
 

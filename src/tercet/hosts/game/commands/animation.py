@@ -3,14 +3,14 @@
 import tercet
 from tercet.hosts.game import limits
 from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
-from tercet.hosts.game.game import Game
 from tercet.hosts.game.ids import SkippableError
 from tercet.hosts.game.scene import Picture, Playback, Sprite
+from tercet.hosts.game.state import GameState
 from tercet.hosts.game.values import finite, within
 
 
 @command("AddSpriteAnimationFrame")
-def add_frame(game: Game, sprite: int, image: int) -> None:
+def add_frame(game: GameState, sprite: int, image: int) -> None:
     """Add an image to the end of a sprite's frames. The first one added is shown at once."""
     found, picture = game.scene.sprites[sprite], Picture.of(game.scene.images[image])
     game.scene.animation_frames.take(1)
@@ -21,7 +21,7 @@ def add_frame(game: Game, sprite: int, image: int) -> None:
 
 
 @command("SetSpriteAnimation")
-def cut_frames(game: Game, sprite: int, width: int, height: int, count: int) -> None:
+def cut_frames(game: GameState, sprite: int, width: int, height: int, count: int) -> None:
     """Cut a sprite's image into `count` frames of this size in pixels, row by row."""
     tercet.charge(STEPS_PER_OBJECT * min(count, limits.MAX_ANIMATION_FRAMES))
     found = game.scene.sprites[sprite]
@@ -53,7 +53,12 @@ def cut_frames(game: Game, sprite: int, width: int, height: int, count: int) -> 
 
 @command("PlaySprite")
 def play(
-    game: Game, sprite: int, fps: float = 10, loop: bool = True, first: int = -1, last: int = -1
+    game: GameState,
+    sprite: int,
+    fps: float = 10,
+    loop: bool = True,
+    first: int = -1,
+    last: int = -1,
 ) -> None:
     """Play a sprite's frames from `first` to `last`, which count from 1; by default, all.
 
@@ -68,20 +73,20 @@ def play(
 
 
 @command("StopSprite")
-def stop(game: Game, sprite: int) -> None:
+def stop(game: GameState, sprite: int) -> None:
     """Stop a sprite's animation at the frame that it shows."""
     if playing(game, sprite):
         del game.scene.playing[sprite]
 
 
 @command("SetSpriteSpeed")
-def set_speed(game: Game, sprite: int, fps: float) -> None:
+def set_speed(game: GameState, sprite: int, fps: float) -> None:
     """Set the frames a second of a sprite's animation."""
     game.scene.sprites[sprite].speed = max(finite(fps), 0.0)
 
 
 @command("SetSpriteFrame")
-def set_frame(game: Game, sprite: int, frame: float) -> None:
+def set_frame(game: GameState, sprite: int, frame: float) -> None:
     """Stop a sprite's animation, and show this frame. Frames count from 1."""
     found = _animated(game, sprite)
     stop(game, sprite)
@@ -89,18 +94,18 @@ def set_frame(game: Game, sprite: int, frame: float) -> None:
 
 
 @command("GetSpriteCurrentFrame")
-def current_frame(game: Game, sprite: int) -> int:
+def current_frame(game: GameState, sprite: int) -> int:
     """Give the frame that a sprite shows, counting from 1."""
     return game.scene.sprites[sprite].frame + 1
 
 
 @command("GetSpritePlaying")
-def playing(game: Game, sprite: int) -> bool:
+def playing(game: GameState, sprite: int) -> bool:
     """Give 1 while a sprite's animation is playing."""
     return bool(game.scene.sprites[sprite].frames) and sprite in game.scene.playing
 
 
-def _animated(game: Game, sprite: int) -> Sprite:
+def _animated(game: GameState, sprite: int) -> Sprite:
     found = game.scene.sprites[sprite]
     if not found.frames:
         hint = "Give it some with `AddSpriteAnimationFrame` or `SetSpriteAnimation`"

@@ -5,16 +5,16 @@ from typing import Any
 import tercet
 from tercet.hosts.game import limits
 from tercet.hosts.game.commands import command
-from tercet.hosts.game.game import Game
 from tercet.hosts.game.geometry import Box
 from tercet.hosts.game.scene import Ellipse, Line, Mark, Panel, Stamp
+from tercet.hosts.game.state import GameState
 from tercet.hosts.game.values import colour, finite, unpack
 
 _MAX_LINE_LENGTH = 500
 
 
 @command("Print")
-def print_line(game: Game, value: Any) -> None:
+def print_line(game: GameState, value: Any) -> None:
     """Show a line at the top left of the screen, for this frame. `Console` writes to the output."""
     printed = game.scene.draft.printed
     game.scene.wants_window = True
@@ -26,20 +26,22 @@ def print_line(game: Game, value: Any) -> None:
 
 
 @command("MakeColor")
-def make_colour(game: Game, red: float, green: float, blue: float, alpha: float = 255) -> int:
+def make_colour(game: GameState, red: float, green: float, blue: float, alpha: float = 255) -> int:
     """Pack a colour into one integer for the `Draw` commands: red in the low byte, alpha high."""
     return int.from_bytes(bytes(colour(red, green, blue, alpha)), "little", signed=True)
 
 
 @command("DrawLine")
-def line(game: Game, x: float, y: float, x2: float, y2: float, color: int, color2: int) -> None:
+def line(
+    game: GameState, x: float, y: float, x2: float, y2: float, color: int, color2: int
+) -> None:
     """Draw a line, over all sprites and texts, that fades from one colour to the other."""
     _mark(game, Line(finite(x), finite(y), finite(x2), finite(y2), unpack(color), unpack(color2)))
 
 
 @command("DrawLine")
 def plain_line(
-    game: Game, x: float, y: float, x2: float, y2: float, red: float, green: float, blue: float
+    game: GameState, x: float, y: float, x2: float, y2: float, red: float, green: float, blue: float
 ) -> None:
     """Draw it in one colour."""
     packed = make_colour(game, red, green, blue)
@@ -48,7 +50,7 @@ def plain_line(
 
 @command("DrawBox")
 def box(
-    game: Game,
+    game: GameState,
     x: float,
     y: float,
     x2: float,
@@ -77,7 +79,7 @@ def box(
 
 @command("DrawEllipse")
 def ellipse(
-    game: Game,
+    game: GameState,
     x: float,
     y: float,
     radius_x: float,
@@ -92,14 +94,14 @@ def ellipse(
 
 
 @command("DrawSprite")
-def stamp(game: Game, sprite: int) -> None:
+def stamp(game: GameState, sprite: int) -> None:
     """Leave a copy of a visible sprite, as it is now, behind all sprites and texts."""
     found = game.scene.sprites[sprite]
     if found.visible:
         _mark(game, Stamp(found.picture, found.box(), found.colour))
 
 
-def _mark(game: Game, mark: Mark) -> None:
+def _mark(game: GameState, mark: Mark) -> None:
     marks = game.scene.draft.marks
     if len(marks) >= limits.MAX_MARKS:
         raise limits.exceeded(limits.MAX_MARKS, "shapes in one frame", "Call `Sync()` to end one")

@@ -5,13 +5,13 @@ from typing import Any
 import tercet
 from tercet.hosts.game.commands import command
 from tercet.hosts.game.entities import Entity
-from tercet.hosts.game.game import Game
 from tercet.hosts.game.ids import SkippableError
+from tercet.hosts.game.state import GameState
 from tercet.hosts.game.values import shown
 
 
 @command("CreateEntity")
-def create(game: Game, name: str, image: int = 0, trigger: bool = False) -> int:
+def create(game: GameState, name: str, image: int = 0, trigger: bool = False) -> int:
     """Make a sprite that has a name, and give its id. Every sprite command works on it.
 
     When two entities begin or cease to overlap, their scripts get `onCollisionEnter(other)` or
@@ -21,7 +21,7 @@ def create(game: Game, name: str, image: int = 0, trigger: bool = False) -> int:
 
 
 @command("AttachScript")
-def attach(game: Game, entity: int, file: str) -> None:
+def attach(game: GameState, entity: int, file: str) -> None:
     """Give an entity a script, with variables of its own. It starts at the end of this frame."""
     target, found = _unscripted(game, entity), game.library.find(file)
     if found is None:
@@ -32,7 +32,7 @@ def attach(game: Game, entity: int, file: str) -> None:
 
 
 @command("AttachScript")
-def attach_main(game: Game, entity: int) -> None:
+def attach_main(game: GameState, entity: int) -> None:
     """Attach the main script itself, so that a game in one file hears of an entity's overlaps."""
     cast, target = game.cast, _unscripted(game, entity)
     script, present = tercet.current_script(), cast.caller()
@@ -45,19 +45,19 @@ def attach_main(game: Game, entity: int) -> None:
 
 
 @command("GetEntity")
-def own(game: Game) -> int:
+def own(game: GameState) -> int:
     """Give the id of the entity that this script is attached to, or 0."""
     return game.cast.caller().id
 
 
 @command("FindEntity")
-def find(game: Game, name: str) -> int:
+def find(game: GameState, name: str) -> int:
     """Give the id of the oldest entity of this name, or 0 if there is none."""
     return next(game.cast.named(name), game.cast.main).id
 
 
 @command("SendMessage")
-def send(game: Game, to: int | str | Entity, message: str, data: Any = 0) -> None:
+def send(game: GameState, to: int | str | Entity, message: str, data: Any = 0) -> None:
     """Call `onMessage(message$, data, sender)` in other scripts at the end of the frame.
 
     `to` is an entity's id, an `other` or a `sender`, a name for all entities that have it, or 0
@@ -72,7 +72,7 @@ def send(game: Game, to: int | str | Entity, message: str, data: Any = 0) -> Non
     cast.post([each for each in found if each.scripted and not each.deleted], message, data)
 
 
-def _unscripted(game: Game, number: int) -> Entity:
+def _unscripted(game: GameState, number: int) -> Entity:
     entity = game.cast.entities.get(number)
     if entity is None or entity.deleted:
         raise SkippableError(f"There is no entity {number}", "Make one with `CreateEntity`")

@@ -1,13 +1,13 @@
 """Images."""
 
 from tercet.hosts.game.commands import command
-from tercet.hosts.game.game import Game
 from tercet.hosts.game.scene import Image
+from tercet.hosts.game.state import GameState
 from tercet.hosts.game.values import colour
 
 
 @command("LoadImage")
-def load(game: Game, file: str) -> int:
+def load(game: GameState, file: str) -> int:
     """Load a PNG, JPEG or BMP from beside the script or from its `media` folder, and give its id.
 
     A file that is missing gives a warning, and a stand-in of 64 by 64.
@@ -18,14 +18,14 @@ def load(game: Game, file: str) -> int:
 
 
 @command("LoadImage")
-def load_as(game: Game, id: int, file: str) -> None:
+def load_as(game: GameState, id: int, file: str) -> None:
     """Load it with an id of your own."""
     game.scene.images.vacancy(id)
     game.scene.images[id] = game.library.image(file)
 
 
 @command("CreateImageColor")
-def create(game: Game, red: float, green: float, blue: float, alpha: float) -> int:
+def create(game: GameState, red: float, green: float, blue: float, alpha: float) -> int:
     """Make an image of one pixel, and give its id."""
     number = game.scene.images.vacancy(None)
     create_as(game, number, red, green, blue, alpha)
@@ -33,33 +33,35 @@ def create(game: Game, red: float, green: float, blue: float, alpha: float) -> i
 
 
 @command("CreateImageColor")
-def create_as(game: Game, id: int, red: float, green: float, blue: float, alpha: float) -> None:
+def create_as(
+    game: GameState, id: int, red: float, green: float, blue: float, alpha: float
+) -> None:
     """Make it with an id of your own."""
     images = game.scene.images
     images[images.vacancy(id)] = Image(1, 1, colour(red, green, blue, alpha))
 
 
 @command("GetImageWidth")
-def width(game: Game, image: int) -> int:
+def width(game: GameState, image: int) -> int:
     """Give an image's width in pixels."""
     return game.scene.images[image].width
 
 
 @command("GetImageHeight")
-def height(game: Game, image: int) -> int:
+def height(game: GameState, image: int) -> int:
     """Give an image's height in pixels."""
     return game.scene.images[image].height
 
 
 @command("DeleteImage")
-def delete(game: Game, image: int) -> None:
+def delete(game: GameState, image: int) -> None:
     """Delete an image, if it exists. Sprites that show it become plain boxes."""
     if image in game.scene.images:
         game.library.release(game.scene.images.pop(image))
 
 
 @command("DeleteAllImages")
-def delete_all(game: Game) -> None:
+def delete_all(game: GameState) -> None:
     """Delete every image. Sprites that show one become plain boxes."""
     for image in list(game.scene.images):
         delete(game, image)

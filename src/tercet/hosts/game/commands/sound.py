@@ -1,13 +1,13 @@
 """Sound and music."""
 
 from tercet.hosts.game.commands import command
-from tercet.hosts.game.game import Game
 from tercet.hosts.game.media import Cue
+from tercet.hosts.game.state import GameState
 from tercet.hosts.game.values import within
 
 
 @command("LoadSound")
-def load_sound(game: Game, file: str) -> int:
+def load_sound(game: GameState, file: str) -> int:
     """Load a WAV file from beside the script or from its `media` folder, and give its id.
 
     A file that is missing gives a warning, and is silent.
@@ -18,14 +18,14 @@ def load_sound(game: Game, file: str) -> int:
 
 
 @command("LoadSound")
-def load_sound_as(game: Game, id: int, file: str) -> None:
+def load_sound_as(game: GameState, id: int, file: str) -> None:
     """Load it with an id of your own."""
     game.audio.sounds.vacancy(id)
     game.audio.sounds[id] = game.library.sound(file)
 
 
 @command("PlaySound")
-def play_sound(game: Game, sound: int, volume: float = 100, loop: bool = False) -> None:
+def play_sound(game: GameState, sound: int, volume: float = 100, loop: bool = False) -> None:
     """Play a sound, over any others, at a volume from 0 to 100."""
     clip = game.audio.sounds[sound]
     if clip.data is not None:
@@ -33,7 +33,7 @@ def play_sound(game: Game, sound: int, volume: float = 100, loop: bool = False) 
 
 
 @command("StopSound")
-def stop_sound(game: Game, sound: int) -> None:
+def stop_sound(game: GameState, sound: int) -> None:
     """Stop a sound, however many times it is playing."""
     clip = game.audio.sounds[sound]
     if clip.data is not None:
@@ -42,7 +42,7 @@ def stop_sound(game: Game, sound: int) -> None:
 
 @command("LoadMusic")
 @command("LoadMusicOGG")
-def load_music(game: Game, file: str) -> int:
+def load_music(game: GameState, file: str) -> int:
     """Load music (Ogg, MP3, FLAC or WAV) as `LoadSound` does a sound, and give its id."""
     number = game.audio.tracks.vacancy(None)
     load_music_as(game, number, file)
@@ -51,7 +51,7 @@ def load_music(game: Game, file: str) -> int:
 
 @command("LoadMusic")
 @command("LoadMusicOGG")
-def load_music_as(game: Game, id: int, file: str) -> None:
+def load_music_as(game: GameState, id: int, file: str) -> None:
     """Load it with an id of your own."""
     game.audio.tracks.vacancy(id)
     game.audio.tracks[id] = game.library.music(file)
@@ -59,14 +59,14 @@ def load_music_as(game: Game, id: int, file: str) -> None:
 
 @command("PlayMusic")
 @command("PlayMusicOGG")
-def play_music(game: Game, music: int, loop: bool = False) -> None:
+def play_music(game: GameState, music: int, loop: bool = False) -> None:
     """Play music from its start, in place of any other."""
     clip = game.audio.tracks[music]
     game.audio.music = None if clip.data is None else Cue(clip, 1.0, loop)
 
 
 @command("StopMusicOGG")
-def stop_track(game: Game, music: int) -> None:
+def stop_track(game: GameState, music: int) -> None:
     """Stop this music, if it is what is playing."""
     clip, playing = game.audio.tracks[music], game.audio.music
     if playing is not None and playing.clip is clip:
@@ -74,6 +74,6 @@ def stop_track(game: Game, music: int) -> None:
 
 
 @command("StopMusic")
-def stop_music(game: Game) -> None:
+def stop_music(game: GameState) -> None:
     """Stop whatever music is playing."""
     game.audio.music = None

@@ -2,14 +2,14 @@
 
 import tercet
 from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
-from tercet.hosts.game.game import Game
+from tercet.hosts.game.state import GameState
 from tercet.hosts.game.values import colour, finite, part, within
 
 MAX_DEPTH = 10_000
 
 
 @command("CreateSprite")
-def create(game: Game, image: int) -> int:
+def create(game: GameState, image: int) -> int:
     """Make a sprite at 0, 0, the size of its image, and give its id.
 
     With image 0 it is a white box of 10 by 10.
@@ -18,19 +18,19 @@ def create(game: Game, image: int) -> int:
 
 
 @command("CreateSprite")
-def create_as(game: Game, id: int, image: int) -> None:
+def create_as(game: GameState, id: int, image: int) -> None:
     """Make it with an id of your own."""
     game.scene.add_sprite(id, image)
 
 
 @command("DeleteSprite")
-def delete(game: Game, sprite: int) -> None:
+def delete(game: GameState, sprite: int) -> None:
     """Delete a sprite or an entity, if it exists. An entity's id works until the frame ends."""
     game.cast.delete_sprite(sprite)
 
 
 @command("DeleteAllSprites")
-def delete_all(game: Game) -> None:
+def delete_all(game: GameState) -> None:
     """Delete every sprite and every entity."""
     tercet.charge(STEPS_PER_OBJECT * len(game.scene.sprites))
     for sprite in list(game.scene.sprites):
@@ -38,14 +38,14 @@ def delete_all(game: Game) -> None:
 
 
 @command("GetSpriteExists")
-def exists(game: Game, sprite: int) -> bool:
+def exists(game: GameState, sprite: int) -> bool:
     """Give 1 if the sprite has been made and not deleted."""
     found = game.scene.sprites.get(sprite)
     return found is not None and not found.leaving
 
 
 @command("SetSpriteImage")
-def set_image(game: Game, sprite: int, image: int) -> None:
+def set_image(game: GameState, sprite: int, image: int) -> None:
     """Show another image, or none with 0. The size stays, and any animation is dropped."""
     found = game.scene.sprites[sprite]
     found.picture, found.size = game.scene.picture(image), found.size or found.natural_size()
@@ -54,39 +54,39 @@ def set_image(game: Game, sprite: int, image: int) -> None:
 
 @command("SetSpriteColor")
 def set_colour(
-    game: Game, sprite: int, red: float, green: float, blue: float, alpha: float
+    game: GameState, sprite: int, red: float, green: float, blue: float, alpha: float
 ) -> None:
     """Tint a sprite. Each part is from 0 to 255, and 255 leaves the image as it is."""
     game.scene.sprites[sprite].colour = colour(red, green, blue, alpha)
 
 
 @command("SetSpriteColorAlpha")
-def set_alpha(game: Game, sprite: int, alpha: float) -> None:
+def set_alpha(game: GameState, sprite: int, alpha: float) -> None:
     """Fade a sprite: 0 is clear and 255 is solid."""
     found = game.scene.sprites[sprite]
     found.colour = (*found.colour[:3], part(alpha))
 
 
 @command("GetSpriteColorAlpha")
-def alpha(game: Game, sprite: int) -> int:
+def alpha(game: GameState, sprite: int) -> int:
     """Give how solid a sprite is, from 0 to 255."""
     return game.scene.sprites[sprite].colour[3]
 
 
 @command("SetSpriteVisible")
-def set_visible(game: Game, sprite: int, visible: bool) -> None:
+def set_visible(game: GameState, sprite: int, visible: bool) -> None:
     """Show a sprite with 1, or hide it with 0. A hidden sprite still overlaps others."""
     game.scene.sprites[sprite].visible = visible
 
 
 @command("GetSpriteVisible")
-def visible(game: Game, sprite: int) -> bool:
+def visible(game: GameState, sprite: int) -> bool:
     """Give 1 unless the sprite is hidden."""
     return game.scene.sprites[sprite].visible
 
 
 @command("SetSpriteDepth")
-def set_depth(game: Game, sprite: int, depth: float) -> None:
+def set_depth(game: GameState, sprite: int, depth: float) -> None:
     """Set how far back a sprite is, from 0 at the front to 10000. At first it is 10."""
     game.scene.sprites[sprite].depth = within(depth, 0, MAX_DEPTH)
 
@@ -95,38 +95,38 @@ def set_depth(game: Game, sprite: int, depth: float) -> None:
 
 
 @command("SetSpritePosition")
-def set_position(game: Game, sprite: int, x: float, y: float) -> None:
+def set_position(game: GameState, sprite: int, x: float, y: float) -> None:
     """Move a sprite's top left corner to `x`, `y`."""
     found = game.scene.sprites[sprite]
     found.x, found.y = finite(x), finite(y)
 
 
 @command("SetSpriteX")
-def set_x(game: Game, sprite: int, x: float) -> None:
+def set_x(game: GameState, sprite: int, x: float) -> None:
     """Move a sprite's left edge to `x`."""
     game.scene.sprites[sprite].x = finite(x)
 
 
 @command("SetSpriteY")
-def set_y(game: Game, sprite: int, y: float) -> None:
+def set_y(game: GameState, sprite: int, y: float) -> None:
     """Move a sprite's top edge to `y`, which grows downward."""
     game.scene.sprites[sprite].y = finite(y)
 
 
 @command("GetSpriteX")
-def x(game: Game, sprite: int) -> float:
+def x(game: GameState, sprite: int) -> float:
     """Give where a sprite's left edge is, before it is turned."""
     return game.scene.sprites[sprite].x
 
 
 @command("GetSpriteY")
-def y(game: Game, sprite: int) -> float:
+def y(game: GameState, sprite: int) -> float:
     """Give where a sprite's top edge is, before it is turned."""
     return game.scene.sprites[sprite].y
 
 
 @command("SetSpriteSize")
-def set_size(game: Game, sprite: int, width: float, height: float) -> None:
+def set_size(game: GameState, sprite: int, width: float, height: float) -> None:
     """Set a sprite's size, and undo any scale. A side of -1 keeps the image's proportions."""
     found, width, height = game.scene.sprites[sprite], finite(width), finite(height)
     across, down = found.natural_size()
@@ -141,7 +141,7 @@ def set_size(game: Game, sprite: int, width: float, height: float) -> None:
 
 
 @command("SetSpriteScale")
-def set_scale(game: Game, sprite: int, x: float, y: float) -> None:
+def set_scale(game: GameState, sprite: int, x: float, y: float) -> None:
     """Make a sprite so many times the size that was last set. Its top left corner stays."""
     found = game.scene.sprites[sprite]
     found.scale = max(finite(x), 0.0), max(finite(y), 0.0)
@@ -149,26 +149,26 @@ def set_scale(game: Game, sprite: int, x: float, y: float) -> None:
 
 
 @command("GetSpriteWidth")
-def width(game: Game, sprite: int) -> float:
+def width(game: GameState, sprite: int) -> float:
     """Give a sprite's width, with its scale."""
     return game.scene.sprites[sprite].width
 
 
 @command("GetSpriteHeight")
-def height(game: Game, sprite: int) -> float:
+def height(game: GameState, sprite: int) -> float:
     """Give a sprite's height, with its scale."""
     return game.scene.sprites[sprite].height
 
 
 @command("SetSpriteAngle")
-def set_angle(game: Game, sprite: int, degrees: float) -> None:
+def set_angle(game: GameState, sprite: int, degrees: float) -> None:
     """Turn a sprite clockwise about its centre."""
     # The first remainder of a tiny negative angle rounds to 360 itself.
     game.scene.sprites[sprite].angle = finite(degrees) % 360 % 360
 
 
 @command("GetSpriteAngle")
-def angle(game: Game, sprite: int) -> float:
+def angle(game: GameState, sprite: int) -> float:
     """Give a sprite's angle, from 0 up to 360."""
     return game.scene.sprites[sprite].angle
 
@@ -177,20 +177,20 @@ def angle(game: Game, sprite: int) -> float:
 
 
 @command("GetSpriteCollision")
-def collision(game: Game, sprite: int, other: int) -> bool:
+def collision(game: GameState, sprite: int, other: int) -> bool:
     """Give 1 if the boxes of two sprites overlap, as they are turned. Touching is not enough."""
     sprites = game.scene.sprites
     return sprites[sprite].box().overlaps(sprites[other].box())
 
 
 @command("GetSpriteHitTest")
-def hit_test(game: Game, sprite: int, x: float, y: float) -> bool:
+def hit_test(game: GameState, sprite: int, x: float, y: float) -> bool:
     """Give 1 if the point is in the sprite's box."""
     return game.scene.sprites[sprite].box().holds(x, y)
 
 
 @command("GetSpriteHit")
-def hit(game: Game, x: float, y: float) -> int:
+def hit(game: GameState, x: float, y: float) -> int:
     """Give the id of the front sprite at a point, hidden or not, or 0 if there is none."""
     tercet.charge(STEPS_PER_OBJECT * len(game.scene.sprites))
     front, depth = 0, MAX_DEPTH

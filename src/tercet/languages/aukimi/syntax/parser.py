@@ -15,16 +15,16 @@ from tercet.source.scanner import Token
 from tercet.source.text import Span
 
 
-def parse(context: Context) -> tree.Program:
+def parse(context: Context) -> tree.Root:
     return parse_files(context, Directives(context), ProgramParser)
 
 
 def parse_files(
     context: Context,
     directives: Directives,
-    main_parser: Callable[[Iterable[Token], Report, tree.Program], "ProgramParser"],
-) -> tree.Program:
-    program = tree.Program()
+    main_parser: Callable[[Iterable[Token], Report, tree.Root], "ProgramParser"],
+) -> tree.Root:
+    program = tree.Root()
     program.explicit = directives.explicit
     hoisted: tree.Block = []
     for source in directives.files:
@@ -38,7 +38,7 @@ def parse_files(
 
 
 class ProgramParser(StatementParser):
-    def __init__(self, tokens: Iterable[Token], report: Report, program: tree.Program) -> None:
+    def __init__(self, tokens: Iterable[Token], report: Report, program: tree.Root) -> None:
         super().__init__(tokens, report)
         self._program = program
 

@@ -207,7 +207,7 @@ class Record(NamedTuple):
     fields: list[tuple[Name, TypeName | None]]
 
 
-class Program:
+class Root:
     def __init__(self) -> None:
         self.statements: Block = []
         self.functions: list[Function] = []

@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, cast
 
-from tercet.languages.scscript.values import Builtin, Namespace
+from tercet.languages.scscript.values.objects import Builtin, Namespace
 from tercet.source.symbols import Symbol
 
 GROUPS = {

@@ -4,10 +4,10 @@ import operator
 from bisect import bisect_left, bisect_right
 from typing import Any
 
-from tercet.languages.scscript.containers import direct, past_the_end, through_cell
 from tercet.languages.scscript.library.group import AN_ARRAY, AN_INT, ANYTHING, Group
-from tercet.languages.scscript.operators import unordered
-from tercet.languages.scscript.values import FEW_ELEMENTS, all_held, held
+from tercet.languages.scscript.values.containers import direct, past_the_end, through_cell
+from tercet.languages.scscript.values.objects import FEW_ELEMENTS, all_held, held
+from tercet.languages.scscript.values.operators import unordered
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node

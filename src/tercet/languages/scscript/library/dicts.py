@@ -4,8 +4,8 @@ import operator
 from sys import getsizeof
 from typing import Any
 
-from tercet.languages.scscript.containers import check_key, check_writable, short_key
 from tercet.languages.scscript.library.group import A_DICT, A_KEY, Group
+from tercet.languages.scscript.values.containers import check_key, check_writable, short_key
 from tercet.runtime import fast
 from tercet.runtime.fast import Node
 from tercet.runtime.kinds import INT, NONE, OBJECT, STR

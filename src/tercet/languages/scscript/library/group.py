@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tercet.languages.scscript.values import Builtin, Namespace, conversion_hint, describe
+from tercet.languages.scscript.values.objects import Builtin, Namespace, conversion_hint, describe
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import FLOAT, INT, NEVER, NUMBER, OBJECT, STR, VALUE, Kind
 from tercet.runtime.primitive import AnyPrimitive, Primitive, ResultRule

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tercet.languages.scscript.library.group import A_NUMBER, AN_INT, Group
-from tercet.languages.scscript.values import INT_MAX, wrap
+from tercet.languages.scscript.values.objects import INT_MAX, wrap
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node

@@ -3,8 +3,8 @@
 from typing import Any
 
 from tercet.languages.scscript.library.group import Group
-from tercet.languages.scscript.printing import Writer
-from tercet.languages.scscript.values import RANDOM_KEY
+from tercet.languages.scscript.values.objects import RANDOM_KEY
+from tercet.languages.scscript.values.printing import Writer
 from tercet.runtime.code import Env
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING

@@ -5,8 +5,8 @@ from sys import getsizeof
 from typing import Any
 
 from tercet.languages.scscript.library.group import A_STR, AN_ARRAY, AN_INT, Group
-from tercet.languages.scscript.printing import Writer
-from tercet.languages.scscript.values import held
+from tercet.languages.scscript.values.objects import held
+from tercet.languages.scscript.values.printing import Writer
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node

@@ -4,9 +4,9 @@ import math
 import re
 from typing import Any
 
-from tercet.languages.scscript import printing
 from tercet.languages.scscript.library.group import A_SCALAR, ANYTHING, Group
-from tercet.languages.scscript.values import INT_MAX, INT_MIN, describe, type_name
+from tercet.languages.scscript.values import printing
+from tercet.languages.scscript.values.objects import INT_MAX, INT_MIN, describe, type_name
 from tercet.runtime import fast
 from tercet.runtime.errors import Exit, Fault
 from tercet.runtime.kinds import FLOAT, INT, NEVER, NUMBER, STR

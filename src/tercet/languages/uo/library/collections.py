@@ -3,8 +3,8 @@
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin
-from tercet.languages.uo.runtime import arrays
-from tercet.languages.uo.runtime.arrays import (
+from tercet.languages.uo.values import arrays
+from tercet.languages.uo.values.arrays import (
     checked_key,
     items_of,
     mark_changed,
@@ -12,10 +12,10 @@ from tercet.languages.uo.runtime.arrays import (
     storable,
     table_of,
 )
-from tercet.languages.uo.runtime.loops import STORED, unset_slot
-from tercet.languages.uo.runtime.operators import equal_values
-from tercet.languages.uo.runtime.text import find
-from tercet.languages.uo.runtime.values import Dictionary, Entry, List, describe
+from tercet.languages.uo.values.loops import STORED, unset_slot
+from tercet.languages.uo.values.objects import Dictionary, Entry, List, describe
+from tercet.languages.uo.values.operators import equal_values
+from tercet.languages.uo.values.text import find
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node

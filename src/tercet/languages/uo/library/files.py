@@ -3,9 +3,10 @@
 from typing import Any, Literal
 
 from tercet.languages.uo.library.table import builtin, string
-from tercet.languages.uo.runtime.numerals import MAX_NUMERAL_LENGTH, read_whole
-from tercet.languages.uo.runtime.resources import Resource
-from tercet.languages.uo.runtime.text import displayed, find, outgoing, text_of
+from tercet.languages.uo.values.display import displayed
+from tercet.languages.uo.values.numerals import MAX_NUMERAL_LENGTH, read_whole
+from tercet.languages.uo.values.resources import Resource
+from tercet.languages.uo.values.text import find, outgoing, text_of
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import INT, NONE, OBJECT
 from tercet.runtime.task import OBJECT_BYTES, Task

@@ -6,8 +6,8 @@ from typing import Any
 
 from tercet.languages.uo.library.files import path_of, read_bytes
 from tercet.languages.uo.library.table import builtin, integer, string
-from tercet.languages.uo.runtime.numerals import lenient
-from tercet.languages.uo.runtime.values import (
+from tercet.languages.uo.values.numerals import lenient
+from tercet.languages.uo.values.objects import (
     JSON_FALSE,
     JSON_NULL,
     JSON_TRUE,

@@ -5,15 +5,8 @@ import math
 import re
 from typing import Any
 
-from tercet.languages.uo.runtime.text import (
-    TextBuilder,
-    chunks,
-    decimal_text,
-    displayed,
-    incoming,
-    joined,
-)
-from tercet.languages.uo.runtime.values import (
+from tercet.languages.uo.values.display import decimal_text, displayed
+from tercet.languages.uo.values.objects import (
     GREATEST,
     JSON_FALSE,
     JSON_NULL,
@@ -23,6 +16,14 @@ from tercet.languages.uo.runtime.values import (
     JsonBoolean,
     List,
     describe,
+)
+from tercet.languages.uo.values.text import (
+    TextBuilder,
+    chunks,
+    decimal_text,
+    displayed,
+    incoming,
+    joined,
 )
 from tercet.runtime.errors import Fault
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin, integer, string
-from tercet.languages.uo.runtime.conversions import fitting
-from tercet.languages.uo.runtime.numerals import lenient, read_float, read_whole
-from tercet.languages.uo.runtime.operators import remainder
-from tercet.languages.uo.runtime.run import Generator
-from tercet.languages.uo.runtime.values import GREATEST, LEAST, saturated
+from tercet.languages.uo.values.conversions import fitting
+from tercet.languages.uo.values.numerals import lenient, read_float, read_whole
+from tercet.languages.uo.values.objects import GREATEST, LEAST, saturated
+from tercet.languages.uo.values.operators import remainder
+from tercet.languages.uo.values.run import Generator
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node, select, to_float

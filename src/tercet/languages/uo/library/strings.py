@@ -7,8 +7,9 @@ from itertools import islice
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin, integer, string
-from tercet.languages.uo.runtime.numerals import read_integer
-from tercet.languages.uo.runtime.text import (
+from tercet.languages.uo.values.numerals import read_integer
+from tercet.languages.uo.values.objects import describe
+from tercet.languages.uo.values.text import (
     CHUNK,
     TextBuilder,
     find,
@@ -18,7 +19,6 @@ from tercet.languages.uo.runtime.text import (
     text_of,
     to_units,
 )
-from tercet.languages.uo.runtime.values import describe
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node, length, select

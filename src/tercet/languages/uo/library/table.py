@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tercet.languages.uo.runtime.numerals import lenient
-from tercet.languages.uo.runtime.text import text_of
-from tercet.languages.uo.runtime.values import Object, describe, saturated
+from tercet.languages.uo.values.numerals import lenient
+from tercet.languages.uo.values.objects import Object, describe, saturated
+from tercet.languages.uo.values.text import text_of
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Body, Pattern
 from tercet.runtime.kinds import VALUE

@@ -3,13 +3,13 @@
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin, integer
-from tercet.languages.uo.runtime.program import Procedure
-from tercet.languages.uo.runtime.run import run_of
-from tercet.languages.uo.runtime.schedule import TOLERANCE
-from tercet.languages.uo.runtime.tasks import ScriptTask, tasks_of
-from tercet.languages.uo.runtime.timers import ScriptTimer, Timers
-from tercet.languages.uo.runtime.values import describe, saturated
-from tercet.languages.uo.runtime.waits import milliseconds
+from tercet.languages.uo.values.objects import describe, saturated
+from tercet.languages.uo.values.program import Procedure
+from tercet.languages.uo.values.run import run_of
+from tercet.languages.uo.values.schedule import TOLERANCE
+from tercet.languages.uo.values.tasks import ScriptTask, tasks_of
+from tercet.languages.uo.values.timers import ScriptTimer, Timers
+from tercet.languages.uo.values.waits import milliseconds
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import FLOAT, INT, NONE, OBJECT
 from tercet.runtime.task import OBJECT_BYTES, Task

@@ -1,0 +1,1 @@
+"""Between a script and its host: signatures, conversion, exposed objects and callbacks."""

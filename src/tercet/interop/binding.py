@@ -1,0 +1,241 @@
+"""An `Api` fitted to one language: the primitives through which its scripts call the host."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+from tercet.interop.api import Api
+from tercet.interop.marshal import EXACT_IN_A_FLOAT
+from tercet.interop.objects import ExposedClass
+from tercet.interop.shapes import (
+    ANYTHING,
+    NOTHING,
+    REAL,
+    TEXT,
+    TRUTH,
+    WHOLE,
+    Either,
+    Instance,
+    Shape,
+    shape_of,
+)
+from tercet.interop.signatures import HOST_CALL_STEPS, Parameter, Signature, resolve, spell
+from tercet.languages.contract import Language
+from tercet.runtime import fast
+from tercet.runtime.errors import Fault
+from tercet.runtime.fast import Node
+from tercet.runtime.host import Host, HostFunction, HostParameter
+from tercet.runtime.kinds import (
+    ANY,
+    BOOL,
+    FALSE,
+    FLOAT,
+    INT,
+    NONE,
+    STR,
+    TRUE,
+    UNSET,
+    VALUE,
+    Kind,
+    kind_of,
+)
+from tercet.runtime.legs import current_task
+from tercet.runtime.primitive import AnyPrimitive, Primitive
+from tercet.runtime.task import Task
+from tercet.runtime.values import MISSING
+from tercet.source.symbols import Symbol
+
+_KINDS: dict[Shape, Kind] = {WHOLE: INT, REAL: FLOAT, TEXT: STR, TRUTH: BOOL}
+
+
+class Binding(NamedTuple):
+    host: Host
+    classes: dict[type, ExposedClass]
+    variables: dict[str, Shape]
+
+
+def bind(api: Api, language: Language) -> Binding:
+    if language.name not in api.bindings:
+        api.bindings[language.name] = _bind(api, language)
+    return cast(Binding, api.bindings[language.name])
+
+
+def _bind(api: Api, language: Language) -> Binding:
+    exposed = list(api.classes)
+    classes = {cls: ExposedClass(cls, api.classes[cls], language, exposed) for cls in exposed}
+    functions = {}
+    for name, overloads in api.functions.items():
+        pairs = [(Signature(name, function, exposed), function) for function in overloads]
+        planned = _planned(*pairs[0], language) if len(pairs) == 1 else _overloaded(pairs)
+        functions[language.fold(name)] = planned
+    shapes, variables = {}, {}
+    for name, (annotation, _, doc) in api.variables.items():
+        shape = shapes[name] = shape_of(resolve(annotation, Api, exposed, name), exposed, name)
+        known = classes.get(shape.cls) if isinstance(shape, Instance) else None
+        variables[language.fold(name)] = Symbol(
+            name,
+            "constant",
+            signature=f"{name}: {spell(annotation)}",
+            doc=doc,
+            type=known.symbol if known else None,
+        )
+    members = frozenset(key for each in classes.values() for key in (*each.readable, *each.methods))
+    return Binding(Host(functions, variables, members, api.incomplete), classes, shapes)
+
+
+def _planned(
+    signature: Signature, function: Callable[..., Any], language: Language
+) -> HostFunction:
+    """Compiled code converts each argument itself, and then calls the host's very function."""
+
+    def host_parameter(parameter: Parameter) -> HostParameter:
+        return HostParameter(parameter.name, _converter(signature, parameter, language))
+
+    return HostFunction(
+        _symbol([signature]),
+        tuple(map(host_parameter, signature.parameters)),
+        signature.required,
+        host_parameter(signature.rest) if signature.rest else None,
+        _foreign(signature.name, signature.entry(function), ANY),
+        _result(signature, language),
+    )
+
+
+def _overloaded(pairs: list[tuple[Signature, Callable[..., Any]]]) -> HostFunction:
+    """The arguments go through as they are, and their count chooses at run time."""
+    signatures = [signature for signature, _ in pairs]
+    longest = max(signatures, key=lambda signature: signature.most)
+    symbol = _symbol([longest, *(each for each in signatures if each is not longest)])
+
+    def choose(*given: Any) -> Any:
+        args = list(given)
+        while args and args[-1] is MISSING:
+            args.pop()
+        for signature, function in pairs:
+            if signature.required <= len(args) <= signature.most:
+                return signature.call(cast(Task, current_task()), function, args)
+        forms = " or ".join(signature.text for signature in signatures)
+        raise Fault(f"`{longest.name}` does not take {len(args)} arguments", f"Call it as {forms}")
+
+    return HostFunction(
+        symbol,
+        tuple(HostParameter(parameter.name, _unchanged) for parameter in longest.parameters),
+        min(signature.required for signature in signatures),
+        HostParameter(longest.rest.name, _unchanged) if longest.rest else None,
+        _foreign(longest.name, choose, VALUE),
+        _unchanged,
+    )
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+_unchanged: AnyPrimitive = Primitive("host.pass", _same, returns=_same)
+_unchanged.case(ANY)(_same)
+
+
+def _foreign(name: str, function: Callable[..., Any], returns: Kind) -> AnyPrimitive:
+    return Primitive(name, function, foreign=True, returns=returns, steps=HOST_CALL_STEPS)
+
+
+def _symbol(signatures: list[Signature]) -> Symbol:
+    first = signatures[0]
+    docs = [first.doc, *(f"Also {each.text}. {each.doc}".rstrip() for each in signatures[1:])]
+    doc = "\n\n".join(filter(None, docs))
+    return Symbol(first.name, "function", signature=first.text, parameters=first.spellings, doc=doc)
+
+
+def _converter(signature: Signature, parameter: Parameter, language: Language) -> AnyPrimitive:
+    shape, default = parameter.shape, parameter.default
+    kind = _KINDS.get(shape, ANY)
+    huge = type(default) is int and not -(2**63) <= default < 2**63
+    default_kind = 0 if default is MISSING else ANY if huge else kind_of(default)
+
+    def convert(task: Task, value: Any) -> Any:
+        return signature.argument(task, parameter, value)
+
+    primitive: AnyPrimitive = Primitive(
+        f"{signature.name}.{parameter.name}",
+        convert,
+        returns=lambda given: _taken(shape, given, kind) | (default_kind if given & UNSET else 0),
+    )
+    options = shape.options if isinstance(shape, Either) else [shape]
+    integers = INT if language.numbers else 0
+    same = (integers | language.plain) if shape is ANYTHING else 0
+    same |= integers if WHOLE in options and options[0] in (WHOLE, TEXT, NOTHING) else 0
+    same |= FLOAT if shape is REAL else 0
+    same |= STR & language.plain if TEXT in options else 0
+    if same:
+        primitive.case(same)(_same)
+    if (shape is ANYTHING or TEXT in options) and not language.plain & STR:
+        primitive.case(STR)(_ascii)
+    if shape is WHOLE:
+        primitive.case(FLOAT)(fast.whole)
+    elif shape is REAL and integers:
+        primitive.case(INT)(_exact_float)
+    elif shape is TRUTH:
+        primitive.case(integers or FLOAT)(lambda value: value.ne(0 if integers else 0.0))
+    if default is not MISSING and not huge:
+        primitive.case(UNSET)(lambda _: fast.constant(default))
+    return primitive
+
+
+def _taken(shape: Shape, given: Kind, kind: Kind) -> Kind:
+    """Give no kind at all for an argument that must fail, so that the checker can tell."""
+    fails = STR if shape in (WHOLE, REAL, TRUTH) else INT | FLOAT if shape is TEXT else 0
+    return kind if given & ~(fails | UNSET) else 0
+
+
+def _result(signature: Signature, language: Language) -> AnyPrimitive:
+    shape, numbers = signature.result, language.numbers
+    floats = bool(language.plain & FLOAT) or not numbers
+    kinds: dict[Shape, Kind] = {
+        NOTHING: kind_of(language.nothing),
+        WHOLE: INT if numbers else FLOAT,
+        REAL: FLOAT if floats else VALUE,
+        TEXT: STR,
+    }
+
+    def result(task: Task, value: Any) -> Any:
+        return signature.outcome(task, value)
+
+    primitive: AnyPrimitive = Primitive(
+        f"{signature.name}.result", result, returns=kinds.get(shape, VALUE)
+    )
+
+    def integer(value: Node) -> Node:
+        if numbers is None:
+            return _exact_float(value)
+        fast.require((value >= numbers[0]) & (value <= numbers[1]))
+        return value
+
+    def text(value: Node) -> Node:
+        # Joining to nothing gives the same string, and has its memory charged.
+        return fast.concat(value if language.plain & STR else _ascii(value), fast.constant(""))
+
+    def truth(value: bool) -> Callable[[Node], Node]:
+        # Converting a truth allocates nothing, so it needs no task.
+        return lambda _: fast.constant(language.from_host(cast(Task, None), value))
+
+    if shape in (NOTHING, ANYTHING):
+        primitive.case(ANY if shape is NOTHING else NONE)(lambda _: fast.constant(language.nothing))
+    if shape in (WHOLE, ANYTHING):
+        primitive.case(INT)(integer)
+    if shape in (REAL, ANYTHING) and floats:
+        primitive.case(FLOAT)(_same)
+    if shape in (TEXT, ANYTHING):
+        primitive.case(STR)(text)
+    if shape is TRUTH:
+        primitive.case(TRUE)(truth(True))
+        primitive.case(FALSE)(truth(False))
+    return primitive
+
+
+def _ascii(value: Node) -> Node:
+    fast.require(fast.is_ascii(value))
+    return value
+
+
+def _exact_float(value: Node) -> Node:
+    fast.require((value >= -EXACT_IN_A_FLOAT) & (value <= EXACT_IN_A_FLOAT))
+    return fast.to_float(value)

@@ -1,0 +1,239 @@
+"""Values crossing between one script and its host. Containers are copied, and paid for."""
+
+from collections.abc import Mapping, Sequence
+from operator import index
+from sys import getrefcount
+from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
+
+from tercet.errors import clip
+from tercet.runtime.errors import Fault
+from tercet.runtime.fast import SMALL
+from tercet.runtime.host import HostObject
+from tercet.runtime.kinds import FLOAT, STR
+from tercet.runtime.task import ENTRY_BYTES, OBJECT_BYTES, Task
+from tercet.runtime.values import MISSING
+
+if TYPE_CHECKING:
+    from tercet.embed.resident import Resident
+    from tercet.interop.callbacks import Callback
+    from tercet.interop.objects import ExposedClass, ExposedObject
+    from tercet.interop.shapes import Shape
+
+# The host's own `repr`, `==` and `json` recurse, so nothing much deeper would be safe to hand it.
+MAX_DEPTH = 100
+MEMBER_STEPS = 8
+EXACT_IN_A_FLOAT = 2**53
+_PLAIN = frozenset({type(None), bool, int, float, str})
+_LEAST_WRAPPERS = 64
+
+
+class Border:
+    __slots__ = (
+        "_callbacks",
+        "_prune_at",
+        "_wrappers",
+        "classes",
+        "greatest",
+        "language",
+        "least",
+        "resident",
+        "unchanged",
+    )
+
+    def __init__(self, resident: "Resident", classes: Mapping[type, "ExposedClass"]) -> None:
+        self.resident = resident
+        self.language = language = resident.language
+        self.classes = classes
+        self.least, self.greatest = language.numbers or (1, 0)
+        """The integers that go to the script as they are."""
+        self.unchanged = (
+            *((int,) if language.numbers else ()),
+            *((float,) if language.plain & FLOAT else ()),
+            *((str,) if language.plain & STR else ()),
+        )
+        """The types whose values go to the host as they are."""
+        self._wrappers: dict[int, ExposedObject] = {}
+        self._prune_at = _LEAST_WRAPPERS
+        self._callbacks: WeakSet[Callback] | None = None
+
+    def outermost(self, task: Task, value: Any) -> Any:
+        """Do as `Language.to_host` does. ASCII text is the same in every language."""
+        if type(value) in self.unchanged or (type(value) is str and value.isascii()):
+            return value
+        return self.language.to_host(task, value)
+
+    def take(self, task: Task, value: Any, depth: int = 0) -> Any:
+        """Convert a script's value for the host, with no annotation to go by."""
+        plain = self.outermost(task, value)
+        if type(plain) in _PLAIN:
+            return plain
+        if isinstance(plain, list):
+            items = open_list(task, plain, depth)
+            for position, item in enumerate(items):
+                task.charge(MEMBER_STEPS)
+                items[position] = self.take(task, item, depth + 1)
+            return items
+        if isinstance(plain, dict):
+            table = open_dict(task, plain, depth)
+            for key, item in table.items():
+                task.charge(MEMBER_STEPS)
+                table[key] = self.take(task, item, depth + 1)
+            return table
+        if isinstance(plain, HostObject):
+            return plain.target  # type: ignore[attr-defined]  # only this package makes them
+        callback = self.lend(value, None)
+        if callback is None:
+            raise Fault(
+                "This kind of value cannot be handed to the host",
+                "Hand over numbers, text, lists or dictionaries",
+            )
+        return callback
+
+    def give(self, task: Task, value: Any, depth: int = 0) -> Any:
+        """Convert the host's value for the script."""
+        cls = type(value)
+        if cls is int:
+            if self.least <= value <= self.greatest:
+                return value
+            if self.language.numbers is None and abs(value) <= EXACT_IN_A_FLOAT:
+                return float(value)
+            if value.bit_length() > 1000:
+                raise Fault(f"The host gave {describe(value)}, which does not fit a number here")
+        elif cls is str:
+            task.allocate_text(len(value), value)
+            if len(value) <= SMALL and value.isascii():
+                return value
+        elif cls not in _PLAIN:
+            for base in cls.__mro__:
+                if base in self.classes:
+                    return self._wrap(task, value, self.classes[base])
+            if isinstance(value, list | tuple):
+                value = open_list(task, value, depth)
+                for position, item in enumerate(value):
+                    task.charge(MEMBER_STEPS)
+                    value[position] = self.give(task, item, depth + 1)
+            elif isinstance(value, Mapping):
+                value = open_dict(task, value, depth)
+                for key, item in value.items():
+                    task.charge(MEMBER_STEPS)
+                    _admit_key(task, key)
+                    value[key] = self.give(task, item, depth + 1)
+            else:
+                return self._give_other(task, value)
+        return self.language.from_host(task, value)
+
+    def give_number(self, value: Any) -> Any:
+        """Do as `give` does with a number that fits, and give `MISSING` for anything else."""
+        cls = type(value)
+        if cls is int and self.language.numbers is None:
+            return float(value) if abs(value) <= EXACT_IN_A_FLOAT else MISSING
+        if cls is int:
+            return value if self.least <= value <= self.greatest else MISSING
+        return value if cls is float and cls in self.unchanged else MISSING
+
+    def give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
+        given = list(values)
+        for position, value in enumerate(given):
+            given[position] = self.give(task, value)
+        return given
+
+    def _give_other(self, task: Task, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.give(task, str.__str__(value))
+        if isinstance(value, float):
+            return self.give(task, float(value))
+        if hasattr(type(value), "__index__"):
+            return self.give(task, int(index(value)))
+        for callback in self._callbacks or ():
+            if callback is value:
+                return callback.value
+        raise Fault(
+            f"The host gave {describe(value)}, which scripts cannot use",
+            "The host lets a class cross with Api.expose",
+        )
+
+    def _wrap(self, task: Task, target: object, exposed: "ExposedClass") -> HostObject:
+        wrappers = self._wrappers
+        if id(target) not in wrappers:
+            task.allocate(2 * OBJECT_BYTES)
+            if len(wrappers) >= self._prune_at:
+                # A wrapper can have no weak reference, so its count tells whether it is in use.
+                for key in list(wrappers):
+                    if getrefcount(wrappers[key]) <= 2:
+                        del wrappers[key]
+                self._prune_at = max(2 * len(wrappers), _LEAST_WRAPPERS)
+            wrappers[id(target)] = exposed.wrap(target)
+        return wrappers[id(target)]
+
+    def lend(self, value: Any, result: "Shape | None") -> "Callback | None":
+        """Make a script's function callable by the host, if `value` is one."""
+        from tercet.interop.callbacks import Callback
+
+        invoker = self.resident.driver.callback(value)
+        if invoker is None:
+            return None
+        callback = Callback(self.resident, value, invoker, result)
+        if self._callbacks is None:
+            self._callbacks = WeakSet()
+        self._callbacks.add(callback)
+        self.resident.charged += 8 * OBJECT_BYTES
+        return callback
+
+    def lent(self) -> list[Any]:
+        """Return what the host keeps alive for the script, with the weight of each callback."""
+        return [[callback.value] * 16 for callback in self._callbacks or ()]
+
+    def forget(self) -> None:
+        self._wrappers.clear()
+        for callback in self._callbacks or ():
+            callback.release()
+
+
+def open_list(task: Task, items: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:
+    """Return a copy whose members are yet to be converted."""
+    _check_depth(depth)
+    task.allocate_elements(len(items))
+    return list(items)
+
+
+def open_dict(task: Task, table: Mapping[Any, Any], depth: int) -> dict[Any, Any]:
+    _check_depth(depth)
+    task.allocate(3 * OBJECT_BYTES + len(table) * ENTRY_BYTES)
+    task.bulk(len(table))
+    return dict(table)
+
+
+def _check_depth(depth: int) -> None:
+    if depth >= MAX_DEPTH:
+        raise Fault(
+            f"Data that is nested more than {MAX_DEPTH} deep, or that holds itself, cannot cross"
+            " between script and host"
+        )
+
+
+def _admit_key(task: Task, key: Any) -> None:
+    if type(key) is str:
+        task.allocate_text(len(key), key)
+    elif type(key) is not float and (type(key) is not int or not -(2**63) <= key < 2**63):
+        raise Fault(f"A dictionary's key must be text or a number that fits, not {describe(key)}")
+
+
+def describe(value: Any) -> str:
+    """Word a host's value, or the outermost level of a script's, for a message."""
+    if value is None:
+        return "nothing"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int) and value.bit_length() > 128:
+        return f"an integer of {value.bit_length():,} bits"
+    if isinstance(value, int | float):
+        return f"the number {value!r}"
+    if isinstance(value, str):
+        return f'the text "{clip(value, 40)}"'
+    if isinstance(value, list | tuple):
+        return f"a list of {len(value):,}"
+    if isinstance(value, dict):
+        return "a dictionary"
+    name = value.type_name if isinstance(value, HostObject) else type(value).__name__
+    return f"a value of type {name}"

@@ -1,0 +1,182 @@
+"""A host function's parameters and result, read from its annotations."""
+
+import inspect
+import re
+import sys
+import typing
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from itertools import combinations
+from types import SimpleNamespace
+from typing import Any, NamedTuple, cast
+
+from tercet.embed.jobs import UNBOUNDED, Job
+from tercet.errors import UsageError
+from tercet.interop.marshal import describe
+from tercet.interop.shapes import ANYTHING, NOTHING, REAL, WHOLE, Shape, shape_of
+from tercet.runtime.errors import Fault
+from tercet.runtime.legs import current_task
+from tercet.runtime.task import Task
+from tercet.runtime.values import MISSING
+
+HOST_CALL_STEPS = 500
+"""The price of a call. It is high so that a slice holds few of them, since each may be slow."""
+
+
+class Parameter(NamedTuple):
+    name: str
+    shape: Shape
+    default: Any
+    """`MISSING` if there is none."""
+    spelling: str
+
+
+class Signature:
+    def __init__(
+        self,
+        name: str,
+        function: Callable[..., Any],
+        exposed: Collection[type],
+        *,
+        bound: bool = False,
+    ) -> None:
+        """With `bound`, the first parameter is the object's, and not the script's to give."""
+        self.name = name
+        self.waits = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
+            type(function).__call__
+        )
+        self.doc = inspect.getdoc(function) or ""
+        declared = _declared(name, function)
+
+        def shape(annotation: Any) -> Shape:
+            if annotation is declared.empty:
+                return ANYTHING
+            return shape_of(resolve(annotation, function, exposed, name), exposed, name)
+
+        self.parameters: list[Parameter] = []
+        self.rest: Parameter | None = None
+        for each in list(declared.parameters.values())[bound:]:
+            if each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD):
+                continue
+            default = MISSING if each.default is each.empty else each.default
+            spelling = "*" * (each.kind == each.VAR_POSITIONAL) + each.name
+            if each.annotation is not each.empty:
+                spelling += f": {spell(each.annotation)}"
+            if default is not MISSING:
+                spelling += f" = {default!r}"
+            parameter = Parameter(each.name, shape(each.annotation), default, spelling)
+            if each.kind == each.VAR_POSITIONAL:
+                self.rest = parameter
+            else:
+                self.parameters.append(parameter)
+        self.required = sum(each.default is MISSING for each in self.parameters)
+        self.most = UNBOUNDED if self.rest else len(self.parameters)
+        self.result = shape(declared.return_annotation)
+        self.spellings = tuple(each.spelling for each in (*self.parameters, self.rest) if each)
+        self.text = f"{name}({', '.join(self.spellings)})"
+        if self.result not in (NOTHING, ANYTHING):
+            self.text += f" -> {spell(declared.return_annotation)}"
+
+    def argument(self, task: Task, parameter: Parameter, value: Any) -> Any:
+        subject = f"Argument `{parameter.name}` of `{self.name}`"
+        hint = f"It is called as {self.text}"
+        if value is not MISSING:
+            border = cast(Job, task).instance.border
+            return parameter.shape.require(task, border, value, subject, hint)
+        if parameter.default is MISSING:
+            raise Fault(f"{subject} is missing", hint)
+        return parameter.default
+
+    def outcome(self, task: Task, value: Any) -> Any:
+        """Convert what the function returned."""
+        border, shape = cast(Job, task).instance.border, self.result
+        if shape is NOTHING or (value is None and shape is ANYTHING):
+            return border.language.nothing
+        if not shape.holds(value):
+            raise Fault(f"The host's `{self.name}` gave {describe(value)}, not {shape.wanted}")
+        if shape is WHOLE:
+            value = int(value)
+        elif shape is REAL:
+            if isinstance(value, int) and (value.bit_length() > 1000 or float(value) != value):
+                raise Fault(f"The host gave {describe(value)}, which no float holds exactly")
+            value = float(value)
+        return border.give(task, value)
+
+    def entry(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Return what to call for `function`: itself, unless the task must wait for it."""
+        return partial(_wait_for, function) if self.waits else function
+
+    def call(self, task: Task, function: Callable[..., Any], args: Sequence[Any]) -> Any:
+        """Check, convert and call all at once, where that could not be planned at load."""
+        if not self.required <= len(args) <= self.most:
+            raise Fault(
+                f"`{self.name}` does not take {len(args)} argument{'s' * (len(args) != 1)}",
+                f"It is called as {self.text}",
+            )
+        parameters = self.parameters + [cast(Parameter, self.rest)] * (
+            len(args) - len(self.parameters)
+        )
+        given = [self.argument(task, *pair) for pair in zip(parameters, args, strict=False)]
+        try:
+            result = self.entry(function)(*given)
+        except (MemoryError, RecursionError):
+            raise
+        except Exception as error:
+            failure = task.instance.host_failure(error, self.name)
+        else:
+            return self.outcome(task, result)
+        raise failure
+
+
+def _wait_for(function: Callable[..., Any], *args: Any) -> Any:
+    from tercet.scheduler.awaiting import bridge_of
+
+    job = cast(Job, current_task())
+    return bridge_of(job.instance.scheduler).wait_in_script(job, partial(function, *args))
+
+
+def _declared(name: str, function: Callable[..., Any]) -> inspect.Signature:
+    try:
+        declared = inspect.signature(function)
+    except ValueError:  # Some functions written in C do not tell.
+        return inspect.Signature([inspect.Parameter("values", inspect.Parameter.VAR_POSITIONAL)])
+    for each in declared.parameters.values():
+        if each.kind == each.KEYWORD_ONLY and each.default is each.empty:
+            raise UsageError(f"Scripts cannot give `{each.name}` to `{name}`: it is keyword-only")
+    return declared
+
+
+def check_overloads(name: str, functions: list[Callable[..., Any]]) -> None:
+    """Refuse functions of one name between which a count of arguments cannot choose."""
+    counts = []
+    for function in functions:
+        kinds = list(_declared(name, function).parameters.values())
+        plain = [p for p in kinds if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+        most = UNBOUNDED if any(p.kind == p.VAR_POSITIONAL for p in kinds) else len(plain)
+        counts.append((sum(p.default is p.empty for p in plain), most))
+    for (least, most), (other_least, other_most) in combinations(counts, 2):
+        shared = max(least, other_least)
+        if shared <= min(most, other_most):
+            raise UsageError(f"There is already a function `{name}` that takes {shared} arguments")
+
+
+def resolve(annotation: Any, home: Any, exposed: Collection[type], owner: str) -> Any:
+    """Evaluate what is quoted in an annotation that was written in the function or class `home`."""
+    home = inspect.unwrap(getattr(home, "func", home) if isinstance(home, partial) else home)
+    module = sys.modules.get(getattr(home, "__module__", ""))
+    names = getattr(home, "__globals__", vars(module) if module else {})
+    holder = SimpleNamespace(__annotations__={"it": annotation})
+    try:
+        return typing.get_type_hints(holder, names, {cls.__name__: cls for cls in exposed})["it"]
+    except (NameError, SyntaxError, TypeError) as error:
+        raise UsageError(
+            f"Cannot read the annotation {annotation!r} of `{owner}`: {error}"
+        ) from None
+
+
+def spell(annotation: Any) -> str:
+    if isinstance(annotation, str):
+        return annotation
+    if isinstance(annotation, type):
+        return annotation.__name__
+    return re.sub(r"[\w.<>]+\.(?=\w)", "", inspect.formatannotation(annotation))

@@ -1,0 +1,1 @@
+"""From the tree and its resolved names to the IR."""

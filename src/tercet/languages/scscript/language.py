@@ -1,0 +1,96 @@
+"""scScript as the engine sees it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from tercet.ir.ops import Module
+from tercet.languages.contract import Context, Driver, Language
+from tercet.languages.scscript import library
+from tercet.languages.scscript.driver import ScriptDriver
+from tercet.languages.scscript.lower import lower
+from tercet.languages.scscript.resolve.resolver import Resolver
+from tercet.languages.scscript.syntax.lexer import KEYWORDS, SCANNER
+from tercet.languages.scscript.syntax.parser import parse
+from tercet.languages.scscript.values.objects import INT_MAX, INT_MIN, all_held, held
+from tercet.languages.scscript.values.printing import as_text
+from tercet.runtime.errors import Fault
+from tercet.runtime.instance import Instance
+from tercet.runtime.kinds import FLOAT, STR
+from tercet.runtime.task import Task
+from tercet.runtime.values import Cell
+from tercet.source.scanner import Token
+from tercet.source.symbols import Symbol
+from tercet.source.text import Source
+
+if TYPE_CHECKING:
+    from tercet.languages.prompting import Prompt
+
+
+class ScScript(Language):
+    name = "scscript"
+    numbers = (INT_MIN, INT_MAX)
+    nothing = 0
+    plain = FLOAT | STR
+    token_classes: ClassVar[Mapping[str, str]] = {
+        "number": "number", "string": "string", "character": "string", "open comment": "comment",
+    }  # fmt: skip
+
+    def fold(self, name: str) -> str:
+        return name
+
+    def compile(self, context: Context) -> Module:
+        body = parse(context.source, context.report)
+        if context.symbols is None:
+            resolver = Resolver(context)
+        else:
+            from tercet.languages.scscript.resolve.inspection import Inspector
+
+            resolver = Inspector(context, context.symbols)
+        return lower(context, body, resolver.script(body))
+
+    def driver(self, instance: Instance) -> Driver:
+        return ScriptDriver(instance)
+
+    def to_host(self, task: Task, value: Any) -> Any:
+        if type(value) is list:
+            return all_held(value)
+        if isinstance(value, dict) and (
+            type(value) is not dict or Cell in map(type, value.values())
+        ):
+            return {key: held(member) for key, member in value.items()}
+        return value
+
+    def from_host(self, task: Task, value: Any) -> Any:
+        if value is None or type(value) is bool:
+            return int(bool(value))
+        if type(value) is int:
+            _check_fits(value)
+        elif type(value) is dict:
+            for key in value:
+                if type(key) is int:
+                    _check_fits(key)
+                elif type(key) is not str:
+                    raise Fault(f"A key must be a Str or an Int, not a {type(key).__name__}")
+        return value
+
+    def text(self, task: Task, value: Any) -> str:
+        return as_text(task, value)
+
+    def library(self) -> Iterable[Symbol]:
+        return library.symbols()
+
+    def keywords(self) -> Iterable[str]:
+        return KEYWORDS
+
+    def tokens(self, source: Source) -> Iterator[Token]:
+        return SCANNER.tokens(source)
+
+    def prompt(self) -> "Prompt":
+        from tercet.languages.scscript.prompt import ScriptPrompt
+
+        return ScriptPrompt(self)
+
+
+def _check_fits(number: int) -> None:
+    if not INT_MIN <= number <= INT_MAX:
+        raise Fault("This integer does not fit an Int, which has 64 bits", "Pass it as a float")

@@ -1,0 +1,279 @@
+"""Parses statements and functions. After a mistake it goes on at the next statement."""
+
+from tercet.languages.scscript.syntax import lexer, tree
+from tercet.languages.scscript.syntax.expressions import ExpressionParser, after
+from tercet.languages.scscript.syntax.tree import Expression, Statement
+from tercet.source.diagnostics import Fix, Report
+from tercet.source.parser import ParseError
+from tercet.source.scanner import END, Token
+from tercet.source.text import Source
+
+_STARTERS = frozenset(
+    ["Var", "Return", "If", "While", "Do", "For", "Switch", "Case", "Default", "Break", "Continue"]
+)
+
+
+def parse(source: Source, report: Report) -> list[Statement]:
+    return StatementParser(lexer.tokens(source, report), report).script()
+
+
+class StatementParser(ExpressionParser):
+    """Each statement adds itself to a list, so what was read of it outlives a mistake."""
+
+    _braces = 0
+    """How many `{` have been read and not closed, of blocks and of dicts."""
+
+    def advance(self) -> Token:
+        kind = self.token.kind
+        if kind == "{":
+            self._braces += 1
+        elif kind == "}":
+            self._braces -= 1
+        return super().advance()
+
+    def script(self) -> list[Statement]:
+        body: list[Statement] = []
+        while self.token.kind != END:
+            if self.token.kind == "}":
+                brace = self.advance()
+                self.report.error(
+                    "syntax", "This `}` closes nothing", brace, Fix("Remove it", brace)
+                )
+            else:
+                self._statement(body)
+        return body
+
+    def _statement(self, body: list[Statement]) -> None:
+        first, braces = self.token, self._braces
+        try:
+            self._read_statement(first, body)
+        except ParseError:
+            self._recover(first, braces)
+
+    def _recover(self, first: Token, braces: int) -> None:
+        """Skip the rest of the statement that began at `first`, inside so many `braces`."""
+        if self.token is first and first.kind != "}":
+            self.advance()
+        inner = self._braces
+        while (kind := self.token.kind) != END:
+            if self._braces <= braces and kind == "}":
+                break
+            if self._braces <= inner and kind in _STARTERS and self.on_new_line():
+                break
+            self.advance()
+            if kind == ";" and self._braces <= inner:
+                break
+            if kind == "}" and self._braces <= braces and self.on_new_line():
+                break
+        self._braces = braces
+
+    def _read_statement(self, first: Token, body: list[Statement]) -> None:
+        match first.kind:
+            case ";":
+                self.advance()
+            case "{":
+                body.append(self._body())
+            case "Var":
+                self._variables(body)
+            case "Function" if self.peek().kind == "name":
+                self._named_function(body)
+            case "If":
+                body.append(self._if())
+            case "While":
+                self.advance()
+                condition = self._condition()
+                inner = self._body()
+                body.append(tree.Loop(self.since(first), [], [condition], [], inner))
+            case "Do":
+                self._do(body)
+            case "For":
+                body.append(self._for())
+            case "Switch":
+                self.advance()
+                subject = self._condition()
+                if self.token.kind != "{":
+                    raise self.unexpected("`{`")
+                arms = self._body().body
+                body.append(tree.Switch(self.since(first), subject, arms))
+            case "Case" | "Default":
+                self.advance()
+                value = self.signed_literal("a literal").value if first.kind == "Case" else None
+                body.append(tree.Label(self.since(first), value))
+                self.expect(":")
+            case "Return" | "Break" | "Continue":
+                self.advance()
+                gives = first.kind == "Return" and self.token.kind not in (";", "}")
+                result = self.expression() if gives else None
+                body.append(tree.Leave(self.since(first), first.kind, result))
+                self._end()
+            case "Else":
+                fix = Fix("Put braces round the statements between `If` and `Else`")
+                self.report.error("syntax", "This `Else` has no `If`", self.advance(), fix)
+            case _:
+                expression = self.expression()
+                self._refuse_miscased_keyword(first)
+                body.append(expression)
+                self._end()
+
+    def _refuse_miscased_keyword(self, first: Token) -> None:
+        if first.kind != "name" or self.token.kind == ";" or self.previous is self.closer:
+            return
+        keyword = first.value.capitalize()
+        if keyword in lexer.KEYWORDS:
+            fix = Fix(f"Case counts: write `{keyword}`", first, keyword, safe=True)
+            raise self.mistake("keyword-case", f"`{first.value}` is not a keyword", first, fix)
+
+    def _end(self) -> None:
+        """Read the `;` of a statement. A function's body at its end may stand in for it."""
+        last = self.previous
+        if last is self.closer:
+            if last.kind == "}":
+                self.accept(";")
+        elif not self.accept(";"):
+            if last.kind in ("string", "character") and not lexer.is_closed(last):
+                return
+            if not self.on_new_line() and self.token.kind not in ("}", ")"):
+                raise self.unexpected("`;`")
+            fix = Fix("Add `;`", after(last), ";", safe=True)
+            self.report.error("missing-semicolon", "This statement needs a `;`", after(last), fix)
+
+    def _body(self) -> tree.Block:
+        """Parse a block, or one statement as a block of its own."""
+        first = self.token
+        body: list[Statement] = []
+        self.nested(lambda: self._block(body) if first.kind == "{" else self._statement(body))
+        return tree.Block(self.since(first), body)
+
+    def _block(self, body: list[Statement]) -> None:
+        opening = self.advance()
+        if self.token.kind in ("name", "string", "number") and self.peek().kind == ":":
+            fix = Fix("To make a dict here, put it in parentheses or after `Return`")
+            raise self.mistake(
+                "syntax", "A `{` that starts a statement opens a block", opening, fix
+            )
+        while not self.accept("}"):
+            if self.token.kind == END:
+                self.unexpected("`}`", Fix(f"Close the block that opens on line {opening.line}"))
+                return
+            self._statement(body)
+
+    def _variables(self, body: list[Statement]) -> None:
+        self.advance()
+        while True:
+            name = self.expect("name", "a name")
+            declaration = tree.Declare(name, "Var", tree.Name(name, name.value), None)
+            body.append(declaration)
+            if self.accept("="):
+                declaration.value = self.expression()
+                declaration.span = self.since(name)
+            if not self.accept(","):
+                break
+        self._end()
+
+    def _named_function(self, body: list[Statement]) -> None:
+        first, name = self.advance(), self.advance()
+        declaration = tree.Declare(first.to(name), "Function", tree.Name(name, name.value), None)
+        body.append(declaration)
+        if self.token.kind == "(":
+            declaration.value = self.function(first)
+            declaration.span = self.since(first)
+        self._end()
+
+    def function(self, first: Token) -> tree.Function:
+        ins = self._parameters()
+        outs = []
+        if self.token.kind == "(":
+            outs = self._parameters()
+        else:
+            message = "A function needs an out list after its in list, even an empty one"
+            fix = Fix("Add `()`", after(self.previous), "()", safe=True)
+            if self.token.kind == ";":
+                fix = Fix("Add `()` and a body. To declare a function ahead, leave out both lists")
+            self.report.error("missing-out-list", message, self.previous, fix)
+        body = self._body().body
+        self.closer = self.previous
+        listed = len(ins), len(outs)
+        return tree.Function(self.since(first), _trimmed(ins), _trimmed(outs), listed, body)
+
+    def _parameters(self) -> list[tree.Name | None]:
+        self.expect("(")
+        return self.listed(self._parameter, ")")
+
+    def _parameter(self) -> tree.Name | None:
+        if self.accept("Null") or self.accept("Void"):
+            return None
+        name = self.expect("name", "a parameter's name")
+        return tree.Name(name, name.value)
+
+    def _condition(self) -> Expression:
+        """Parse an expression in parentheses. A mistake in it does not lose the body."""
+        first = self.token
+        try:
+            self.expect("(")
+            condition = self.expression()
+            self.expect(")")
+        except ParseError:
+            self._skip_header()
+            return tree.Null(first, 0)
+        return condition
+
+    def _skip_header(self) -> None:
+        while self.token.kind not in ("{", "}", END) and not self.on_new_line():
+            self.advance()
+        if self.token.kind != "{" and self.previous.kind != ")":
+            raise ParseError
+
+    def _if(self) -> tree.If:
+        first = self.advance()
+        arms = [(self._condition(), self._body())]
+        while self.accept("Else"):
+            if not self.accept("If"):
+                otherwise = self._body()
+                return tree.If(self.since(first), arms, otherwise)
+            arms.append((self._condition(), self._body()))
+        return tree.If(self.since(first), arms, None)
+
+    def _do(self, body: list[Statement]) -> None:
+        first = self.advance()
+        inner = self._body()
+        loop = tree.Loop(self.since(first), [], [], [], inner, tests_first=False)
+        body.append(loop)
+        self.expect("While")
+        loop.condition.append(self._condition())
+        loop.span = self.since(first)
+        self._end()
+
+    def _for(self) -> tree.Loop:
+        first = self.advance()
+        start: list[Statement] = []
+        condition: list[Expression] = []
+        step: list[Expression] = []
+        try:
+            self.expect("(")
+            if self.token.kind == "Var":
+                self._variables(start)
+            else:
+                start += self._clause(";")
+                self._end()
+            condition = self._clause(";")
+            self.expect(";")
+            step = self._clause(")")
+            self.expect(")")
+        except ParseError:
+            self._skip_header()
+        body = self._body()
+        return tree.Loop(self.since(first), start, condition, step, body)
+
+    def _clause(self, closing: str) -> list[Expression]:
+        if self.token.kind == closing:
+            return []
+        expressions = [self.expression()]
+        while self.accept(","):
+            expressions.append(self.expression())
+        return expressions
+
+
+def _trimmed(parameters: list[tree.Name | None]) -> list[tree.Name | None]:
+    while parameters and parameters[-1] is None:
+        parameters.pop()
+    return parameters

@@ -1,0 +1,1 @@
+"""Values, and the primitives that work on them."""

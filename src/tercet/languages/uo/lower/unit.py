@@ -1,0 +1,61 @@
+"""What all the functions of one program share while they are lowered."""
+
+from tercet.ir.ops import Module
+from tercet.languages.uo.dialect import Dialect
+from tercet.languages.uo.lower.members import Members
+from tercet.languages.uo.resolve.model import Field, Global, Model, Procedure, Property, Record
+from tercet.languages.uo.values import arrays, operators, records
+from tercet.runtime.host import Host
+
+
+class Unit:
+    def __init__(self, model: Model, dialect: Dialect, host: Host) -> None:
+        self.model = model
+        self.module = Module()
+        self.types = records.Types()
+        for record in model.records:
+            self._add_type(record)
+        self.members = Members(self.types, host.members)
+        self.host_members = {name.lower() for name in host.members}
+        lenient = dialect.text_serials
+        structures = any(record.syntax.structure for record in model.records)
+        self.comparisons = operators.comparisons(lenient=lenient, structures=structures)
+        self.loose = operators.lenient_truth if lenient else operators.truth
+        self.strict = operators.lenient_truth if lenient else operators.strict_truth
+        self.get_item = arrays.get_item if model.collections else arrays.get_element
+        self.set_item = arrays.set_item if model.collections else arrays.set_element
+        self.functions = {
+            procedure: self.module.add_function(
+                procedure.info.key, procedure.name, procedure.syntax.header
+            )
+            for procedure in model.bodies
+            if procedure.owner or procedure in model.procedures[procedure.name.lower()]
+        }
+
+    def _add_type(self, record: Record) -> None:
+        fields = []
+        routines: list[records.Method | records.Property] = []
+        for member in record.members.values():
+            name, private = member.symbol.name, member.private
+            if isinstance(member, Field):
+                fields.append(records.Field(name, member.type, private, member.read_only))
+            elif isinstance(member, Property):
+                keys = [each.info.key if each else None for each in (member.getter, member.setter)]
+                routines.append(records.Property(name, keys[0], keys[1], private))
+            else:
+                routines.append(records.Method(name, member.info.key, private))
+        if record.syntax.structure:
+            self.types.add_structure(record.name, fields)
+        else:
+            self.types.add_class(record.name, fields, routines)
+
+    def index(self, variable: Global) -> int:
+        return self.module.global_index(variable.name.lower())
+
+    def accessors(self, name: str, *, setters: bool) -> list[Procedure]:
+        """Return the getter, or the setter, of each property of that name."""
+        members = (owner.members[name.lower()] for owner in self.model.owners.get(name.lower(), ()))
+        found = (
+            each.setter if setters else each.getter for each in members if type(each) is Property
+        )
+        return [accessor for accessor in found if accessor is not None]

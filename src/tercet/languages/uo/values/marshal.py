@@ -1,0 +1,71 @@
+"""Values on their way to and from the host."""
+
+from typing import Any
+
+from tercet.languages.uo.values.arrays import checked_key
+from tercet.languages.uo.values.objects import (
+    GREATEST,
+    JSON_NULL,
+    LEAST,
+    Dictionary,
+    JsonBoolean,
+    List,
+    Structure,
+)
+from tercet.languages.uo.values.text import incoming, outgoing, text_of
+from tercet.runtime.errors import Fault
+from tercet.runtime.task import ENTRY_BYTES, Task
+
+
+def to_host(task: Task, value: Any) -> Any:
+    if type(value) is str:
+        return outgoing(task, value)
+    if type(value) is List:
+        return value.items
+    if type(value) is Dictionary:
+        return _rekeyed(task, value.table)
+    if isinstance(value, Structure):
+        task.allocate(ENTRY_BYTES * len(value.slots))
+        pairs = zip(value.fields, value.slots, strict=True)
+        return {field.name: getattr(value, slot) for field, slot in pairs}
+    if type(value) is JsonBoolean:
+        return bool(value.flag)
+    return None if value is JSON_NULL else value
+
+
+def _rekeyed(task: Task, table: dict[Any, Any]) -> dict[Any, Any]:
+    task.allocate(ENTRY_BYTES * len(table))
+    result = {}
+    for key, value in table.copy().items():
+        task.charge(1)
+        result[outgoing(task, key) if type(key) is str else key] = value
+    if len(result) < len(table):
+        raise Fault("Two keys of this Dictionary differ only in half of a surrogate pair")
+    return result
+
+
+def from_host(task: Task, value: Any) -> Any:
+    """A `list` becomes an Array. In a `dict`, which becomes a Dictionary, `None` is JSON's null."""
+    if type(value) is str:
+        return incoming(task, value)
+    if type(value) is bool:
+        return int(value)
+    if type(value) is int and not LEAST <= value <= GREATEST:
+        shown = value if value.bit_length() <= 128 else f"A number of {value.bit_length()} bits"
+        raise Fault(
+            f"{shown} does not fit an Integer, which is from {LEAST} to {GREATEST}",
+            "The host can pass it as a float or as text.",
+        )
+    if type(value) is dict:
+        table = {}
+        for key, item in value.items():
+            task.charge(1)
+            if type(key) not in (str, int, float, bool):
+                raise Fault(f"A key must be text or a number, not `{type(key).__name__}`")
+            table[checked_key(task, from_host(task, key))] = JSON_NULL if item is None else item
+        return Dictionary(table)
+    return value
+
+
+def printed(task: Task, value: Any) -> str:
+    return outgoing(task, text_of(task, value))

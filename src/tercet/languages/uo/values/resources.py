@@ -1,0 +1,41 @@
+"""What `Using` holds. The run keeps a list, so that a stop releases them too."""
+
+from typing import Any
+
+from tercet.languages.uo.values.objects import Object, describe
+from tercet.languages.uo.values.run import run_of
+from tercet.runtime.errors import Fault
+from tercet.runtime.kinds import NONE, OBJECT
+from tercet.runtime.primitive import primitive
+from tercet.runtime.task import ENTRY_BYTES, Task
+
+
+class Resource(Object):
+    __slots__ = ()
+
+    def release(self) -> None:
+        """Let go of what it holds. This can be repeated, and never fails."""
+        raise NotImplementedError
+
+
+@primitive("uo.acquire", returns=lambda value: value & OBJECT)
+def acquire(task: Task, value: Any) -> Resource:
+    if not isinstance(value, Resource):
+        raise Fault(
+            f"`Using` needs a File, a MemoryStream or a timer, not {describe(value)}",
+            "To clean up anything else, use `Try` with `Finally`.",
+        )
+    run = run_of(task)
+    task.allocate(ENTRY_BYTES)
+    if run.resources is None:
+        run.resources = {}
+    run.resources[value] = None
+    return value
+
+
+@primitive("uo.release", returns=NONE)
+def release(task: Task, resource: Resource) -> None:
+    held = run_of(task).resources
+    if held:
+        held.pop(resource, None)
+    resource.release()

@@ -1,0 +1,114 @@
+"""A run: one call by the host, with its own globals and all that must end when it does."""
+
+from typing import TYPE_CHECKING, Any
+
+from tercet.languages.uo.values.schedule import Schedule
+from tercet.runtime.code import Env
+from tercet.runtime.task import Task
+from tercet.runtime.values import Cell, Value
+
+if TYPE_CHECKING:
+    from tercet.languages.uo.values.resources import Resource
+
+# On a virtual clock, a loop that does nothing but look at the time would wait for ever.
+_LOOKS_PER_NAP = 1000
+_NAP_SECONDS = 0.01
+
+
+class Generator(Value):
+    """The state of `Rnd`, from which its last value follows."""
+
+    __slots__ = ("state",)
+
+    def __init__(self, state: int) -> None:
+        self.state = state
+
+    @classmethod
+    def seeded(cls, seed: int) -> "Generator":
+        """Scatter the bits of `seed` as SplitMix64 does, so that near seeds start far apart."""
+        state = (seed + 0x9E3779B97F4A7C15) % 2**64
+        state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        state = (state ^ state >> 27) * 0x94D049BB133111EB % 2**64
+        return cls((state ^ state >> 31) - 2**63)
+
+
+class ScriptState(Value):
+    """What outlives a run. It is `Instance.state`."""
+
+    __slots__ = ("generator", "handlers", "runs")
+
+    def __init__(self) -> None:
+        self.runs: dict[Run, None] = {}
+        self.handlers: dict[Any, list[Any]] = {}
+        """The subscribers of each event that the script declares."""
+        self.generator: Generator | None = None
+
+
+class Run(Value):
+    """It is `Task.state`. Most runs need no schedule and no resources, so those come when asked."""
+
+    __slots__ = ("env", "initialising", "looks", "raises", "resources", "schedule", "task", "tie")
+
+    def __init__(self, task: Task, env: Env) -> None:
+        self.task = task
+        self.env = env
+        """The globals of the entry procedure. Each Async task has its own."""
+        self.initialising = False
+        self.raises = 0
+        self.looks = 0
+        self.schedule: Schedule | None = None
+        self.resources: dict[Resource, None] | None = None
+        self.tie: Cell | None = None
+
+    def token(self) -> Cell:
+        """Return a cell that holds this run until it ends."""
+        if self.tie is None:
+            self.tie = Cell(self)
+        return self.tie
+
+    def scheduled(self) -> Schedule:
+        if self.schedule is None:
+            self.schedule = Schedule(self.task, self.env)
+        return self.schedule
+
+    def now(self) -> float:
+        return self.task.instance.clock.now() if self.schedule is None else self.schedule.now()
+
+    def wait(self, seconds: float) -> None:
+        """Let time pass, serving timers, game events and Async tasks meanwhile."""
+        if seconds:
+            self.looks = 0
+        if self.schedule is None:
+            self.task.instance.sleep(self.task, seconds)
+        else:
+            self.schedule.wait(seconds)
+
+    def look(self) -> None:
+        """Note that the script has asked something which only time can change."""
+        self.looks += 1
+        instance = self.task.instance
+        if self.looks >= _LOOKS_PER_NAP and instance.clock.virtual:
+            self.looks = 0
+            instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.clock.now())
+
+    def close(self) -> None:
+        if self.tie is not None:
+            self.tie.value = None
+        if self.schedule is not None:
+            self.schedule.close()
+        while self.resources:
+            self.resources.popitem()[0].release()
+
+
+def run_of(task: Task) -> Run:
+    run: Run = task.state
+    return run
+
+
+def fork(task: Task, env: Env) -> Env:
+    """Return globals that share the fields of modules with `env`, and copy its other variables."""
+    env = env.latest
+    shared = env.code.info.shared
+    task.allocate_elements(3 * len(env.cells))
+    cells = [cell if at in shared else Cell(cell.value) for at, cell in enumerate(env.cells)]
+    return Env(env.code, cells)

@@ -1,0 +1,132 @@
+"""When timers fire, game events are handled and Async tasks go on.
+
+All three are served during waits, and otherwise after fixed numbers of steps. So where they
+interrupt a script depends on neither the back end nor the size of a slice.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar
+
+from tercet.runtime.code import Env
+from tercet.runtime.task import Task
+from tercet.runtime.values import Value
+
+if TYPE_CHECKING:
+    from tercet.languages.uo.values.tasks import ScriptTask
+
+STEPS_PER_CHECKPOINT = 20_000
+VIRTUAL_SECONDS_PER_CHECKPOINT = 0.001
+TOLERANCE = 1e-6
+"""Sums of seconds are rounded, so a time this near counts as reached."""
+
+
+class Service(Protocol):
+    """One kind of work. It is never served again while it is being served."""
+
+    rank: ClassVar[int]
+    """Lower ranks are served first."""
+
+    def __init__(self, schedule: "Schedule") -> None: ...
+
+    def due(self) -> float | None:
+        """Return when there is next something to do: infinity if unknown, `None` if never."""
+
+    def serve(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+S = TypeVar("S", bound=Service)
+
+
+class Schedule(Value):
+    __slots__ = ("ahead", "busy", "current", "env", "services", "task")
+
+    def __init__(self, task: Task, env: Env) -> None:
+        self.task = task
+        self.env = env
+        """The globals of the entry procedure."""
+        self.current: ScriptTask | None = None
+        """The Async task that is running."""
+        self.services: list[Service] = []
+        self.busy: list[Service] = []
+        self.ahead = 0.0
+        """How far computing has taken this run on a virtual clock. Its next wait catches up."""
+
+    def find(self, kind: type[S]) -> S | None:
+        for service in self.services:
+            if isinstance(service, kind):
+                return service
+        return None
+
+    def service(self, kind: type[S]) -> S:
+        service = self.find(kind)
+        if service is None:
+            service = kind(self)
+            self.services = sorted([*self.services, service], key=lambda each: each.rank)
+        return service
+
+    def now(self) -> float:
+        return max(self.task.instance.clock.now(), self.ahead)
+
+    def interrupted(self) -> Env:
+        """Return the globals of the code that is running, which a handler starts from."""
+        return self.current.env if self.current and self.current.env else self.env
+
+    def changed(self) -> None:
+        """Take note of new work, which may come from the host or from another run."""
+        if self.task.state is not None and self.task.state.schedule is self:
+            if self.task.alarm is None:
+                self.arm()
+            self.task.instance.wake(self.task)
+
+    def arm(self) -> None:
+        needed = any(service.due() is not None for service in self.services)
+        self.task.set_alarm(STEPS_PER_CHECKPOINT, self._ring if needed else None)
+
+    def _ring(self) -> None:
+        # Sleeping here would count as a wait, and free an endless loop from the time limit.
+        if self.task.instance.clock.virtual and self._next_due() < math.inf:
+            self.ahead = self.now() + VIRTUAL_SECONDS_PER_CHECKPOINT
+        self.serve()
+
+    def _idle(self) -> Iterator[tuple[Service, float]]:
+        for service in self.services:
+            if service not in self.busy and (due := service.due()) is not None:
+                yield service, due
+
+    def _next_due(self) -> float:
+        return min((due for _, due in self._idle()), default=math.inf)
+
+    def serve(self) -> None:
+        self.arm()
+        for service, due in self._idle():
+            if due <= self.now() + TOLERANCE:
+                self.busy.append(service)
+                try:
+                    service.serve()
+                finally:
+                    self.busy.remove(service)
+                    self.arm()
+
+    def sleep(self, deadline: float) -> None:
+        """Sleep until `deadline` or the next work, whichever is first."""
+        instance = self.task.instance
+        until = max(min(deadline, self._next_due()), self.now())
+        instance.sleep(self.task, max(until - instance.clock.now(), 0.0))
+
+    def wait(self, seconds: float) -> None:
+        deadline = self.now() + seconds
+        self.serve()
+        while True:
+            self.sleep(deadline)
+            self.serve()
+            if self.now() + TOLERANCE >= deadline:
+                return
+
+    def close(self) -> None:
+        self.task.set_alarm(0, None)
+        for service in self.services:
+            service.close()
+        self.services = []

@@ -1,0 +1,231 @@
+"""Async functions. Each call is a coroutine of the run's one task, with globals of its own."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+from tercet.languages.uo.values.objects import Object, describe
+from tercet.languages.uo.values.program import Procedure, routine_of
+from tercet.languages.uo.values.run import fork, run_of
+from tercet.languages.uo.values.schedule import TOLERANCE, Schedule
+from tercet.runtime.code import Env, Routine
+from tercet.runtime.errors import Fault, Frame
+from tercet.runtime.kinds import NEVER, OBJECT, VALUE
+from tercet.runtime.primitive import primitive
+from tercet.runtime.task import OBJECT_BYTES, Coroutine, Task
+from tercet.runtime.values import Value
+
+MAX_TASKS = 1024
+_MAX_PER_CHECKPOINT = 64
+# What a waiting greenlet takes.
+_COROUTINE_BYTES = 8192
+
+
+class ScriptTask(Object):
+    __slots__ = (
+        "awaited",
+        "coroutine",
+        "env",
+        "failure",
+        "owner",
+        "room",
+        "status",
+        "value",
+        "waiters",
+    )
+    type_name = "ScriptTask"
+
+    def __init__(self, owner: "Tasks") -> None:
+        self.owner = owner
+        self.status: Literal["pending", "done", "failed", "cancelled"] = "pending"
+        self.value: Any = None
+        self.failure: tuple[str, str, tuple[Frame, ...], BaseException | None] | None = None
+        self.waiters: list[ScriptTask] = []
+        self.awaited: ScriptTask | None = None
+        self.coroutine: Coroutine | None = None
+        self.env: Env | None = None
+        self.room = 0
+        """How many calls could nest where it was started. Its frames go on counting from that."""
+
+    def result(self) -> Any:
+        """Give its value, or raise its error, which then counts as observed."""
+        if self.failure is not None:
+            self.owner.live.pop(self, None)
+            message, hint, frames, cause = self.failure
+            error = Fault(message, hint)
+            error.frames += frames
+            raise error from cause
+        if self.status == "pending":
+            raise Fault(
+                "This task has not finished, and `Result()` never waits",
+                "Use `Await`, or `Wait Until job.IsCompleted() Timeout 5000`.",
+            )
+        if self.status == "cancelled":
+            raise Fault("This task was cancelled when its run ended")
+        return self.value
+
+
+class Tasks(Value):
+    """The Async tasks and delays of one run."""
+
+    __slots__ = ("delays", "live", "made", "ready", "regained", "schedule")
+    rank: ClassVar[int] = 2
+
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        self.live: dict[ScriptTask, None] = {}
+        """Those that are pending, or failed and not yet observed."""
+        self.delays: list[tuple[float, int, ScriptTask]] = []
+        self.ready: list[ScriptTask] = []
+        self.made = 0
+        self.regained = 0
+        """How many more frames are free than the running task believes."""
+
+    def make(self) -> ScriptTask:
+        if len(self.live) >= MAX_TASKS:
+            raise Fault(
+                f"There are {MAX_TASKS} unfinished tasks already",
+                "Await tasks before starting more. A failed one counts until its result is read.",
+            )
+        self.schedule.task.allocate(4 * OBJECT_BYTES)
+        job = ScriptTask(self)
+        self.live[job] = None
+        self.made += 1
+        return job
+
+    def delay(self, milliseconds: int) -> ScriptTask:
+        job = self.make()
+        if milliseconds == 0:
+            self._finish(job)
+        else:
+            deadline = round(self.schedule.now() + milliseconds / 1000, 7)
+            heapq.heappush(self.delays, (deadline, self.made, job))
+            self.schedule.changed()
+        return job
+
+    def advance(self, job: ScriptTask) -> None:
+        """Run `job` until it awaits something unfinished, or ends."""
+        schedule, coroutine = self.schedule, job.coroutine
+        assert coroutine is not None
+        outer, regained = schedule.current, self.regained
+        schedule.current = job
+        self.regained += schedule.task.room - job.room
+        try:
+            coroutine.resume()
+        except Fault as error:
+            job.failure = error.message, error.hint, tuple(error.frames), error.__cause__
+        finally:
+            schedule.current, self.regained = outer, regained
+        if coroutine.done:
+            job.value = coroutine.result
+            self._finish(job)
+
+    def _finish(self, job: ScriptTask) -> None:
+        job.coroutine = job.env = None
+        if job.failure is None:
+            job.status = "done"
+            del self.live[job]
+        else:
+            job.status = "failed"
+        if job.waiters:
+            self.ready += job.waiters
+            job.waiters = []
+            self.schedule.changed()
+
+    def due(self) -> float | None:
+        return -math.inf if self.ready else self.delays[0][0] if self.delays else None
+
+    def serve(self) -> None:
+        task, now = self.schedule.task, self.schedule.now() + TOLERANCE
+        while self.delays and self.delays[0][0] <= now:
+            task.charge(20)
+            self._finish(heapq.heappop(self.delays)[2])
+        for _ in range(_MAX_PER_CHECKPOINT):
+            if not self.ready:
+                break
+            task.charge(50)
+            self.advance(self.ready.pop(0))
+
+    def complete(self, job: ScriptTask) -> Any:
+        """Serve the run until `job`, its entry, has ended."""
+        while job.status == "pending":
+            self.schedule.sleep(math.inf)
+            self.schedule.serve()
+        return job.result()
+
+    def raise_unobserved(self) -> None:
+        for job in self.live:
+            if job.failure is not None:
+                job.result()
+
+    def close(self) -> None:
+        for job in reversed(list(self.live)):
+            if job.status == "pending":
+                job.status = "cancelled"
+                if job.coroutine is not None:
+                    job.coroutine.cancel()
+                job.coroutine = job.env = job.awaited = None
+                job.waiters = []
+        self.live, self.delays, self.ready = {}, [], []
+
+
+def tasks_of(task: Task) -> Tasks:
+    run = run_of(task)
+    if run.initialising:
+        raise Fault(
+            "A task cannot be started while the globals are being initialised",
+            "Start it in `Main`.",
+        )
+    return run.scheduled().service(Tasks)
+
+
+def start(task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> ScriptTask:
+    tasks = tasks_of(task)
+    task.allocate(_COROUTINE_BYTES)
+    own = fork(task, env)
+    job = tasks.make()
+    # Or else a chain of tasks, each started by the last after an `Await`, would run out of frames.
+    room, regained = task.room, tasks.regained
+    job.room = task.room = room + regained
+    tasks.regained = 0
+    try:
+        job.env = own
+        job.coroutine = Coroutine(task, lambda: task.call(own, routine, *args))
+        tasks.advance(job)
+    finally:
+        task.room, tasks.regained = room, regained
+    return job
+
+
+@primitive("uo.start_task", returns=OBJECT, steps=50)
+def start_task(task: Task, env: Env, procedure: Procedure, *args: Any) -> ScriptTask:
+    routine = routine_of(env, procedure.key, procedure.name)
+    return start(task, env, routine, args)
+
+
+@primitive("uo.await", returns=lambda job: VALUE if job & OBJECT else NEVER, steps=10)
+def await_task(task: Task, job: Any) -> Any:
+    if type(job) is not ScriptTask:
+        raise Fault(
+            f"`Await` needs a task, not {describe(job)}",
+            "`Delay(ms)` and a call of an Async Function give one.",
+        )
+    schedule = run_of(task).scheduled()
+    if job.owner.schedule is not schedule:
+        raise Fault("This task belongs to another run, so it cannot be awaited here")
+    if job.status == "pending":
+        me = schedule.current
+        assert me is not None
+        assert me.coroutine is not None
+        link: ScriptTask | None = job
+        while link is not None:
+            if link is me:
+                raise Fault("This task would wait for itself, through the tasks that it awaits")
+            task.pay(1)
+            link = link.awaited
+        me.awaited = job
+        job.waiters.append(me)
+        me.coroutine.suspend()
+        me.awaited = None
+    return job.result()

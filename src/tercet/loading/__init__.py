@@ -1,0 +1,1 @@
+"""From files to a compiled module: folders, decoding and compiling."""

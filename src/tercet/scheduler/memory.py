@@ -1,0 +1,165 @@
+"""The walk that finds how much memory a script holds."""
+
+import gc
+import sys
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from sys import getrefcount, getsizeof
+from types import FrameType, FunctionType
+from typing import TYPE_CHECKING, Any
+
+from greenlet import getcurrent
+
+from tercet.runtime.errors import Unwind
+from tercet.runtime.host import HostObject
+from tercet.runtime.legs import Leg
+from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES
+from tercet.runtime.values import Value
+
+if TYPE_CHECKING:
+    from tercet.embed.resident import Resident
+
+LEG_BYTES = 8 * 1024
+FULL_LEG_BYTES = 128 * 1024
+"""What a leg is charged at before a walk has counted its frames."""
+_FRAME_BYTES = 80
+# About a quarter of a millisecond's work.
+_BATCH = 512
+# The modules whose frames hold script data. A host function's own data is not the script's.
+_DATA_MODULES = (
+    "tercet.generated",
+    "tercet.languages",
+    "tercet.runtime",
+    "tercet.backends.python.observer",
+    "tercet.interop.marshal",
+    "tercet.embed.promotion",
+    "tercet.interop.shapes",
+)
+_FUNCTION_FRAME = 0x1  # inspect.CO_OPTIMIZED
+_NUMBERS = frozenset({int, float, type(None)})
+
+_IGNORED, _TEXT, _SEQUENCE, _TABLE, _SLOTTED, _ERROR, _OPAQUE = range(7)
+
+
+def weigh(resident: "Resident") -> Iterator[int]:
+    """Yield the bytes found so far, often enough for the caller to pause or give up.
+
+    Numbers are counted in the price of the element or slot that holds them.
+    """
+    roots: list[Any] = [resident.env, resident.state, resident.variables]
+    roots += resident.border.lent()
+    total = 0
+    for job in list(resident.jobs):
+        roots += (job.state, *job.adopted)
+        for leg in job.legs():
+            total += _gather(leg, roots)
+            yield total
+
+    seen: set[int] = set()
+    sorts: dict[type, int] = {}
+    pending: list[Any] = []
+    long: list[Iterator[Any]] = [iter(roots)]
+    while pending or long:
+        if pending:
+            batch = pending[-_BATCH:]
+            del pending[-_BATCH:]
+        else:
+            batch = _next_batch(long)
+        if _NUMBERS.issuperset(map(type, batch)):
+            batch = []
+        for item, holders in zip(batch, list(map(getrefcount, batch)), strict=True):
+            cls = type(item)
+            sort = sorts.get(cls)
+            if sort is None:
+                sort = sorts[cls] = _sort_of(cls)
+            if sort == _IGNORED:
+                continue
+            # Its one holder, `batch` and the argument. Only what has more can come again.
+            if holders > 3:
+                if id(item) in seen:
+                    continue
+                seen.add(id(item))
+            if sort == _TEXT:
+                total += item.__sizeof__()
+            elif sort == _SLOTTED:
+                total += 3 * cls.__basicsize__ - 16
+                pending += gc.get_referents(item)
+            elif sort == _SEQUENCE:
+                total += OBJECT_BYTES + len(item) * ELEMENT_BYTES
+                if len(item) <= _BATCH // 8:
+                    pending += item
+                else:
+                    long.append(iter(item))
+            elif sort == _TABLE:
+                total += max(getsizeof(item), OBJECT_BYTES + len(item) * ENTRY_BYTES)
+                if len(item) <= _BATCH // 8:
+                    pending += item
+                    pending += item.values()
+                else:
+                    long.append(chain(item, item.values()))
+            elif sort == _ERROR:
+                total += 8 * OBJECT_BYTES
+                pending += vars(item).values()
+            else:
+                total += 2 * OBJECT_BYTES
+            if sort in (_SEQUENCE, _TABLE) and isinstance(item, Value):
+                pending += (getattr(item, slot) for slot in _slots_of(cls))
+        item = None
+        yield total
+
+
+def _next_batch(long: list[Iterator[Any]]) -> list[Any]:
+    try:
+        batch = list(islice(long[-1], _BATCH))
+    except RuntimeError:  # It was changed during a pause, by code that paid for the change.
+        batch = []
+    if len(batch) < _BATCH:
+        long.pop()
+    return batch
+
+
+def _sort_of(cls: type) -> int:
+    if issubclass(cls, str | bytes | bytearray):
+        return _TEXT
+    if issubclass(cls, list | tuple | deque | set | frozenset):
+        return _SEQUENCE
+    if issubclass(cls, dict):
+        return _TABLE
+    if issubclass(cls, HostObject):
+        return _OPAQUE
+    if issubclass(cls, Value):
+        return _SLOTTED
+    return _ERROR if issubclass(cls, Unwind) else _IGNORED
+
+
+def _slots_of(cls: type) -> list[str]:
+    return [slot for base in cls.__mro__ for slot in vars(base).get("__slots__", ())]
+
+
+def _gather(leg: Leg, roots: list[Any]) -> int:
+    """Add what the frames on `leg` hold to `roots`, and return the size of the frames."""
+    before, size = len(roots), LEG_BYTES
+    frame: FrameType | None = sys._getframe() if leg is getcurrent() else leg.gr_frame
+    while frame is not None:
+        size += _FRAME_BYTES + 8 * frame.f_code.co_nlocals
+        module = frame.f_globals.get("__name__", "")
+        if module.startswith(_DATA_MODULES) and frame.f_code.co_flags & _FUNCTION_FRAME:
+            variables = frame.f_locals
+            roots += variables.values()
+            # Before Python 3.13 this is a copy that stays on the frame, keeping garbage alive.
+            if type(variables) is dict:
+                variables.clear()
+        frame = frame.f_back
+    if leg.native is not None:
+        roots += leg.native.roots()
+    # A task that has not yet run holds its arguments in its body.
+    bodies: list[Any] = [leg.body]
+    for body in islice(bodies, _BATCH):
+        if isinstance(body, partial):
+            bodies += (body.func, *body.args)
+        elif isinstance(body, FunctionType) and body.__module__.startswith(_DATA_MODULES):
+            bodies += gc.get_referents(*body.__closure__ or ())
+    roots += bodies
+    return size + (len(roots) - before) * ELEMENT_BYTES
