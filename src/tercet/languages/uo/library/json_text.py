@@ -20,8 +20,6 @@ from tercet.languages.uo.values.objects import (
 from tercet.languages.uo.values.text import (
     TextBuilder,
     chunks,
-    decimal_text,
-    displayed,
     incoming,
     joined,
 )
