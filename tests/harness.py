@@ -27,8 +27,12 @@ import click
 
 import tercet
 from tercet import cli
+from tercet.machine.pace import Pace
 
 BACKENDS = ["python", "native"]
+LOOP_ALONE = Pace(compilations=0)
+AT_ONCE = Pace(0, 0, 0, samples=1, waits=True)
+"""Move up a tier at the first poll, and wait for the compiler."""
 SUFFIXES = {"uo": ".bas", "injection": ".sc", "aukimi": ".auk", "scscript": ".scs"}
 _STATUSES = {"runtime": 1, "load": 3, "limit": 4}
 _ERROR_PART = re.compile(r"(runtime|load|limit) error(?: at line (\d+))?(?:: (.+))?")
@@ -42,9 +46,13 @@ class Result(NamedTuple):
 
     @property
     def summary(self):
-        """All that must be the same on both back ends and at every slice size."""
+        """All that must be the same in every tier and at every slice size."""
         frames = [(frame.function, str(frame.span)) for frame in getattr(self.error, "frames", ())]
         return self.output, type(self.error).__name__, str(self.error), frames, self.steps
+
+
+def compiled(source, lang):
+    return tercet.Engine(verify=True).compile(source, lang, f"main{SUFFIXES[lang]}")
 
 
 def run(
@@ -60,7 +68,7 @@ def run(
     variables=None,
     **options,
 ):
-    """Run `source` on a virtual clock as the command would. `options` are those of `Engine`.
+    """Run a text or a `Program` on a virtual clock, as the command would. `options` are `Engine`'s.
 
     A fault in Tercet itself is raised as the exception that it was.
     """
@@ -82,7 +90,9 @@ def run(
     )
     with engine:
         try:
-            program = engine.compile(source, lang, f"main{SUFFIXES[lang]}")
+            program = source
+            if isinstance(source, str):
+                program = engine.compile(source, lang, f"main{SUFFIXES[lang]}")
             engine.load(program, **variables or {}).start_main(entry, echo=True)
             engine.run(frames=frames, seconds=seconds)
         except (tercet.LoadError, tercet.RunError) as error:

@@ -56,9 +56,9 @@ class Server:
             return self.players
 
         @api.function(name="Arena.Rest")
-        def rest(seconds: float) -> None:
+        def rest(seconds: float) -> tercet.Wait[None]:
             """Wait, while the game and the other mods go on."""
-            tercet.sleep(seconds)
+            return tercet.Wait(seconds=seconds)
 
         @api.function(name="Arena.OnDefeat")
         def on_defeat(handler: Callable[[Player, Player], None]) -> None:

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tercet.embed.callback import Callback
     from tercet.embed.current import charge, current_script, next_frame, sleep, text_of
     from tercet.embed.engine import Engine, Failure, Report, run
     from tercet.embed.program import Program
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
         UsageError,
     )
     from tercet.interop.api import Api
-    from tercet.interop.callbacks import Callback
+    from tercet.interop.waits import Wait
     from tercet.loading.folders import Folder
     from tercet.scheduler.limits import Limits
     from tercet.source.diagnostics import Diagnostic, Fix
@@ -30,14 +31,15 @@ if TYPE_CHECKING:
 __all__ = [
     "Api", "Callback", "Diagnostic", "Engine", "Error", "Failure", "FatalError", "Fix", "Folder",
     "Frame", "InternalError", "LimitError", "Limits", "LoadError", "Program", "Report", "RunError",
-    "Script", "ScriptError", "StoppedError", "Task", "UsageError", "charge", "current_script",
-    "next_frame", "run", "sleep", "text_of",
+    "Script", "ScriptError", "StoppedError", "Task", "UsageError", "Wait", "charge",
+    "current_script", "next_frame", "run", "sleep", "text_of",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that importing one layer loads none above it.
 _HOMES = {
     "interop.api": ("Api",),
-    "interop.callbacks": ("Callback",),
+    "interop.waits": ("Wait",),
+    "embed.callback": ("Callback",),
     "embed.current": ("charge", "current_script", "next_frame", "sleep", "text_of"),
     "embed.engine": ("Engine", "Failure", "Report", "run"),
     "loading.folders": ("Folder",),

@@ -1,13 +1,14 @@
 """The errors that a host sees."""
 
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tercet.runtime.errors import Fault, LimitReached, Unwind
 from tercet.source.diagnostics import Diagnostic, printable
 from tercet.source.text import Span
 
 _MAX_SHOWN = 2000
+_OWN_PACKAGES = ("tercet", "chardet", "llvmlite", "platformdirs")
 
 
 class Frame(NamedTuple):
@@ -72,7 +73,7 @@ class ScriptError(RunError):
     A host function raises it to fail with a message that the script may read.
     """
 
-    fault: Fault | None = None
+    fault: BaseException | None = None
     """While it passes through a host function, what the calling script will see."""
     discreet: str | None = None
     """What any script may be told, if `message` holds the text of an exception."""
@@ -98,32 +99,21 @@ class StoppedError(RunError):
     """The task was cancelled, or its script stopped or closed, before it ended."""
 
 
-class HostFault(Fault):
-    """A host function raised an exception, whose text is for the host's eyes only."""
-
-
-class Fatal(Unwind):
-    """A `FatalError` on its way out of the script."""
-
-
-def public(error: Unwind) -> RunError:
-    frames = [Frame(*frame) for frame in error.frames]
-    result: RunError
-    if isinstance(error, LimitReached):
-        result = LimitError(error.message, error.hint, frames)
-        result.limit = error.limit
-    elif isinstance(error, HostFault):
-        detail = str(error.__cause__)
-        result = ScriptError(f"{error.message}: {detail}" if detail else error.message, "", frames)
-        result.discreet = error.message
-    elif isinstance(error, Fatal):
-        result = FatalError(error.message, error.hint, frames)
-    else:
-        kind = ScriptError if isinstance(error, Fault) else StoppedError
-        result = kind(error.message, error.hint, frames)
-    result.__cause__ = error.__cause__
-    return result
-
-
 def clip(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[:length]}..."
+
+
+def is_interruption(error: BaseException) -> bool:
+    """Whether `error` came from outside, as from a signal handler, and is no fault of Tercet's.
+
+    A handler runs on top of whatever frame it interrupts. So an exception that has passed through
+    no frame but those of Tercet and of the libraries that it uses is Tercet's own.
+    """
+    if not isinstance(error, Exception):
+        return True
+    frames = []
+    traceback = error.__traceback__
+    while traceback is not None:
+        frames.append(traceback.tb_frame.f_globals.get("__name__", "").partition(".")[0])
+        traceback = traceback.tb_next
+    return any(name not in _OWN_PACKAGES and name not in sys.stdlib_module_names for name in frames)

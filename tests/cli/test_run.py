@@ -181,7 +181,7 @@ def test_api(run, tmp_path, monkeypatch):
 def test_profile(run):
     text = "Function Busy()() { For (Var I = 0; I < 50000; I++); }\nBusy();"
     done = run("main.scs", text, "--profile", "--backend", "python")
-    assert done.stderr.splitlines()[1].split()[2:4] == ["bytecode", "Busy"]
+    assert done.stderr.splitlines()[1].split()[2:5] == ["Python", "loop", "Busy"]
 
 
 def test_ir(tmp_path):

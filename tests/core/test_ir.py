@@ -39,8 +39,8 @@ def halving_loop():
     builder.leave(Constant("never"))
     builder.place(done)
     builder.leave(value)
-    prepare(builder.function, module)
-    return module, builder.function, value
+    function = module.functions[0] = prepare(builder.function, module)
+    return module, function, value
 
 
 def test_the_passes_tidy_the_graph_and_charge_for_entry_and_each_turn():
@@ -56,8 +56,7 @@ def test_the_passes_tidy_the_graph_and_charge_for_entry_and_each_turn():
         "    %2 = int.less(%limit.0, %value.1)",
         "    if %2 then b2 else b3",
         "b2:",
-        "    %3 = halve(%value.1)",
-        "    %value.1 = %3",
+        "    %value.1 = halve(%value.1)",
         "    jump b1",
         "b3:",
         "    return %value.1",
@@ -137,10 +136,9 @@ def test_inference_stays_linear_when_a_kind_creeps_along_a_row_of_variables():
     for target, source in zip(row, [*row[1:], Constant(0.5)], strict=True):
         builder.move(target, source)
     builder.jump(again)
-    function = builder.function
-    prepare(function, module)
+    function = prepare(builder.function, module)
     live = find_live(function)
     with patch.object(inference, "advance", wraps=inference.advance) as spy:
         entering = infer(function, live, function.blocks[0], entry_state(function, live, ()))
-    assert entering[again][row[1]] & FLOAT
+    assert all(kind & FLOAT for kind in entering[function.blocks[1]].values())
     assert spy.call_count < 20 * len(row)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import tercet
-from tercet.runtime.legs import current_task
+from tercet.scheduler.greenlets import current_fiber
 from tests.embed.sketch import Bench
 
 ONE = "; def One(); return 1; end"
@@ -50,7 +50,7 @@ def test_time_adds_up_over_steps_and_a_wait_renews_it(one):
     @one.api.function
     def Work(seconds: float):
         # Stands for computing, without the test's taking that long.
-        current_task().since -= seconds
+        current_fiber().since -= seconds
 
     script = one.load("""
         def Waits(); loop; Work(0.1); Tick(); end; end

@@ -250,17 +250,44 @@ def on_thread(function):
     return lambda: (thread.join(), outcome[0])[1]
 
 
-def test_an_engine_belongs_to_its_thread(one):
-    script = one.load(SPIN)
-    script.call("One")
-    for misuse in (
-        lambda: script.call("One"),
-        lambda: script.start("One"),
-        script.close,
-        one.engine.step,
-        lambda: one.compile(SPIN),
-    ):
-        assert "belongs to the thread" in str(on_thread(misuse)())
+def test_an_idle_engine_passes_between_threads(both):
+    both.api.function(lambda: tercet.Wait(frames=1), name="Rest")
+    script = both.load("def Go(); Rest(); Rest(); return 5; end; def One(); return 1; end")
+    task = script.start("Go")
+    for _ in range(3):
+        assert on_thread(lambda: script.call("One"))() == 1
+        on_thread(both.engine.step)()
+    assert task.result == 5
+
+
+def test_an_engine_that_is_running_refuses_another_thread(one):
+    told = []
+
+    @one.api.function
+    def Meanwhile():
+        for misuse in (lambda: script.call("One"), script.close, one.engine.step):
+            told.append(on_thread(misuse)())
+
+    script = one.load("def Go(); Meanwhile(); return 2; end; def One(); return 1; end")
+    assert script.call("Go") == 2
+    assert [isinstance(error, tercet.UsageError) for error in told] == [True] * 3
+
+
+def test_a_host_function_that_waits_in_its_body_keeps_the_engine_on_its_thread(one):
+    task = one.load("def Go(); Nap(1); return 2; end").start("Go")
+    one.engine.step(0)
+    assert "host function waiting" in str(on_thread(one.engine.step)())
+    one.engine.step(1)
+    assert task.result == 2
+    assert on_thread(one.engine.step)().failures == []
+
+
+def test_a_thread_that_ends_takes_along_only_the_host_functions_that_wait_on_it(both):
+    script = both.load("def Go(); Nap(1); return 2; end; def One(); return 1; end")
+    task = script.start("Go")
+    on_thread(both.engine.step)()
+    assert script.call("One") == 1
+    assert isinstance(task.error, tercet.StoppedError)
 
 
 @pytest.mark.parametrize("body", ["loop; end", "Nap(1000)"])

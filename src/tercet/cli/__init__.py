@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 
 import click
 
-COMMANDS = ("run", "check", "test", "lsp", "repl", "ir")
+COMMANDS = ("run", "check", "test", "lsp", "repl", "ir", "warm")
 
 
 class Setting(NamedTuple):

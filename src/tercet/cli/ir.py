@@ -20,7 +20,7 @@ from tercet.passes import prepare
 @options.api_option
 @click.option("--raw", is_flag=True, help="Show it as it was lowered, before the passes.")
 def command(file: str, lang: str | None, encoding: str | None, api: Api | None, raw: bool) -> None:
-    """Print the IR of the script in FILE, as the back ends get it. Nothing is run.
+    """Print the IR of the script in FILE, as the machine gets it. Nothing is run.
 
     \b
     tercet ir game.auk
@@ -32,6 +32,5 @@ def command(file: str, lang: str | None, encoding: str | None, api: Api | None, 
         engine = Engine(api, backend="python", files=home)
         module = engine.code_of(engine.compile_file(file, lang, encoding=encoding)).module
     if not raw:
-        for function in module.functions:
-            prepare(function)
+        module.functions = [*map(prepare, module.functions)]
     click.echo(print_module(module), nl=False)

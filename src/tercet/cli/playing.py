@@ -4,7 +4,6 @@ import gc
 import os
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from time import sleep
 from typing import TYPE_CHECKING
 
@@ -99,13 +98,9 @@ class GameStage(Stage):
         if director.over and director.game.scene.wants_window:
             advice = "`DO : Sync() : LOOP` keeps it open, and `Console` writes to the terminal"
             _say("note", f"The program ended at once, and so its window closes. {advice}")
-        elif not director.over:
-            # Either would later cost a frame: importing the compiler when code first grows hot,
-            # and the collector's going through every module.
-            if self.engine.backend == "auto":
-                import_module("tercet.embed.promotion")
-            if not gc.get_freeze_count():
-                gc.freeze()
+        elif not director.over and not gc.get_freeze_count():
+            # The collector's going through every module would later cost a frame.
+            gc.freeze()
 
     def _compile(self, path: str) -> Program:
         program = self._compile_path(self._as_named(path))

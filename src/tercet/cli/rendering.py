@@ -29,14 +29,13 @@ def show_error(error: RunError, file: str) -> None:
     _show(error_lines(error, file))
 
 
-def show_profile(rows: Sequence[tuple[str, Span, float, bool]]) -> None:
+def show_profile(rows: Sequence[tuple[str, Span, float, str]]) -> None:
     total = sum(seconds for _, _, seconds, _ in rows)
     if not total:
         _show([[("The script ended too soon to be profiled", "")]])
         return
     lines = [[(f"{'seconds':>9} {'share':>6}  {'ran as':<12}  function", "bold")]]
-    for name, span, seconds, native in rows:
-        how = "machine code" if native else "bytecode"
+    for name, span, seconds, how in rows:
         text = f"{seconds:9.3f} {seconds / total:6.1%}  {how:<12}  {clip(name, _MAX_NAME)}"
         lines.append([(text, ""), (f"  {span}", "dim")])
     _show(lines)

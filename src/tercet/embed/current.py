@@ -1,45 +1,38 @@
 """What a host function can ask about, or do to, the script that called it."""
 
-from contextvars import ContextVar
-from typing import TYPE_CHECKING
-
-from tercet.embed.jobs import Job
+from tercet.embed.script import Script
 from tercet.errors import UsageError
-from tercet.runtime.legs import current_task
-from tercet.scheduler.clock import TICKS, to_ticks
-
-if TYPE_CHECKING:
-    from tercet.embed.resident import Resident
-    from tercet.embed.script import Script
-
-awaited_by: ContextVar["Resident"] = ContextVar("awaited_by")
-"""In an `async` host function, the script that waits for it."""
+from tercet.interop import waits
+from tercet.interop.waits import Wait
+from tercet.scheduler.calling import reenter
+from tercet.scheduler.fiber import Fiber
+from tercet.scheduler.greenlets import current_fiber
+from tercet.scheduler.instance import awaited_by
 
 
-def current_script() -> "Script":
+def current_script() -> Script:
     """Return the script that called the running host function."""
-    job = current_task()
-    resident = job.instance if isinstance(job, Job) else awaited_by.get(None)
-    script = resident.script() if resident is not None else None
+    fiber = current_fiber()
+    instance = awaited_by.get(None) if fiber is None else fiber.instance
+    script = instance.script() if instance is not None else None
     if script is None:
         raise UsageError("There is no current script outside a host function")
     return script
 
 
 def sleep(seconds: float) -> None:
-    """Make the calling task wait on the engine's clock, while everything else goes on."""
-    job = _current_job("sleep")
-    resident, clock = job.instance, job.instance.scheduler.clock
-    deadline = clock.ticks() + to_ticks(seconds)
-    resident.driver.wait(job, seconds)
-    while clock.ticks() < deadline:
-        resident.driver.wait(job, (deadline - clock.ticks()) / TICKS)
+    """Make the calling task wait on the engine's clock, while everything else goes on.
+
+    The host function's frame is kept meanwhile. Returning a `Wait` is cheaper.
+    """
+    fiber = _current_fiber("sleep")
+    reenter(fiber, waits.begin, Wait(seconds=float(seconds) if seconds > 0 else 0))
 
 
 def next_frame() -> None:
     """Make the calling task wait for the next frame."""
-    job = _current_job("next_frame")
-    job.instance.next_frame(job)
+    fiber = _current_fiber("next_frame")
+    reenter(fiber, fiber.instance.next_frame)
 
 
 def charge(steps: int) -> None:
@@ -47,17 +40,17 @@ def charge(steps: int) -> None:
 
     Its limits are looked at sooner, so its task may be paused or stopped here.
     """
-    _current_job("charge").charge(max(steps, 0))
+    _current_fiber("charge").charge(max(steps, 0))
 
 
 def text_of(value: object) -> str:
     """Return a value as the language of the calling script prints it."""
-    job = _current_job("text_of")
-    return job.instance.language.text(job, job.instance.border.give(job, value))
+    fiber = _current_fiber("text_of")
+    return fiber.instance.language.text(fiber, fiber.instance.marshaller.give(fiber, value))
 
 
-def _current_job(name: str) -> Job:
-    job = current_task()
-    if not isinstance(job, Job):
+def _current_fiber(name: str) -> Fiber:
+    fiber = current_fiber()
+    if fiber is None:
         raise UsageError(f"Only a plain host function, called by a script, can use `{name}`")
-    return job
+    return fiber

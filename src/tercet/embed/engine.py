@@ -1,33 +1,37 @@
 """The engine: it compiles programs, loads scripts, and shares its thread out among them."""
 
 import os
-import threading
 import weakref
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from tercet.embed.driving import run_out
-from tercet.embed.executable import Executable
-from tercet.embed.jobs import NEVER, UNBOUNDED, Job
+from tercet.embed.callback import Callback
+from tercet.embed.handlers import handlers_for
 from tercet.embed.program import Program
-from tercet.embed.resident import Resident
-from tercet.embed.scheduler import Scheduler
 from tercet.embed.script import Script
 from tercet.errors import LoadError, RunError, UsageError
 from tercet.interop.api import Api
-from tercet.interop.marshal import Border, describe
+from tercet.interop.marshal import Marshaller, describe
 from tercet.ir.ops import Module
 from tercet.languages import language_named
 from tercet.languages.contract import Language
 from tercet.loading import compiling
 from tercet.loading.folders import Folder, NoFolder
+from tercet.machine.executable import Executable
+from tercet.machine.pace import Pace
+from tercet.machine.tiers import Backend, Machine
 from tercet.runtime.host import Host
-from tercet.runtime.legs import current_task
 from tercet.runtime.values import MISSING
+from tercet.scheduler.blocking import run_out
 from tercet.scheduler.clock import EngineClock, to_ticks
+from tercet.scheduler.fiber import NEVER, UNBOUNDED
+from tercet.scheduler.greenlets import current_fiber
+from tercet.scheduler.instance import ScriptInstance
 from tercet.scheduler.limits import Limits
+from tercet.scheduler.loop import EngineBusyError, Scheduler
 from tercet.scheduler.output import Destination, Output
 from tercet.source.text import Source
 
@@ -37,15 +41,13 @@ if TYPE_CHECKING:
 BACKENDS = ("auto", "python", "native")
 # For each script, between two reports: one that fails on every frame must not fill the memory.
 _MAX_FAILURES = 100
+_NO_FILES = NoFolder()
+_NO_CLASSES: Mapping[type, Any] = {}
 
-
-class _Orphans(threading.local):
-    def __init__(self) -> None:
-        self.schedulers: list[Scheduler] = []
-        """Those of this thread's engines that another thread dropped, and could not unwind."""
-
-
-_orphans = _Orphans()
+_Versions: TypeAlias = dict[tuple[bool, bool], Executable]
+_code_for_no_api: "weakref.WeakKeyDictionary[Program, _Versions]" = weakref.WeakKeyDictionary()
+_orphans: list[Scheduler] = []
+"""Those of dropped engines that wait for the one thread that can unwind their host functions."""
 
 
 class Failure(NamedTuple):
@@ -69,11 +71,11 @@ class Report(NamedTuple):
 
 
 class Engine:
-    """Runs any number of scripts on the thread that made it.
+    """Runs any number of scripts, on one thread at a time.
 
     `output` takes each printed line, or is a stream. `files` is the one folder that scripts may
     use. A virtual `clock` moves only by `step`, or when a blocking call waits. `on_failure` hears
-    of each `Failure` as it happens. `verify` and `slice_steps` are for testing Tercet itself.
+    of each `Failure` as it happens. `verify`, `slice_steps` and `pace` are for testing Tercet.
     """
 
     def __init__(
@@ -83,12 +85,13 @@ class Engine:
         limits: Limits | None = None,
         seed: int | None = None,
         output: Destination = print,
-        backend: Literal["auto", "python", "native"] = "auto",
+        backend: Backend = "auto",
         files: Folder | str | os.PathLike[str] | None = None,
         clock: Literal["virtual", "real"] = "virtual",
         on_failure: Callable[[Failure], object] | None = None,
         verify: bool = False,
         slice_steps: int | None = None,
+        pace: Pace | None = None,
     ) -> None:
         if backend not in BACKENDS:
             raise UsageError(f"`backend` must be one of {', '.join(BACKENDS)}, not {backend!r}")
@@ -106,13 +109,14 @@ class Engine:
         """Where the scripts that are loaded from now on print."""
         self._on_failure = on_failure
         self._verify = verify
-        self._scripts: dict[Resident, Script] = {}
+        self._closed = False
+        self._scripts: dict[ScriptInstance, Script] = {}
         self._failures: list[Failure] = []
         self._failure_counts: Counter[Script] = Counter()
-        self._code: weakref.WeakKeyDictionary[Program, dict[bool, Executable]]
-        self._code = weakref.WeakKeyDictionary()
+        self._pace = pace or Pace()
+        self._machines: dict[Language, Machine] = {}
 
-        # A waiting job is never collected, so nothing that it can reach may hold the engine.
+        # A parked greenlet is never collected, so nothing that it can reach may hold the engine.
         note = weakref.WeakMethod(self._note_failure)
         self._scheduler = Scheduler(
             EngineClock(virtual=clock == "virtual"),
@@ -120,10 +124,11 @@ class Engine:
         )
         if slice_steps is not None:
             self._scheduler.slice_bounds = (slice_steps, slice_steps)
-        self._finalizer = weakref.finalize(self, _abandon, self._scheduler, _orphans.schedulers)
+        self._finalizer = weakref.finalize(self, _abandon, self._scheduler)
         self._finalizer.atexit = False
-        while _orphans.schedulers:
-            _orphans.schedulers.pop().shut_down()
+        for _ in range(len(_orphans)):
+            with suppress(IndexError):  # Another thread may have taken the last.
+                _abandon(_orphans.pop(0))
 
     @property
     def now(self) -> float:
@@ -161,7 +166,7 @@ class Engine:
     @property
     def running(self) -> bool:
         """Whether some script has a task that has not ended."""
-        return any(resident.jobs for resident in self._scripts)
+        return any(instance.fibers for instance in self._scripts)
 
     # Compiling and loading
 
@@ -203,17 +208,17 @@ class Engine:
         reader = compiling.folder_reader(folder or NoFolder(), encoding)
         done = compiling.compile_source(source, language, self._host(language), reader, place=place)
         program = Program(source, language.name, place, done.included, done.diagnostics)
-        self._code[program] = {False: self._executable(done)}
+        self._versions(program)[False, self._verify] = self._executable(done)
         return program
 
     def code_of(self, program: Program, *, reloading: bool = False) -> Executable:
-        """Return this engine's code for `program`. It is for Tercet's own tools."""
+        """Return the code that engines with this `Api` share for `program`. It is for tools."""
         if not isinstance(program, Program):
             raise UsageError(
                 "A `Program` is needed here: make one with `compile` or `compile_file`"
             )
-        versions = self._code.setdefault(program, {})
-        if reloading not in versions:
+        versions, key = self._versions(program), (reloading, self._verify)
+        if key not in versions:
             language = language_named(program.language)
             done = compiling.compile_source(
                 program.source,
@@ -223,8 +228,15 @@ class Engine:
                 place=program.place,
                 reloading=reloading,
             )
-            versions[reloading] = self._executable(done)
-        return versions[reloading]
+            versions[key] = self._executable(done)
+        return versions[key]
+
+    def _versions(self, program: Program) -> _Versions:
+        binding = self._binding(language_named(program.language))
+        versions: _Versions = (binding.code if binding else _code_for_no_api).setdefault(
+            program, {}
+        )
+        return versions
 
     def _executable(self, done: compiling.Compilation) -> Executable:
         if done.failed:
@@ -234,7 +246,7 @@ class Engine:
             from tercet.ir.verifier import verify_module
 
             verify_module(done.module)
-        return Executable(done.module, self.backend, verify=self._verify)
+        return Executable(done.module, verify=self._verify)
 
     def _binding(self, language: Language) -> "Binding | None":
         api = self.api
@@ -253,27 +265,38 @@ class Engine:
 
         `variables` gives a value for each that the `Api` declared.
         """
+        return self._scheduler.enter(
+            self._load, program, variables, blocking=current_fiber() is None
+        )
+
+    def _load(self, program: Program, variables: dict[str, Any]) -> Script:
         self._check_usable()
         code = self.code_of(program)
         language = language_named(program.language)
         binding = self._binding(language)
         values = self._fill(variables, binding)
-        resident = Resident(
+        if language not in self._machines:
+            self._machines[language] = Machine(self.backend, handlers_for(language), self._pace)
+        instance = ScriptInstance(
             self._scheduler,
             language,
             code,
+            machine=self._machines[language],
             limits=self.limits,
             seed=self.seed,
-            files=self.files or NoFolder(),
+            files=self.files or _NO_FILES,
             output=Output(self.output),
         )
-        resident.border = Border(resident, binding.classes if binding else {})
-        script = self._scripts[resident] = Script(self, program, resident, values)
+        instance.marshaller = Marshaller(
+            instance, binding.classes if binding else _NO_CLASSES, Callback
+        )
+        script = Script(self, program, instance, values)
         try:
-            resident.driver = language.driver(resident)
+            self._scripts[instance], self._scheduler.instances[instance] = script, None
+            instance.driver = language.driver(instance)
             script._load()
         except BaseException:
-            self.forget(resident)
+            self.forget(instance)
             raise
         return script
 
@@ -292,9 +315,9 @@ class Engine:
                 raise UsageError(f"`{name}` must be {shape.wanted}, but it is {describe(value)}")
         return values
 
-    def forget(self, resident: Resident) -> None:
-        resident.discard()
-        self._scripts.pop(resident, None)
+    def forget(self, instance: ScriptInstance) -> None:
+        instance.discard()
+        self._scripts.pop(instance, None)
 
     # Running
 
@@ -309,6 +332,9 @@ class Engine:
 
         A real clock ignores `dt`. With `budget_steps` alone, a run repeats exactly.
         """
+        return self._scheduler.enter(self._step, dt, budget_ms, budget_steps)
+
+    def _step(self, dt: float, budget_ms: float | None, budget_steps: int | None) -> Report:
         began = perf_counter()
         scheduler, clock = self._scheduler, self._scheduler.clock
         self._check_outside("step")
@@ -338,6 +364,13 @@ class Engine:
 
         `on_frame` is called when every script has done its part of a frame.
         """
+        return self._scheduler.enter(
+            self._run, frames, seconds, on_frame, blocking=on_frame is None
+        )
+
+    def _run(
+        self, frames: int | None, seconds: float | None, on_frame: Callable[[], object] | None
+    ) -> Report:
         began, steps = perf_counter(), self._scheduler.steps
         self._check_outside("run")
         run_out(self._scheduler, frames, seconds, self.limits.seconds, on_frame)
@@ -352,17 +385,19 @@ class Engine:
         if not 0 <= seconds < NEVER:
             raise UsageError(f"`seconds` must be 0 or more, not {seconds!r}")
         scheduler = self._scheduler
-        scheduler.timetable.add_call(function, scheduler.clock.ticks() + to_ticks(seconds))
+        scheduler.enter(
+            scheduler.timetable.add_call, function, scheduler.clock.ticks() + to_ticks(seconds)
+        )
 
     def _report(self, began: float, steps: int) -> Report:
         failures, self._failures = self._failures, []
         self._failure_counts.clear()
         scheduler = self._scheduler
-        busy = any(resident.ready and not resident.paused for resident in scheduler.ring)
+        busy = any(instance.ready and not instance.paused for instance in scheduler.ring)
         return Report(failures, scheduler.steps - steps, perf_counter() - began, busy)
 
-    def _note_failure(self, resident: Resident, error: RunError, survived: bool) -> None:
-        script = resident.script()
+    def _note_failure(self, instance: ScriptInstance, error: RunError, survived: bool) -> None:
+        script = instance.script()
         if script is None:
             return
         failure = Failure(script, error, survived)
@@ -376,14 +411,21 @@ class Engine:
 
     def close(self) -> None:
         """Close every script. The engine cannot be used again."""
-        self._scheduler.check_thread()
+        self._scheduler.enter(self._close)
+
+    def _close(self) -> None:
         try:
             for script in self.scripts:
                 script.close()
         finally:
-            self._finalizer()
+            self._shut_down()
             self._scripts.clear()
-            self._code.clear()
+
+    def _shut_down(self) -> None:
+        # Calling the finalizer would do nothing once the process has begun to exit.
+        self._closed = True
+        self._scheduler.shut_down()
+        self._finalizer.detach()
 
     def __enter__(self) -> "Engine":
         return self
@@ -391,18 +433,17 @@ class Engine:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if kind is not None and not issubclass(kind, Exception):
             # After Ctrl-C no more script code runs, not even a closing function.
-            self._finalizer()
+            self._scheduler.enter(self._shut_down)
         self.close()
 
     def _check_usable(self) -> None:
-        self._scheduler.check_thread()
-        if not self._finalizer.alive:
+        if self._closed:
             raise UsageError("The engine is closed")
 
     def _check_outside(self, method: str) -> None:
         self._check_usable()
-        job = current_task()
-        if isinstance(job, Job) and job.instance.scheduler is self._scheduler:
+        fiber = current_fiber()
+        if fiber is not None and fiber.instance.scheduler is self._scheduler:
             raise UsageError(f"A host function cannot call `{method}` on the engine that called it")
 
 
@@ -410,11 +451,11 @@ def _ignore(*_: object) -> None:
     pass
 
 
-def _abandon(scheduler: Scheduler, orphans: list[Scheduler]) -> None:
-    if orphans is _orphans.schedulers:
-        scheduler.shut_down()
-    else:
-        orphans.append(scheduler)
+def _abandon(scheduler: Scheduler) -> None:
+    try:
+        scheduler.enter(scheduler.shut_down)
+    except EngineBusyError:
+        _orphans.append(scheduler)
 
 
 def run(

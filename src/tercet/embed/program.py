@@ -10,7 +10,7 @@ from tercet.source.text import Source
 class Program:
     """The checked text of a script and of all that it includes. It holds no state.
 
-    Each engine keeps its own code for a program, so one can be loaded anywhere, and pickles.
+    Its code is kept with each `Api` that it is loaded for, so it can go anywhere, and pickles.
     """
 
     def __init__(

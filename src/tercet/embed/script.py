@@ -1,26 +1,29 @@
 """A loaded script, as the host holds it."""
 
 from collections.abc import Mapping, Sequence
-from threading import get_ident
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 from weakref import ref
 
-from tercet.embed import calling, porter
-from tercet.embed.driving import join
-from tercet.embed.jobs import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Job
 from tercet.embed.program import Program
-from tercet.embed.resident import Resident
 from tercet.embed.task import Task
 from tercet.errors import LimitError, UsageError
-from tercet.runtime.code import Code
+from tercet.interop.invoking import find, invoke, take_result
+from tercet.interop.shapes import NOTHING
+from tercet.machine.executable import Executable, ProfileRow
+from tercet.runtime.code import Code, Env
 from tercet.runtime.errors import Fault
-from tercet.runtime.legs import current_task
+from tercet.runtime.requests import Outcome, ignoring, then
+from tercet.scheduler import calling
+from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Fiber
+from tercet.scheduler.greenlets import current_fiber
+from tercet.scheduler.instance import ScriptInstance
+from tercet.scheduler.loop import EngineBusyError
 
 if TYPE_CHECKING:
     from tercet.embed.engine import Engine
-    from tercet.embed.executable import Executable, ProfileRow
 
+_NO_VARIABLES: Mapping[str, Any] = MappingProxyType({})
 # An event's handler runs at once, but a host in the middle of a tick must soon have control back.
 _EVENT_STEPS = 20_000
 
@@ -29,15 +32,20 @@ class Script:
     """One loaded program, with globals, tasks and limits of its own. `Engine.load` makes it."""
 
     def __init__(
-        self, engine: "Engine", program: Program, resident: Resident, variables: Mapping[str, Any]
+        self,
+        engine: "Engine",
+        program: Program,
+        instance: ScriptInstance,
+        variables: Mapping[str, Any],
     ) -> None:
         self.engine = engine
         self.program = program
-        self.variables: Mapping[str, Any] = MappingProxyType(variables)
+        self.variables = MappingProxyType(variables) if variables else _NO_VARIABLES
         """The host's values for what its `Api` declared."""
-        self._resident = resident
-        self._loading: Job
-        resident.script = ref(self)
+        self._instance = instance
+        self._loading: Fiber | None = None
+        """The top level, unless it has ended well."""
+        instance.script = ref(self)
 
     @property
     def name(self) -> str:
@@ -46,45 +54,46 @@ class Script:
     @property
     def functions(self) -> list[str]:
         """The functions that can be called, in the order of the source."""
-        return self._resident.driver.functions()
+        return self._instance.driver.functions()
 
     @property
     def running(self) -> bool:
         """Whether it has a task that has not ended."""
-        return bool(self._resident.jobs)
+        return bool(self._instance.fibers)
 
     @property
     def exited(self) -> bool:
         """Whether it has ended itself, as aukimi's `END` does. It can still be called."""
-        return self._resident.exited
+        return self._instance.exited
 
     @property
     def paused(self) -> bool:
-        return self._resident.paused
+        return self._instance.paused
 
     @property
     def closed(self) -> bool:
-        return self._resident.closed
+        return self._instance.closed
 
     @property
     def steps(self) -> int:
         """All the steps that it has taken."""
-        return self._resident.steps
+        return self._instance.steps
 
-    def profile(self) -> list["ProfileRow"]:
-        """List the `function`, `span`, `seconds` and `native` of each busy function, most first.
+    def profile(self) -> list[ProfileRow]:
+        """List the `function`, `span`, `seconds` and `tier` of each busy function, most first.
 
-        The times are sampled, and are those of all the engine's scripts of this program.
+        The times are sampled, and are those of all the scripts that share this program's code.
         """
-        return cast("Executable", self._resident.env.code).profile()
+        return cast(Executable, self._instance.env.code).profile()
 
     # Calling
 
     def call(self, name: str, /, *args: Any) -> Any:
         """Run a function to its end and return its result. If it waits, the engine runs on."""
-        resident = self._resident
-        invoker = resident.invokers.get(name) or calling.find(resident, name)
-        return porter.call(resident, invoker, args)
+        instance = self._instance
+        return calling.complete(
+            instance, invoke, instance.invokers.get(name) or find(instance, name), args
+        )
 
     async def call_async(self, name: str, /, *args: Any) -> Any:
         """Do as `call` does, while the event loop goes on. Cancelling one cancels the other."""
@@ -92,8 +101,10 @@ class Script:
 
     def start(self, name: str, /, *args: Any) -> Task:
         """Queue a call. It begins when the engine is next stepped, run or awaited."""
-        invoker = calling.find(self._resident, name)
-        return Task(self, calling.start(self._resident, calling.invoke, invoker, args))
+        return self._start(invoke, find(self._instance, name), args)
+
+    def _start(self, *work: Any) -> Task:
+        return Task(self, self._instance.scheduler.enter(calling.start, self._instance, *work))
 
     def start_main(self, entry: str | None = None, *, echo: bool = False) -> Task:
         """Queue what running the file means, such as `Main`, for when the top level has ended.
@@ -101,8 +112,8 @@ class Script:
         With `echo` the result is printed, if its language does so, instead of being returned.
         """
         if entry is not None:
-            calling.find(self._resident, entry)
-        return Task(self, calling.start(self._resident, _main, self._loading, entry, echo))
+            find(self._instance, entry)
+        return self._start(_main, self._loading, entry, echo)
 
     def raise_event(self, name: str, /, *args: Any) -> Task:
         """Tell the script of an event, which it may ignore. A failure is reported, not raised.
@@ -110,84 +121,65 @@ class Script:
         The handler begins at once if the script is free. If it waits, or is long, it goes on as
         the engine is stepped.
         """
-        resident, scheduler = self._resident, self._resident.scheduler
-        resident.check_usable()
-        caller = current_task()
-        if isinstance(caller, Job) and caller.instance is resident and _post(caller, name, args):
-            taken = Job(resident, caller.budget, 0)
-            taken.status = DONE
-            return Task(self, taken)
-        free = not resident.paused and caller is None
-        free = free and not (resident.ready and resident.ready[0].status == PREEMPTED)
-        job = calling.new_job(resident, _event, (name, args))
-        if not free:
-            scheduler.make_ready(job)
-        else:
-            scheduler.turn(job, NEVER, _EVENT_STEPS)
-            if job.status == PREEMPTED:
-                resident.ready.appendleft(job)
-                scheduler.enlist(resident)
-        return Task(self, job)
+        return Task(self, self._instance.scheduler.enter(_raise_event, self._instance, name, args))
 
     # Control
 
     def pause(self) -> None:
         """Give it no more turns until `resume`. The clock goes on."""
-        self._resident.check_usable()
-        self._resident.paused = True
-        for job in self._resident.jobs:
-            if job.status == RUNNING:
-                job.limit_fuel(-1)
+        self._instance.scheduler.enter(_set_paused, self._instance, True)
 
     def resume(self) -> None:
-        self._resident.check_usable()
-        self._resident.paused = False
-        self._resident.scheduler.enlist(self._resident)
+        self._instance.scheduler.enter(_set_paused, self._instance, False)
 
     def stop(self) -> None:
-        """Cancel all its tasks, and keep its globals. Any thread may call this."""
-        scheduler = self._resident.scheduler
-        if get_ident() == scheduler.thread:
-            scheduler.stop(self._resident)
-        else:
-            scheduler.ask_to_stop(self._resident)
+        """Cancel all its tasks, and keep its globals. Any thread may call this at any time."""
+        scheduler = self._instance.scheduler
+        try:
+            scheduler.enter(scheduler.stop, self._instance)
+        except EngineBusyError:
+            scheduler.ask_to_stop(self._instance)
 
     def reload(self, program: Program) -> None:
         """Rebind the functions to those of `program`, and keep the other globals.
 
         Only new declarations run. If they fail, the script is left as it was.
         """
-        resident = self._resident
-        resident.check_usable()
+        self._instance.scheduler.enter(self._reload, program)
+
+    def _reload(self, program: Program) -> None:
+        instance = self._instance
         if program.language != self.program.language:
             raise UsageError(
                 f"A script in {self.program.language} cannot become one in {program.language}"
             )
         code = self.engine.code_of(program, reloading=True)
-        paused, resident.paused = resident.paused, False
+        paused, instance.paused = instance.paused, False
         try:
-            calling.complete(resident, _reload, code)
+            calling.complete(instance, _reload, code)
         finally:
-            resident.paused = paused
+            instance.paused = paused
         self.program = program
 
     def close(self) -> None:
         """Cancel its tasks, run its closing function if it has one, and free what it holds."""
-        resident, scheduler = self._resident, self._resident.scheduler
-        scheduler.check_thread()
-        if resident.closed:
+        self._instance.scheduler.enter(self._close, blocking=True)
+
+    def _close(self) -> None:
+        instance, scheduler = self._instance, self._instance.scheduler
+        if instance.closed:
             return
         try:
-            scheduler.stop(resident)
-            closing = resident.driver.closing() if self._loading.status != RUNNING else None
-            if closing is not None and not resident.closing:
-                resident.closing, resident.paused = True, False
-                job = calling.new_job(resident, calling.invoke_for_effect, (closing, ()))
-                scheduler.turn(job, NEVER, UNBOUNDED)
+            scheduler.stop(instance)
+            loading = self._loading is not None and self._loading.status == RUNNING
+            closing = None if loading or instance.closing else instance.driver.closing()
+            if closing is not None:
+                instance.closing, instance.paused = True, False
+                scheduler.turn(calling.new_fiber(instance, invoke, (closing, (), NOTHING)))
         except LimitError as error:
-            scheduler.report(resident, error, False)
+            scheduler.report(instance, error, False)
         finally:
-            self.engine.forget(resident)
+            self.engine.forget(instance)
 
     def __enter__(self) -> "Script":
         return self
@@ -199,64 +191,102 @@ class Script:
         return f"<Script {self.name!r}>"
 
     def _load(self) -> None:
-        resident, scheduler = self._resident, self._resident.scheduler
-        job = self._loading = calling.new_job(resident, _load, (self.variables,))
-        outer = current_task()
-        job.nesting = outer.nesting + 1 if isinstance(outer, Job) else 0
-        job.budget.claimed = True
-        scheduler.turn(job, NEVER, UNBOUNDED)
-        scheduler.serve_script(resident, NEVER, UNBOUNDED)
-        job.budget.claimed = False
-        if job.budget.error is not None:
-            raise job.budget.error
-        if job.status == DONE:
-            job.outcome()
+        instance, scheduler = self._instance, self._instance.scheduler
+        fiber = self._loading = calling.new_fiber(instance, _load, (self.variables,))
+        outer = current_fiber()
+        fiber.nesting = 0 if outer is None else outer.nesting + 1
+        fiber.budget.claimed = True
+        scheduler.turn(fiber)
+        scheduler.serve_script(instance, NEVER, UNBOUNDED)
+        fiber.budget.claimed = False
+        if fiber.budget.error is not None:
+            raise fiber.budget.error
+        if fiber.status == DONE:
+            fiber.outcome()
+            self._loading = None
 
 
-def _load(job: Job, variables: Mapping[str, Any]) -> None:
-    resident = job.instance
-    job.check_nesting()
+def _load(fiber: Fiber, variables: Mapping[str, Any]) -> Outcome:
+    instance = fiber.instance
+    fiber.check_nesting()
     for name, value in variables.items():
-        resident.variables[name] = resident.border.give(job, value)
-    resident.driver.load(job)
+        instance.variables[name] = instance.marshaller.give(fiber, value)
+    return ignoring(instance.driver.load(fiber))
 
 
-def _main(job: Job, loading: Job, entry: str | None, echo: bool) -> Any:
-    resident = job.instance
-    join(job, loading)
-    if loading.error is not None or (resident.exited and entry is None):
+def _main(fiber: Fiber, loading: Fiber | None, entry: str | None, echo: bool) -> Outcome:
+    loaded = None if loading is None else fiber.instance.join(fiber, loading)
+    return then(loaded, _main_once_loaded, loading, entry, echo)
+
+
+def _main_once_loaded(
+    fiber: Fiber, _: None, loading: Fiber | None, entry: str | None, echo: bool
+) -> Outcome:
+    instance = fiber.instance
+    if (loading is not None and loading.error is not None) or (instance.exited and entry is None):
         return None
-    result = resident.driver.main(job, entry)
-    if not echo:
-        return None if result is None else resident.border.take(job, result)
-    line = resident.driver.result_line(job, result)
+    return then(instance.driver.main(fiber, entry), _echo if echo else _give_result)
+
+
+def _give_result(fiber: Fiber, result: Any) -> Any:
+    return None if result is None else take_result(fiber, result)
+
+
+def _echo(fiber: Fiber, result: Any) -> None:
+    line = fiber.instance.driver.result_line(fiber, result)
     if line is not None:
-        resident.write(job, f"{line}\n")
-    return None
+        fiber.instance.write(fiber, f"{line}\n")
 
 
-def _event(job: Job, name: str, args: Sequence[Any]) -> None:
-    resident = job.instance
-    values = resident.border.give_all(job, args)
-    invoker = resident.driver.event(name, values)
-    if invoker is not None:
-        invoker(job, values)
+def _set_paused(instance: ScriptInstance, paused: bool) -> None:
+    if instance.closed:
+        raise UsageError("The script is closed")
+    instance.paused = paused
+    for fiber in instance.fibers:
+        if paused and fiber.active:
+            fiber.limit_fuel(-1)
+    instance.scheduler.enlist(instance)
 
 
-def _post(job: Job, name: str, args: Sequence[Any]) -> bool:
+def _raise_event(instance: ScriptInstance, name: str, args: Sequence[Any]) -> Fiber:
+    scheduler, caller = instance.scheduler, current_fiber()
+    if caller is not None and caller.instance is instance and _post(caller, name, args):
+        taken = Fiber(instance, caller.budget, 0)
+        taken.status = DONE
+        return taken
+    free = not instance.paused and caller is None
+    free = free and not (instance.ready and instance.ready[0].status == PREEMPTED)
+    fiber = calling.new_fiber(instance, _event, (name, args))
+    if free:
+        scheduler.turn(fiber, NEVER, _EVENT_STEPS)
+        scheduler.put_back(fiber)
+    else:
+        scheduler.make_ready(fiber)
+    return fiber
+
+
+def _event(fiber: Fiber, name: str, args: Sequence[Any]) -> Outcome:
+    values = fiber.instance.marshaller.give_all(fiber, args)
+    invoker = fiber.instance.driver.event(name, values)
+    return None if invoker is None else ignoring(invoker(fiber, values))
+
+
+def _post(fiber: Fiber, name: str, args: Sequence[Any]) -> bool:
     """Hand an event over in the script's own task, and return whether nothing is left to do.
 
     So one that needs no handler called takes no task, and keeps its order with what follows.
     """
-    resident = job.instance
+    instance = fiber.instance
     try:
-        return resident.driver.event(name, resident.border.give_all(job, args)) is None
+        return instance.driver.event(name, instance.marshaller.give_all(fiber, args)) is None
     except Fault:
         return False
 
 
-def _reload(job: Job, code: Code) -> None:
-    resident = job.instance
-    with resident.replacing(code) as old:
-        resident.driver.reload(job, old)
-    resident.succeed(old)
+def _reload(fiber: Fiber, code: Code) -> Outcome:
+    instance = fiber.instance
+    return then(instance.replace_code(code, instance.driver.reload), _succeed)
+
+
+def _succeed(fiber: Fiber, old: Env) -> None:
+    fiber.instance.succeed(old)

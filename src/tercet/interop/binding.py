@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
+from weakref import WeakKeyDictionary
 
 from tercet.interop.api import Api
 from tercet.interop.marshal import EXACT_IN_A_FLOAT
@@ -31,6 +32,7 @@ from tercet.runtime.kinds import (
     FLOAT,
     INT,
     NONE,
+    OBJECT,
     STR,
     TRUE,
     UNSET,
@@ -38,8 +40,8 @@ from tercet.runtime.kinds import (
     Kind,
     kind_of,
 )
-from tercet.runtime.legs import current_task
 from tercet.runtime.primitive import AnyPrimitive, Primitive
+from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 from tercet.source.symbols import Symbol
@@ -51,6 +53,8 @@ class Binding(NamedTuple):
     host: Host
     classes: dict[type, ExposedClass]
     variables: dict[str, Shape]
+    code: "WeakKeyDictionary[Any, Any]"
+    """What has been compiled against it, by `Program`."""
 
 
 def bind(api: Api, language: Language) -> Binding:
@@ -79,7 +83,9 @@ def _bind(api: Api, language: Language) -> Binding:
             type=known.symbol if known else None,
         )
     members = frozenset(key for each in classes.values() for key in (*each.readable, *each.methods))
-    return Binding(Host(functions, variables, members, api.incomplete), classes, shapes)
+    return Binding(
+        Host(functions, variables, members, api.incomplete), classes, shapes, WeakKeyDictionary()
+    )
 
 
 def _planned(
@@ -95,7 +101,7 @@ def _planned(
         tuple(map(host_parameter, signature.parameters)),
         signature.required,
         host_parameter(signature.rest) if signature.rest else None,
-        _foreign(signature.name, signature.entry(function), ANY),
+        _foreign(signature.name, signature.entry(function)),
         _result(signature, language),
     )
 
@@ -106,13 +112,13 @@ def _overloaded(pairs: list[tuple[Signature, Callable[..., Any]]]) -> HostFuncti
     longest = max(signatures, key=lambda signature: signature.most)
     symbol = _symbol([longest, *(each for each in signatures if each is not longest)])
 
-    def choose(*given: Any) -> Any:
+    def choose(task: Task, *given: Any) -> Outcome:
         args = list(given)
         while args and args[-1] is MISSING:
             args.pop()
         for signature, function in pairs:
             if signature.required <= len(args) <= signature.most:
-                return signature.call(cast(Task, current_task()), function, args)
+                return signature.call(task, function, args)
         forms = " or ".join(signature.text for signature in signatures)
         raise Fault(f"`{longest.name}` does not take {len(args)} arguments", f"Call it as {forms}")
 
@@ -121,7 +127,7 @@ def _overloaded(pairs: list[tuple[Signature, Callable[..., Any]]]) -> HostFuncti
         tuple(HostParameter(parameter.name, _unchanged) for parameter in longest.parameters),
         min(signature.required for signature in signatures),
         HostParameter(longest.rest.name, _unchanged) if longest.rest else None,
-        _foreign(longest.name, choose, VALUE),
+        Primitive(longest.name, choose, steps=HOST_CALL_STEPS, temporary=True),
         _unchanged,
     )
 
@@ -134,8 +140,10 @@ _unchanged: AnyPrimitive = Primitive("host.pass", _same, returns=_same)
 _unchanged.case(ANY)(_same)
 
 
-def _foreign(name: str, function: Callable[..., Any], returns: Kind) -> AnyPrimitive:
-    return Primitive(name, function, foreign=True, returns=returns, steps=HOST_CALL_STEPS)
+def _foreign(name: str, function: Callable[..., Any]) -> AnyPrimitive:
+    return Primitive(
+        name, function, foreign=True, returns=ANY, steps=HOST_CALL_STEPS, temporary=True
+    )
 
 
 def _symbol(signatures: list[Signature]) -> Symbol:
@@ -158,6 +166,7 @@ def _converter(signature: Signature, parameter: Parameter, language: Language) -
         f"{signature.name}.{parameter.name}",
         convert,
         returns=lambda given: _taken(shape, given, kind) | (default_kind if given & UNSET else 0),
+        temporary=True,
     )
     options = shape.options if isinstance(shape, Either) else [shape]
     integers = INT if language.numbers else 0
@@ -196,12 +205,14 @@ def _result(signature: Signature, language: Language) -> AnyPrimitive:
         TEXT: STR,
     }
 
-    def result(task: Task, value: Any) -> Any:
+    def result(task: Task, value: Any) -> Outcome:
         return signature.outcome(task, value)
 
     primitive: AnyPrimitive = Primitive(
-        f"{signature.name}.result", result, returns=kinds.get(shape, VALUE)
+        f"{signature.name}.result", result, returns=kinds.get(shape, VALUE), temporary=True
     )
+    if signature.waits:
+        return primitive
 
     def integer(value: Node) -> Node:
         if numbers is None:
@@ -218,7 +229,9 @@ def _result(signature: Signature, language: Language) -> AnyPrimitive:
         return lambda _: fast.constant(language.from_host(cast(Task, None), value))
 
     if shape in (NOTHING, ANYTHING):
-        primitive.case(ANY if shape is NOTHING else NONE)(lambda _: fast.constant(language.nothing))
+        primitive.case(ANY & ~OBJECT if shape is NOTHING else NONE)(
+            lambda _: fast.constant(language.nothing)
+        )
     if shape in (WHOLE, ANYTHING):
         primitive.case(INT)(integer)
     if shape in (REAL, ANYTHING) and floats:

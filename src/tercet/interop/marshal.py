@@ -1,24 +1,25 @@
 """Values crossing between one script and its host. Containers are copied, and paid for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from operator import index
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from tercet.errors import clip
+from tercet.interop.callbacks import Lent
+from tercet.languages.contract import Language
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.task import ENTRY_BYTES, OBJECT_BYTES, Task
-from tercet.runtime.values import MISSING
 
 if TYPE_CHECKING:
-    from tercet.embed.resident import Resident
-    from tercet.interop.callbacks import Callback
     from tercet.interop.objects import ExposedClass, ExposedObject
     from tercet.interop.shapes import Shape
+    from tercet.scheduler.instance import ScriptInstance
 
 # The host's own `repr`, `==` and `json` recurse, so nothing much deeper would be safe to hand it.
 MAX_DEPTH = 100
@@ -28,34 +29,37 @@ _PLAIN = frozenset({type(None), bool, int, float, str})
 _LEAST_WRAPPERS = 64
 
 
-class Border:
+class Marshaller:
     __slots__ = (
         "_callbacks",
+        "_lend_as",
         "_prune_at",
         "_wrappers",
         "classes",
         "greatest",
+        "instance",
         "language",
         "least",
-        "resident",
         "unchanged",
     )
 
-    def __init__(self, resident: "Resident", classes: Mapping[type, "ExposedClass"]) -> None:
-        self.resident = resident
-        self.language = language = resident.language
+    def __init__(
+        self,
+        instance: "ScriptInstance",
+        classes: Mapping[type, "ExposedClass"],
+        lend_as: type[Lent],
+    ) -> None:
+        self._lend_as = lend_as
+        self.instance = instance
+        self.language = language = instance.language
         self.classes = classes
         self.least, self.greatest = language.numbers or (1, 0)
         """The integers that go to the script as they are."""
-        self.unchanged = (
-            *((int,) if language.numbers else ()),
-            *((float,) if language.plain & FLOAT else ()),
-            *((str,) if language.plain & STR else ()),
-        )
+        self.unchanged = _unchanged(language)
         """The types whose values go to the host as they are."""
         self._wrappers: dict[int, ExposedObject] = {}
         self._prune_at = _LEAST_WRAPPERS
-        self._callbacks: WeakSet[Callback] | None = None
+        self._callbacks: WeakSet[Lent] | None = None
 
     def outermost(self, task: Task, value: Any) -> Any:
         """Do as `Language.to_host` does. ASCII text is the same in every language."""
@@ -82,7 +86,7 @@ class Border:
             return table
         if isinstance(plain, HostObject):
             return plain.target  # type: ignore[attr-defined]  # only this package makes them
-        callback = self.lend(value, None)
+        callback = self.lend(task, value, None)
         if callback is None:
             raise Fault(
                 "This kind of value cannot be handed to the host",
@@ -109,12 +113,12 @@ class Border:
                 if base in self.classes:
                     return self._wrap(task, value, self.classes[base])
             if isinstance(value, list | tuple):
-                value = open_list(task, value, depth)
+                value = open_list(task, _read(task, list, value), depth)
                 for position, item in enumerate(value):
                     task.charge(MEMBER_STEPS)
                     value[position] = self.give(task, item, depth + 1)
             elif isinstance(value, Mapping):
-                value = open_dict(task, value, depth)
+                value = open_dict(task, _read(task, dict, value), depth)
                 for key, item in value.items():
                     task.charge(MEMBER_STEPS)
                     _admit_key(task, key)
@@ -122,15 +126,6 @@ class Border:
             else:
                 return self._give_other(task, value)
         return self.language.from_host(task, value)
-
-    def give_number(self, value: Any) -> Any:
-        """Do as `give` does with a number that fits, and give `MISSING` for anything else."""
-        cls = type(value)
-        if cls is int and self.language.numbers is None:
-            return float(value) if abs(value) <= EXACT_IN_A_FLOAT else MISSING
-        if cls is int:
-            return value if self.least <= value <= self.greatest else MISSING
-        return value if cls is float and cls in self.unchanged else MISSING
 
     def give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
         given = list(values)
@@ -142,9 +137,9 @@ class Border:
         if isinstance(value, str):
             return self.give(task, str.__str__(value))
         if isinstance(value, float):
-            return self.give(task, float(value))
+            return self.give(task, _read(task, float, value))
         if hasattr(type(value), "__index__"):
-            return self.give(task, int(index(value)))
+            return self.give(task, int(_read(task, index, value)))
         for callback in self._callbacks or ():
             if callback is value:
                 return callback.value
@@ -166,18 +161,16 @@ class Border:
             wrappers[id(target)] = exposed.wrap(target)
         return wrappers[id(target)]
 
-    def lend(self, value: Any, result: "Shape | None") -> "Callback | None":
+    def lend(self, task: Task, value: Any, result: "Shape | None") -> Lent | None:
         """Make a script's function callable by the host, if `value` is one."""
-        from tercet.interop.callbacks import Callback
-
-        invoker = self.resident.driver.callback(value)
+        invoker = self.instance.driver.callback(task, value)
         if invoker is None:
             return None
-        callback = Callback(self.resident, value, invoker, result)
+        callback = self._lend_as(self.instance, value, invoker, result)
         if self._callbacks is None:
             self._callbacks = WeakSet()
         self._callbacks.add(callback)
-        self.resident.charged += 8 * OBJECT_BYTES
+        self.instance.charged += 8 * OBJECT_BYTES
         return callback
 
     def lent(self) -> list[Any]:
@@ -188,6 +181,28 @@ class Border:
         self._wrappers.clear()
         for callback in self._callbacks or ():
             callback.release()
+
+
+@cache
+def _unchanged(language: Language) -> tuple[type, ...]:
+    return (
+        *((int,) if language.numbers else ()),
+        *((float,) if language.plain & FLOAT else ()),
+        *((str,) if language.plain & STR else ()),
+    )
+
+
+def _read(task: Task, convert: Callable[[Any], Any], value: Any) -> Any:
+    """Convert a value of the host's own class, whose methods may raise anything."""
+    if type(value) in (list, tuple, dict):
+        return value
+    try:
+        return convert(value)
+    except (MemoryError, RecursionError):
+        raise
+    except Exception as error:
+        failure = task.instance.host_failure(error, type(value).__name__)
+    raise failure
 
 
 def open_list(task: Task, items: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:

@@ -4,16 +4,17 @@ import inspect
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, cast
 
-from tercet.embed.jobs import Job
 from tercet.errors import clip
 from tercet.interop.api import Exposure
-from tercet.interop.marshal import Border
+from tercet.interop.marshal import Marshaller
 from tercet.interop.shapes import ANYTHING, SIMPLE, Instance, Shape, shape_of
 from tercet.interop.signatures import HOST_CALL_STEPS, Signature, resolve
 from tercet.languages.contract import Language
 from tercet.runtime.errors import Fault
 from tercet.runtime.host import HostObject
+from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
+from tercet.scheduler.fiber import Fiber
 from tercet.source.diagnostics import nearest
 from tercet.source.symbols import Symbol
 
@@ -84,21 +85,21 @@ class ExposedObject(HostObject):
         if attribute is None:
             raise self.exposed.refusal(name, "read")
         task.pay(_ATTRIBUTE_STEPS)
-        return _border(task).give(task, self._reach(task, getattr, attribute))
+        return _marshaller(task).give(task, self._reach(task, getattr, attribute))
 
     def set(self, task: Task, name: str, value: Any) -> None:
         key = self.exposed.fold(name)
         if key not in self.exposed.writable:
             raise self.exposed.refusal(name, "write")
         task.pay(_ATTRIBUTE_STEPS)
-        attribute, border = self.exposed.readable[key], _border(task)
+        attribute, marshaller = self.exposed.readable[key], _marshaller(task)
         shape = self.exposed.writable[key] or _shape_like(
-            self._reach(task, getattr, attribute, None), border
+            self._reach(task, getattr, attribute, None), marshaller
         )
-        taken = shape.require(task, border, value, f"`{attribute}` of {self.type_name}")
+        taken = shape.require(task, marshaller, value, f"`{attribute}` of {self.type_name}")
         self._reach(task, setattr, attribute, taken)
 
-    def call(self, task: Task, name: str, args: Sequence[Any]) -> Any:
+    def call(self, task: Task, name: str, args: Sequence[Any]) -> Outcome:
         method = self.exposed.methods.get(self.exposed.fold(name))
         if method is None:
             raise self.exposed.refusal(name, "call")
@@ -115,8 +116,8 @@ class ExposedObject(HostObject):
         raise failure
 
 
-def _border(task: Task) -> Border:
-    return cast(Job, task).instance.border
+def _marshaller(task: Task) -> Marshaller:
+    return cast(Fiber, task).instance.marshaller
 
 
 def _declared_shape(cls: type, name: str, exposed: Collection[type]) -> Shape | None:
@@ -133,11 +134,11 @@ def _declared_shape(cls: type, name: str, exposed: Collection[type]) -> Shape | 
     return None
 
 
-def _shape_like(present: Any, border: Border) -> Shape:
+def _shape_like(present: Any, marshaller: Marshaller) -> Shape:
     """An attribute with no annotation keeps the type that it has."""
     if present is None:
         return ANYTHING
     cls = type(present)
     if cls in SIMPLE or cls in (list, tuple, dict):
         return shape_of(cls, (), "")
-    return Instance(next((base for base in cls.__mro__ if base in border.classes), cls))
+    return Instance(next((base for base in cls.__mro__ if base in marshaller.classes), cls))

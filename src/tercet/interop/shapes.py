@@ -8,7 +8,8 @@ from collections.abc import Collection
 from typing import Any, cast
 
 from tercet.errors import UsageError
-from tercet.interop.marshal import MEMBER_STEPS, Border, describe, open_dict, open_list
+from tercet.interop.callbacks import Lent
+from tercet.interop.marshal import MEMBER_STEPS, Marshaller, describe, open_dict, open_list
 from tercet.runtime.errors import Fault
 from tercet.runtime.host import HostObject
 from tercet.runtime.task import Task
@@ -26,25 +27,27 @@ class Shape(ABC):
     """The values that fit, in words."""
 
     @abstractmethod
-    def take(self, task: Task, border: Border, value: Any) -> Any:
+    def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
         """Convert a script's value for the host, or raise `MismatchError`."""
 
     @abstractmethod
     def holds(self, value: Any) -> bool:
         """Return whether a value of the host's is what it declared."""
 
-    def require(self, task: Task, border: Border, value: Any, subject: str, hint: str = "") -> Any:
+    def require(
+        self, task: Task, marshaller: Marshaller, value: Any, subject: str, hint: str = ""
+    ) -> Any:
         try:
-            return self.take(task, border, value)
+            return self.take(task, marshaller, value)
         except MismatchError as mismatch:
             message = f"{subject} must be {self.wanted}, but it is {mismatch.found}"
         raise Fault(message, hint)
 
 
 class Scalar(Shape):
-    def take(self, task: Task, border: Border, value: Any) -> Any:
+    def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
         # Some languages give a whole float as an int, which would lose the sign of a zero.
-        return self.fit(value if type(value) is float else border.outermost(task, value))
+        return self.fit(value if type(value) is float else marshaller.outermost(task, value))
 
     @abstractmethod
     def fit(self, plain: Any) -> Any: ...
@@ -146,8 +149,8 @@ class Instance(Scalar):
 class Anything(Shape):
     wanted = "any value"
 
-    def take(self, task: Task, border: Border, value: Any) -> Any:
-        return border.take(task, value)
+    def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
+        return marshaller.take(task, value)
 
     def holds(self, value: Any) -> bool:
         return True
@@ -159,10 +162,10 @@ class Function(Shape):
     def __init__(self, result: Shape) -> None:
         self.result = result
 
-    def take(self, task: Task, border: Border, value: Any) -> Any:
-        callback = border.lend(value, self.result)
+    def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
+        callback = marshaller.lend(task, value, self.result)
         if callback is None:
-            raise MismatchError(describe(border.outermost(task, value)))
+            raise MismatchError(describe(marshaller.outermost(task, value)))
         return callback
 
     def holds(self, value: Any) -> bool:
@@ -182,14 +185,14 @@ class Series(Shape):
             else f"a list, with {members[0].wanted} for each element"
         )
 
-    def take(self, task: Task, border: Border, value: Any) -> Any:
-        plain = border.outermost(task, value)
+    def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
+        plain = marshaller.outermost(task, value)
         if not isinstance(plain, list) or (self.fixed and len(plain) != len(self.members)):
             raise MismatchError(describe(plain))
         items = open_list(task, plain, 0)
         for position, item in enumerate(items):
             task.charge(MEMBER_STEPS)
-            items[position] = _member(self._shape(position), task, border, item, "a list")
+            items[position] = _member(self._shape(position), task, marshaller, item, "a list")
         return items if self.cls is list else tuple(items)
 
     def holds(self, value: Any) -> bool:
@@ -209,8 +212,8 @@ class Table(Shape):
         self.member = member
         self.wanted = f"a dictionary from {key.wanted} to {member.wanted}"
 
-    def take(self, task: Task, border: Border, value: Any) -> Any:
-        plain = border.outermost(task, value)
+    def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
+        plain = marshaller.outermost(task, value)
         if not isinstance(plain, dict):
             raise MismatchError(describe(plain))
         table = open_dict(task, plain, 0)
@@ -218,7 +221,7 @@ class Table(Shape):
             task.charge(MEMBER_STEPS)
             if not self.key.holds(key):
                 raise MismatchError(f"a dictionary with {describe(key)} as a key")
-            table[key] = _member(self.member, task, border, item, "a dictionary")
+            table[key] = _member(self.member, task, marshaller, item, "a dictionary")
         return table
 
     def holds(self, value: Any) -> bool:
@@ -234,24 +237,24 @@ class Either(Shape):
         order: dict[type, int] = {Real: 1, Truth: 2, Function: 3, Anything: 4}
         self.options = sorted(options, key=lambda option: order.get(type(option), 0))
 
-    def take(self, task: Task, border: Border, value: Any) -> Any:
+    def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
         options = self.options
-        if type(value) is float and border.language.numbers and REAL in options:
+        if type(value) is float and marshaller.language.numbers and REAL in options:
             return value
         for option in options[:-1]:
             try:
-                return option.take(task, border, value)
+                return option.take(task, marshaller, value)
             except MismatchError:
                 continue
-        return options[-1].take(task, border, value)
+        return options[-1].take(task, marshaller, value)
 
     def holds(self, value: Any) -> bool:
         return any(option.holds(value) for option in self.options)
 
 
-def _member(shape: Shape, task: Task, border: Border, item: Any, container: str) -> Any:
+def _member(shape: Shape, task: Task, marshaller: Marshaller, item: Any, container: str) -> Any:
     try:
-        return shape.take(task, border, item)
+        return shape.take(task, marshaller, item)
     except MismatchError as mismatch:
         raise MismatchError(f"{container} that holds {mismatch.found}") from None
 
@@ -300,7 +303,7 @@ def shape_of(annotation: Any, exposed: Collection[type], owner: str) -> Shape:
     if isinstance(origin, abc.Hashable) and origin in SIMPLE:
         return SIMPLE[origin]
     if isinstance(origin, type):
-        if origin.__module__ == "tercet.interop.callbacks":
+        if issubclass(origin, Lent):
             return Function(ANYTHING)
         if any(origin in cls.__mro__ or cls in origin.__mro__ for cls in exposed):
             return Instance(origin)

@@ -5,19 +5,22 @@ import re
 import sys
 import typing
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations
-from types import SimpleNamespace
+from operator import or_
+from types import SimpleNamespace, UnionType
 from typing import Any, NamedTuple, cast
 
-from tercet.embed.jobs import UNBOUNDED, Job
 from tercet.errors import UsageError
+from tercet.interop import waits
 from tercet.interop.marshal import describe
 from tercet.interop.shapes import ANYTHING, NOTHING, REAL, WHOLE, Shape, shape_of
+from tercet.interop.waits import Wait
 from tercet.runtime.errors import Fault
-from tercet.runtime.legs import current_task
+from tercet.runtime.requests import Outcome, ignoring, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
+from tercet.scheduler.fiber import UNBOUNDED, Fiber
 
 HOST_CALL_STEPS = 500
 """The price of a call. It is high so that a slice holds few of them, since each may be slow."""
@@ -71,27 +74,45 @@ class Signature:
                 self.parameters.append(parameter)
         self.required = sum(each.default is MISSING for each in self.parameters)
         self.most = UNBOUNDED if self.rest else len(self.parameters)
-        self.result = shape(declared.return_annotation)
+        self.result: Shape = ANYTHING
+        if (returned := declared.return_annotation) is not declared.empty:
+            returned = _after_waiting(resolve(returned, function, exposed, name))
+            self.result = shape_of(returned, exposed, name)
         self.spellings = tuple(each.spelling for each in (*self.parameters, self.rest) if each)
         self.text = f"{name}({', '.join(self.spellings)})"
         if self.result not in (NOTHING, ANYTHING):
-            self.text += f" -> {spell(declared.return_annotation)}"
+            self.text += f" -> {spell(returned)}"
 
     def argument(self, task: Task, parameter: Parameter, value: Any) -> Any:
         subject = f"Argument `{parameter.name}` of `{self.name}`"
         hint = f"It is called as {self.text}"
         if value is not MISSING:
-            border = cast(Job, task).instance.border
-            return parameter.shape.require(task, border, value, subject, hint)
+            marshaller = cast(Fiber, task).instance.marshaller
+            return parameter.shape.require(task, marshaller, value, subject, hint)
         if parameter.default is MISSING:
             raise Fault(f"{subject} is missing", hint)
         return parameter.default
 
-    def outcome(self, task: Task, value: Any) -> Any:
-        """Convert what the function returned."""
-        border, shape = cast(Job, task).instance.border, self.result
+    def outcome(self, task: Task, value: Any) -> Outcome:
+        """Convert what `entry` returned, after any wait that it asks for."""
+        if not self.waits:
+            return self._returned(task, value)
+        from tercet.scheduler.awaiting import bridge_of
+
+        fiber = cast(Fiber, task)
+        awaited = bridge_of(fiber.instance.scheduler).wait_in_script(fiber, value, self.name)
+        return then(awaited, self._returned)
+
+    def _returned(self, task: Task, value: Any) -> Outcome:
+        if not isinstance(value, Wait):
+            return self._converted(task, value)
+        result = self._converted(task, value.default)
+        return ignoring(waits.begin(cast(Fiber, task), value), result)
+
+    def _converted(self, task: Task, value: Any) -> Any:
+        marshaller, shape = cast(Fiber, task).instance.marshaller, self.result
         if shape is NOTHING or (value is None and shape is ANYTHING):
-            return border.language.nothing
+            return marshaller.language.nothing
         if not shape.holds(value):
             raise Fault(f"The host's `{self.name}` gave {describe(value)}, not {shape.wanted}")
         if shape is WHOLE:
@@ -100,13 +121,13 @@ class Signature:
             if isinstance(value, int) and (value.bit_length() > 1000 or float(value) != value):
                 raise Fault(f"The host gave {describe(value)}, which no float holds exactly")
             value = float(value)
-        return border.give(task, value)
+        return marshaller.give(task, value)
 
     def entry(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """Return what to call for `function`: itself, unless the task must wait for it."""
-        return partial(_wait_for, function) if self.waits else function
+        """Return what to call for `function`: itself, or what puts off the call of a coroutine."""
+        return partial(partial, function) if self.waits else function
 
-    def call(self, task: Task, function: Callable[..., Any], args: Sequence[Any]) -> Any:
+    def call(self, task: Task, function: Callable[..., Any], args: Sequence[Any]) -> Outcome:
         """Check, convert and call all at once, where that could not be planned at load."""
         if not self.required <= len(args) <= self.most:
             raise Fault(
@@ -128,11 +149,14 @@ class Signature:
         raise failure
 
 
-def _wait_for(function: Callable[..., Any], *args: Any) -> Any:
-    from tercet.scheduler.awaiting import bridge_of
-
-    job = cast(Job, current_task())
-    return bridge_of(job.instance.scheduler).wait_in_script(job, partial(function, *args))
+def _after_waiting(annotation: Any) -> Any:
+    """Return the annotation of a result with each `Wait[T]` in it replaced by its `T`."""
+    origin, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
+    if origin is Wait:
+        return args[0] if args else Any
+    if origin in (typing.Union, UnionType):
+        return reduce(or_, map(_after_waiting, args))
+    return annotation
 
 
 def _declared(name: str, function: Callable[..., Any]) -> inspect.Signature:

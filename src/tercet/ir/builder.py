@@ -78,10 +78,9 @@ class Builder:
         args: Sequence[Operand],
         shape: int,
         adapter: AnyPrimitive,
-        likely: Function | None = None,
     ) -> Variable:
         target = self.variable()
-        return self._give(ops.CallValue(target, (callee, *args), self.span, shape, adapter, likely))
+        return self._give(ops.CallValue(target, (callee, *args), self.span, shape, adapter))
 
     def call_host(self, function: HostFunction, args: Sequence[Operand | None]) -> Variable:
         """Call the host with arguments that it `accepts`. `None` skips an optional one."""

@@ -4,7 +4,8 @@ Variables are not in SSA form: each may be stored many times, and holds `MISSING
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any, Self, TypeAlias
 
 from tercet.runtime.kinds import Kind
 from tercet.runtime.primitive import AnyPrimitive
@@ -42,6 +43,19 @@ class Op:
         self.target = target
         self.args = args
         self.span = span
+
+    def with_operands(self, target: Variable | None, args: Sequence[Operand]) -> Self:
+        """Return a copy that reads and stores these instead."""
+        twin = object.__new__(type(self))
+        for slot in _slots_of(type(self)):  # type: ignore[arg-type]
+            setattr(twin, slot, getattr(self, slot))
+        twin.target, twin.args = target, args
+        return twin
+
+
+@cache
+def _slots_of(cls: type) -> list[str]:
+    return [slot for base in cls.__mro__[:-2] for slot in vars(base)["__slots__"]] + ["span"]
 
 
 class Move(Op):
@@ -99,10 +113,10 @@ class CallValue(Op):
     """Call the value `args[0]`.
 
     If it is a `Closure` whose function has this `shape`, that gets all of `args`, the closure
-    first. Otherwise the result is that of `adapter(*args)`. `likely` is only a hint.
+    first. Otherwise the result is that of `adapter(*args)`.
     """
 
-    __slots__ = ("adapter", "likely", "shape")
+    __slots__ = ("adapter", "shape")
     can_fail = True
 
     def __init__(
@@ -112,12 +126,10 @@ class CallValue(Op):
         span: Span,
         shape: int,
         adapter: AnyPrimitive,
-        likely: "Function | None",
     ) -> None:
         super().__init__(target, args, span)
         self.shape = shape
         self.adapter = adapter
-        self.likely = likely
 
 
 class IndexedOp(Op):
@@ -253,6 +265,20 @@ class Function:
         """Whether the compiler made it for its own use, so that no stack or profile shows it."""
         self.info: Any = None
         """The language's own, and `Routine.info` at run time."""
+        self.kinds: dict[Variable, Kind] | None = None
+        """All that each variable ever holds, if a pass has worked it out."""
+
+    def copy(self) -> "Function":
+        """Return a function with a graph of its own. It shares the ops that end no block."""
+        twin = object.__new__(Function)
+        vars(twin).update(vars(self), variables=[*self.variables])
+        twin.blocks = blocks = [Block() for _ in self.blocks]
+        for old, new in zip(self.blocks, blocks, strict=True):
+            end = old.terminator.with_operands(None, old.terminator.args)
+            end.successors = tuple([blocks[target.index] for target in end.successors])
+            new.index, new.ops = old.index, [*old.ops[:-1], end]
+            new.handler = old.handler and blocks[old.handler.index]
+        return twin
 
 
 class Module:

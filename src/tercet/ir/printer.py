@@ -38,7 +38,7 @@ def _operation(op: Op, module: Module) -> str:
         case ops.MakeClosure():
             return f"closure {op.function.key}({args})"
         case ops.CallValue():
-            return f"call_value({args})" + (f" likely {op.likely.key}" if op.likely else "")
+            return f"call_value({args})"
         case ops.LoadGlobal():
             return f"@{module.globals[op.index]}"
         case ops.StoreGlobal():

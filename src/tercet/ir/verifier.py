@@ -1,4 +1,4 @@
-"""Checks the rules that passes and back ends rely on. Breaking one is a fault of the compiler."""
+"""Checks the rules that the passes and the machine rely on. Breaking one is our own fault."""
 
 import inspect
 from collections.abc import Iterator
@@ -82,6 +82,8 @@ def _op_faults(op: Op, function: Function, module: Module) -> Iterator[str]:
 
 @lru_cache(maxsize=1024)
 def _takes(primitive: AnyPrimitive, count: int) -> bool:
+    if primitive.foreign:  # The host's, whose signature may not tell.
+        return True
     primitive.cases(count)  # Tracing checks the fast paths.
     try:
         supplied = count + primitive.takes_task + primitive.takes_env

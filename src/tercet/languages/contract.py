@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from tercet.ir.ops import Module
-from tercet.runtime.code import Env, Routine
+from tercet.runtime.code import Env
 from tercet.runtime.host import Host
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import Kind
+from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
-from tercet.runtime.values import Cell
 from tercet.source.diagnostics import Report
 from tercet.source.scanner import Token
 from tercet.source.symbols import Index, Symbol
@@ -19,7 +19,7 @@ from tercet.source.text import Source
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
 
-Invoker: TypeAlias = Callable[[Task, Sequence[Any]], Any]
+Invoker: TypeAlias = Callable[[Task, Sequence[Any]], Outcome]
 """Calls a script's function with script values, and gives a script value."""
 
 
@@ -46,29 +46,23 @@ class Context(NamedTuple):
     """Whether the program will replace a running one, so that `Driver.reload` must work."""
 
 
-class PlainCall(NamedTuple):
-    """A call by the host that comes to nothing more than entering `routine`."""
-
-    env: Env
-    routine: Routine
-    holder: Cell | None = None
-    """If the routine takes its closure first, the variable that holds that."""
-
-
 class Driver(ABC):
     """Runs one loaded script in its language's way. Each method runs on the task that it is given.
 
-    A name is spelt as the host likes, and matched by the language's rule.
+    A name is spelt as the host likes, and matched by the language's rule. A method that gives an
+    `Outcome` runs script code or waits by returning a request: see `tercet.runtime.requests`.
     """
+
+    __slots__ = ("instance",)
 
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
 
     @abstractmethod
-    def load(self, task: Task) -> None:
+    def load(self, task: Task) -> Outcome:
         """Run the top level, and start whatever goes on after it."""
 
-    def main(self, task: Task, entry: str | None) -> Any:
+    def main(self, task: Task, entry: str | None) -> Outcome:
         """Do what running the file means once `load` has ended, and return the script's result."""
         return None if entry is None else self.find(entry)(task, ())
 
@@ -87,12 +81,8 @@ class Driver(ABC):
         What it returns stays good until a reload.
         """
 
-    def plain_call(self, name: str) -> PlainCall | None:
-        """Tell, if so, that calling `name` with a value for each parameter needs no set-up."""
-        return None
-
     @abstractmethod
-    def callback(self, value: Any) -> Invoker | None:
+    def callback(self, task: Task, value: Any) -> Invoker | None:
         """Return the way to call `value`, if a script can hand it to the host as a function."""
 
     @abstractmethod
@@ -100,15 +90,15 @@ class Driver(ABC):
         """Take an event from the host. Return the function to call for it, if that is the way."""
 
     @abstractmethod
-    def reload(self, task: Task, old: Env) -> None:
+    def reload(self, task: Task, old: Env) -> Outcome:
         """Rebind the functions and run the new declarations of `instance.env`, which follows `old`.
 
         If this raises, the engine puts `old` and the values of its globals back.
         """
 
-    def wait(self, task: Task, seconds: float) -> None:
+    def wait(self, task: Task, seconds: float) -> Outcome:
         """Wait on behalf of a host function, as the language's own wait does."""
-        self.instance.sleep(task, seconds)
+        return self.instance.sleep(task, seconds)
 
     def closing(self) -> Invoker | None:
         """Return the function to call, with no arguments, when the script is closed."""
@@ -137,6 +127,13 @@ class Language(ABC):
         """Compile as much as can be. With errors in the report the module is never run.
 
         It may raise `Abandoned` or `TooDeepError`, and nothing else, whatever the text.
+        """
+
+    @abstractmethod
+    def specimens(self) -> Iterable[str]:
+        """Return programs that use each form of the primitives that `compile` makes on demand.
+
+        The native loop's handlers are built before any script is seen, from these.
         """
 
     @abstractmethod

@@ -10,6 +10,7 @@ from tercet.languages.contract import Context, Driver, Language
 from tercet.runtime.code import Env
 from tercet.runtime.kinds import NONE
 from tercet.runtime.primitive import AnyPrimitive, Primitive
+from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 from tercet.source.diagnostics import printable
 from tercet.source.parser import Parser
@@ -42,7 +43,7 @@ class Prompt(ABC):
             if value is not None:
                 self.echo(_Picture(task, language).of(value, 0))
 
-        self.show: AnyPrimitive = Primitive("prompt.show", show, returns=NONE)
+        self.show: AnyPrimitive = Primitive("prompt.show", show, returns=NONE, temporary=True)
 
     def ask_for_more(self) -> None:
         if not self.final:
@@ -56,14 +57,14 @@ class Prompt(ABC):
         """
 
     @abstractmethod
-    def accept(self, task: Task, driver: Driver, old: Env) -> None:
+    def accept(self, driver: Driver, task: Task, old: Env) -> Outcome:
         """Remember the entry compiled last, and fit the script to its globals, which follow `old`.
 
         If this raises, the engine puts `old` and the values of its globals back.
         """
 
     @abstractmethod
-    def run(self, task: Task, driver: Driver) -> None:
+    def run(self, task: Task, driver: Driver) -> Outcome:
         """Run the entry that was accepted. What it has done stays, however it ends."""
 
 

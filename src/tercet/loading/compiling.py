@@ -1,11 +1,8 @@
 """From text to a module and its diagnostics. A mistake in a script raises nothing here."""
 
-import gc
 import os
 import posixpath
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from tercet.errors import LoadError, UsageError
@@ -15,6 +12,7 @@ from tercet.languages.contract import Context, Includes, Language
 from tercet.loading.decoding import UndecodableError, decode
 from tercet.loading.folders import split_path
 from tercet.runtime.host import FileRefused, Folder, Host
+from tercet.source.collector import collector_paused
 from tercet.source.diagnostics import Abandoned, Diagnostic, Fix, Report
 from tercet.source.limits import MAX_FILES, MAX_SOURCE_LENGTH
 from tercet.source.recursion import TooDeepError, with_frames
@@ -28,7 +26,6 @@ Reader: TypeAlias = Callable[[str], tuple[str, str]]
 """Takes a path in the granted folder; gives its one spelling and its text, or `FileRefused`."""
 
 _MAX_SOURCE_BYTES = 4 * MAX_SOURCE_LENGTH
-_MANY_OBJECTS = 50_000
 _TOO_LONG = f"A program may have at most {MAX_SOURCE_LENGTH:,} characters, with all it includes"
 
 
@@ -66,7 +63,7 @@ def compile_source(
     else:
         try:
             context = Context(source, host, includes, report, index, reloading)
-            with _collector_paused():
+            with collector_paused():
                 module = with_frames(language.compile, context)
         except Abandoned:
             pass
@@ -79,26 +76,6 @@ def compile_source(
         report.diagnostics, key=lambda found: (order.get(found.span.source, 0), found.span.start)
     )
     return Compilation(module, diagnostics, index, includes.read)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A compiler makes little garbage, and looking for it takes half of a long file's time."""
-    # Of two threads here, only the one that found it on turns it on again.
-    was_on = gc.isenabled()
-    if was_on:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            try:
-                # Python would go through so many once for each generation, and then the whole heap.
-                made = gc.get_count()[0]
-                if made > _MANY_OBJECTS and made > sys.getallocatedblocks() // 4:
-                    gc.collect()
-            finally:
-                gc.enable()
 
 
 class _Includes(Includes):

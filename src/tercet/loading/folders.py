@@ -5,11 +5,12 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from tercet.errors import UsageError, clip, public
+from tercet.errors import UsageError, clip
 from tercet.runtime import host
 from tercet.runtime.host import FileRefused
-from tercet.runtime.legs import current_task
 from tercet.runtime.task import Task
+from tercet.scheduler.failures import public
+from tercet.scheduler.greenlets import current_fiber
 
 _MAX_PATH_LENGTH = 1024
 _MAX_PARTS = 32
@@ -58,14 +59,14 @@ class Folder(host.Folder):
 
     def read_bytes(self, path: str, limit: int = 64 << 20) -> bytes:
         try:
-            return self.read(current_task(), path, limit)
+            return self.read(current_fiber(), path, limit)
         except FileRefused as refusal:
             raise public(refusal) from None
 
     def write_bytes(self, path: str, data: bytes) -> None:
         """Replace a file or leave it whole, and make the folders that it needs."""
         try:
-            self.write(current_task(), path, data, parents=True)
+            self.write(current_fiber(), path, data, parents=True)
         except FileRefused as refusal:
             raise public(refusal) from None
 

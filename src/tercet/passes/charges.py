@@ -1,10 +1,6 @@
-"""Step charges. They are in the IR, so both back ends count alike."""
+"""Step charges. They are in the IR, so all tiers count alike."""
 
 from tercet.ir.ops import Catch, Charge, Function
-
-
-def has_charges(function: Function) -> bool:
-    return isinstance(function.blocks[0].ops[0], Charge)
 
 
 def insert_step_charges(function: Function) -> None:

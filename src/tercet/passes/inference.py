@@ -7,11 +7,12 @@ from typing import TypeAlias
 
 from tercet.ir import ops
 from tercet.ir.ops import Block, Function, Op, Operand, Variable
-from tercet.passes.forecast import EVERYTHING, Forecast
 from tercet.passes.liveness import Live
+from tercet.passes.selection import select_cases
 from tercet.runtime.kinds import ANY, NEVER, OBJECT, STR, UNSET, VALUE, Kind, kind_of
 
 State: TypeAlias = dict[Variable, Kind]
+Advance: TypeAlias = Callable[[Op, State], Kind]
 
 # A loop that passes a value down a long row of variables learns of one more at each pass. After
 # this many, nothing is assumed at its start, which keeps the work linear.
@@ -28,11 +29,11 @@ def kinds_in(state: State, op: Op) -> tuple[Kind, ...]:
     return tuple([kind_in(state, arg) for arg in op.args])
 
 
-def result_kind(op: Op, state: State, forecast: Forecast = EVERYTHING) -> Kind:
-    """Return what `op` can give, in the ways that it is expected to go. `NEVER` means it fails."""
+def result_kind(op: Op, state: State) -> Kind:
+    """Return what `op` can give. `NEVER` means it fails."""
     match op:
         case ops.Apply():
-            return forecast.plan(op, kinds_in(state, op)).result
+            return select_cases(op.primitive, kinds_in(state, op)).result
         case ops.Move():
             return kind_in(state, op.args[0])
         case ops.LoadGlobal() | ops.LoadCaptured():
@@ -45,21 +46,12 @@ def result_kind(op: Op, state: State, forecast: Forecast = EVERYTHING) -> Kind:
     return ANY
 
 
-def advance(op: Op, state: State, forecast: Forecast = EVERYTHING) -> Kind:
+def advance(op: Op, state: State) -> Kind:
     """Update `state` to what holds after `op`, and return the kind of its result."""
-    kind = result_kind(op, state, forecast) & forecast.result_kind(op)
-    state.update(proven_by(op, state, forecast))
+    kind = result_kind(op, state)
     if op.target is not None:
         state[op.target] = kind
     return kind
-
-
-def proven_by(op: Op, state: State, forecast: Forecast) -> State:
-    """Return what the arguments of `op` must have been, if it has gone as expected."""
-    if not forecast.guessing or not isinstance(op, ops.Apply):
-        return {}
-    taken = zip(op.args, forecast.plan(op, kinds_in(state, op)).taken, strict=True)
-    return {arg: kind for arg, kind in taken if isinstance(arg, Variable)}
 
 
 def ways_out(terminator: ops.Terminator, state: State) -> Iterator[tuple[Block, State]]:
@@ -81,9 +73,12 @@ def entry_state(function: Function, live: Live, parameters: tuple[Kind, ...]) ->
 
 
 def infer(
-    function: Function, live: Live, start: Block, state: State, forecast: Forecast = EVERYTHING
+    function: Function, live: Live, start: Block, state: State, guess: Advance | None = None
 ) -> dict[Block, State]:
-    """Return the kinds of the live variables on entering each block that `start` can reach."""
+    """Return the kinds of the live variables on entering each block that `start` can reach.
+
+    `guess` takes the place of `advance`, for code that gives up on any surprise or error.
+    """
     entering: dict[Block, State] = {}
     queue: list[int] = []
     queued: set[int] = set()
@@ -110,20 +105,18 @@ def infer(
     while queue:
         block = function.blocks[heappop(queue)]
         queued.remove(block.index)
-        _flow_through(block, dict(entering[block]), forecast, reach)
+        _flow_through(block, dict(entering[block]), guess, reach)
     return entering
 
 
 def _flow_through(
-    block: Block, state: State, forecast: Forecast, reach: Callable[[Block, State], None]
+    block: Block, state: State, guess: Advance | None, reach: Callable[[Block, State], None]
 ) -> None:
     ever = dict(state) if block.handler else {}
     can_fail = False
     for op in block.ops:
-        if not forecast.expects(op):
-            break
         can_fail |= op.can_fail
-        kind = advance(op, state, forecast)
+        kind = (guess or advance)(op, state)
         if kind == NEVER:
             break
         if op.target in ever:
@@ -131,5 +124,5 @@ def _flow_through(
     else:
         for successor, onward in ways_out(block.terminator, state):
             reach(successor, onward)
-    if block.handler is not None and can_fail:
+    if block.handler is not None and can_fail and guess is None:
         reach(block.handler, ever)

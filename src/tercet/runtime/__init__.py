@@ -1,1 +1,1 @@
-"""What a running script stands on: values, errors, primitives, the meter and tasks."""
+"""What a running script stands on: values, errors, primitives, tasks and their requests."""

@@ -64,7 +64,7 @@ def reserve_text(task: Task, text: str, tail: str) -> None:
 
 @reserve_text.case(STR, STR)
 def _(text: Node, tail: Node) -> None:
-    fast.require((fast.length(tail) <= fast.SMALL) & fast.solvent())
+    fast.require((fast.length(tail) <= fast.SMALL) & fast.within_allowance())
     fast.require(fast.is_ascii(tail) | ~fast.is_ascii(text))
 
 

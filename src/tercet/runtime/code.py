@@ -1,23 +1,16 @@
 """Compiled code as the runtime sees it. Code is shared; a script's state is passed in."""
 
 import struct
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 from tercet.runtime.values import MISSING, Cell, Value
-from tercet.source.text import Span
-
-if TYPE_CHECKING:
-    from tercet.runtime.task import Task
-
-Entry: TypeAlias = Callable[..., Any]
-"""Called as `entry(task, env, room, *arguments)`, where `room` is how many more calls may nest."""
 
 
 class Routine:
     """One function of a program, however it is run at present."""
 
-    __slots__ = ("address", "entry", "hidden", "index", "info", "key", "name", "places", "shape")
+    __slots__ = ("hidden", "index", "info", "key", "linkage", "name", "places", "shape")
 
     def __init__(
         self,
@@ -37,61 +30,31 @@ class Routine:
         self.shape = shape
         self.hidden = hidden
         self.info = info
-        self.entry: Entry
-        self.address = bytearray(struct.pack("qq", 0, shape))
-        """For machine code: where to call it without Python, or zero, and then its shape."""
+        self.linkage = bytearray(struct.pack("4q", 0, 1 << 48, 0, shape))
+        """What machine code needs to call it, laid out as `machine.codegen.abi.Linkage`.
 
-
-class Site:
-    """A place in a routine where code can fail or poll."""
-
-    __slots__ = ("block", "foreign", "native", "routine", "span")
-
-    def __init__(
-        self,
-        routine: Routine,
-        span: Span,
-        *,
-        foreign: str = "",
-        block: int | None = None,
-        native: bool = False,
-    ) -> None:
-        self.routine = routine
-        self.span = span
-        self.foreign = foreign
-        """The name of the host function that is called here."""
-        self.native = native
-        self.block = block
-        """For a poll in bytecode, the block that it opens."""
+        Its frame is too large for any stack until it has been encoded, so the first call stops.
+        """
 
 
 class Code:
-    """The routines of one program. The embedding layer's subclass decides how each is run."""
+    """The routines of one program. The machine's subclass holds their instructions."""
 
     def __init__(self, routines: Sequence[Routine], globals_: Sequence[str], info: Any) -> None:
         self.routines = routines
         self.by_key = {routine.key: routine for routine in routines}
         self.globals = globals_
         self.info = info
-        self.entries: list[Entry] = []
-        """Each routine's `entry`, by index."""
-
-    def sample(self, site: Site, seconds: float) -> None:
-        """Note that a poll at `site` ended a slice of `seconds`.
-
-        If the site names a block, this may raise a `Handover` to take the call from the bytecode.
-        """
 
 
 class Env(Value):
-    """One set of a program's globals, and the table through which its direct calls go."""
+    """One set of a program's globals. After a reload, its direct calls go to its successor's."""
 
-    __slots__ = ("calls", "cells", "code", "successor")
+    __slots__ = ("cells", "code", "successor")
 
     def __init__(self, code: Code, cells: list[Cell] | None = None) -> None:
         self.code = code
         self.cells = [Cell(MISSING) for _ in code.globals] if cells is None else cells
-        self.calls = code.entries
         self.successor: Env | None = None
 
     @property
@@ -106,24 +69,14 @@ class Env(Value):
         kept = dict(zip(self.code.globals, self.cells, strict=True))
         return Env(code, [kept.get(key) or Cell(MISSING) for key in code.globals])
 
-    def retire(self, successor: "Env") -> None:
-        """Send the calls that frames still running here make to the functions of `successor`."""
-        if self.successor is None:
-            self.calls = [_forwarder(routine) for routine in self.code.routines]
-        self.successor = successor
-
-
-def _forwarder(old: Routine) -> Entry:
-    def forward(task: "Task", env: Env, room: int, *args: Any) -> Any:
-        latest = env.latest
+    def forward(self, old: Routine, args: Sequence[Any]) -> tuple["Env", Routine, Sequence[Any]]:
+        """Return where a direct call of `old` leads after reloads, and its arguments there."""
+        latest = self.latest
         new = latest.code.by_key.get(old.key)
-        task.room = room + 1
         if new is None or len(new.places) != len(args):
-            return task.call(env, old, *args)
+            return self, old, args
         fitted = [
             arg if was == wanted else Cell(arg) if wanted else arg.value
             for arg, was, wanted in zip(args, old.places, new.places, strict=True)
         ]
-        return task.call(latest, new, *fitted)
-
-    return forward
+        return latest, new, fitted

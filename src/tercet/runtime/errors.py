@@ -1,15 +1,6 @@
 """How a run ends early. The embedding layer turns these into the public errors."""
 
-from typing import NamedTuple
-
-from tercet.source.text import Span
-
-
-class Frame(NamedTuple):
-    """One call on a script's stack, and where it had got to."""
-
-    function: str
-    span: Span
+from tercet.errors import Frame
 
 
 class Unwind(BaseException):

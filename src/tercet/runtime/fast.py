@@ -9,12 +9,12 @@ A case's body runs once, on `Node`s that stand for the arguments, and what it do
 A case has two phases. First it reads and tests: a `require` that does not hold abandons the case.
 An operation that is not defined everywhere (an index, a key, a divisor) requires what it needs, so
 no case can crash. Then it may have effects, which store or allocate; after the first of them it
-may not read or test any more. Back ends charge for the memory that effects allocate.
+may not read or test any more. Every tier charges for the memory that effects allocate.
 """
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from tercet.runtime.kinds import (
     ANY,
@@ -31,6 +31,7 @@ from tercet.runtime.kinds import (
     kind_of,
     within,
 )
+from tercet.runtime.values import Record
 
 Pattern: TypeAlias = Kind | type
 """A kind, or the exact class of an object."""
@@ -119,18 +120,31 @@ class Node:
         return ~self.eq(other)
 
 
-class Case(NamedTuple):
-    patterns: tuple[Pattern, ...]
-    tests: list[Node]
-    """The first phase, in order. Each `require` node can abandon the case."""
-    effects: list[Node]
-    result: Node
+class Case:
+    """One fast path, as it was recorded."""
 
-    @property
-    def total(self) -> bool:
+    __slots__ = ("effects", "patterns", "result", "template", "tests", "total")
+
+    def __init__(
+        self, patterns: tuple[Pattern, ...], tests: list[Node], effects: list[Node], result: Node
+    ) -> None:
+        self.patterns = patterns
+        self.tests = tests
+        """The first phase, in order. Each `require` node can abandon the case."""
+        self.effects = effects
+        self.result = result
+        self.total = all(isinstance(pattern, int) for pattern in patterns) and not any(
+            node.op in ("require", "lookup") for node in tests
+        )
         """Whether it applies to all arguments of the kinds in its patterns."""
-        return all(isinstance(pattern, int) for pattern in self.patterns) and not any(
-            node.op in ("require", "lookup") for node in self.tests
+        self.template: Any = None
+        """Where the machine keeps what it has made of it."""
+
+    def fits(self, values: Sequence[object]) -> bool:
+        """Whether `values` match its patterns."""
+        return all(
+            kind_of(value) & pattern if isinstance(pattern, int) else type(value) is pattern
+            for value, pattern in zip(values, self.patterns, strict=True)
         )
 
 
@@ -348,6 +362,11 @@ def new(cls: type, **slots: Term) -> Node:
     return _effect("new", OBJECT, *slots.values(), detail=tuple(slots), cls=cls)
 
 
+def clone(record: Node) -> Node:
+    """Make a `Record` whose slots hold what those of `record` do."""
+    return _effect("clone", OBJECT, _instance(record, Record), cls=record.cls)
+
+
 # Lists, and subclasses of list
 
 
@@ -458,9 +477,9 @@ def builtin(function: Callable[..., object], *args: Term, returns: Kind) -> Node
     return _effect("builtin", returns, *args, detail=function)
 
 
-def solvent() -> Node:
+def within_allowance() -> Node:
     """Whether the task has allocated too little, since its memory was last checked, to matter."""
-    return _read("solvent", BOOL)
+    return _read("within_allowance", BOOL)
 
 
 def charge(steps: Term) -> None:

@@ -2,15 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tercet.runtime.errors import Fault
 from tercet.runtime.primitive import AnyPrimitive, primitive
+from tercet.runtime.requests import Outcome
+from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 from tercet.source.symbols import Symbol
-
-if TYPE_CHECKING:
-    from tercet.runtime.task import Task
 
 
 class HostParameter(NamedTuple):
@@ -50,7 +49,7 @@ class Host(NamedTuple):
 
 
 @primitive("host.variable")
-def read_host_variable(task: "Task", name: str) -> Any:
+def read_host_variable(task: Task, name: str) -> Any:
     """Give the value of a variable that the host declared. Scripts cannot assign to it."""
     return task.instance.variables[name]
 
@@ -68,13 +67,13 @@ class HostObject(Value, ABC):
     def type_name(self) -> str: ...
 
     @abstractmethod
-    def get(self, task: "Task", name: str) -> Any: ...
+    def get(self, task: Task, name: str) -> Any: ...
 
     @abstractmethod
-    def set(self, task: "Task", name: str, value: Any) -> None: ...
+    def set(self, task: Task, name: str, value: Any) -> None: ...
 
     @abstractmethod
-    def call(self, task: "Task", name: str, args: Sequence[Any]) -> Any: ...
+    def call(self, task: Task, name: str, args: Sequence[Any]) -> Outcome: ...
 
 
 class FileRefused(Fault):
@@ -96,13 +95,13 @@ class Folder(ABC):
         """Return the one spelling of the path of an existing file, whatever its letter case."""
 
     @abstractmethod
-    def read(self, task: "Task | None", path: str, limit: int) -> bytes:
+    def read(self, task: Task | None, path: str, limit: int) -> bytes:
         """Return a file's bytes, unless there are more than `limit`."""
 
     @abstractmethod
-    def write(self, task: "Task", path: str, data: bytes, *, parents: bool = False) -> None:
+    def write(self, task: Task, path: str, data: bytes, *, parents: bool = False) -> None:
         """Replace a file, or leave it whole. With `parents`, make its missing folders."""
 
     @abstractmethod
-    def append(self, task: "Task", path: str, data: bytes) -> None:
+    def append(self, task: Task, path: str, data: bytes) -> None:
         """Add to a file that `write` has made."""

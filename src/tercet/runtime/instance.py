@@ -1,15 +1,14 @@
 """What a running script may ask of the engine around it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from tercet.runtime.code import Env, Site
+from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault, Unwind
 from tercet.runtime.host import Folder
-
-if TYPE_CHECKING:
-    from tercet.runtime.task import Task
+from tercet.runtime.requests import Outcome, Request, Resumable
+from tercet.runtime.task import Task
 
 
 class Clock:
@@ -30,9 +29,27 @@ class Clock:
         return self.elapsed
 
 
+class Machine(ABC):
+    """What runs a script's functions."""
+
+    __slots__ = ()
+    pace: Any
+    """How soon scripts move up a tier."""
+
+    @abstractmethod
+    def poll_python(self, task: Task, stack: Any) -> Outcome:
+        """Poll in the Python loop. Return `None` to go on, or else what the stack is to give."""
+
+    @abstractmethod
+    def enter(self, task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Resumable:
+        """Return a stack that holds one call, about to begin."""
+
+
 class Instance(ABC):
     """One loaded script."""
 
+    __slots__ = ("clock", "env", "files", "machine", "seed", "started", "state", "variables")
+    machine: Machine
     clock: Clock
     started: float
     """The clock's time when the script was loaded."""
@@ -50,35 +67,35 @@ class Instance(ABC):
     # For primitives and drivers
 
     @abstractmethod
-    def write(self, task: "Task", text: str) -> None:
+    def write(self, task: Task, text: str) -> None:
         """Add `text` to the script's output. A line ends with a newline."""
 
     @abstractmethod
-    def sleep(self, task: "Task", seconds: float) -> None:
-        """Suspend `task` until the clock has moved on by `seconds`, or `wake` is called."""
+    def sleep(self, task: Task, seconds: float) -> Request:
+        """Return the request to wait until the clock has moved on by `seconds`, or a `wake`."""
 
     @abstractmethod
-    def next_frame(self, task: "Task") -> None:
-        """Suspend `task` until the next frame. Tasks go on in the order they were started."""
+    def next_frame(self, task: Task) -> Request:
+        """Return the request to wait for the next frame. Tasks go on in the order they began."""
 
     @abstractmethod
-    def wake(self, task: "Task") -> None:
+    def wake(self, task: Task) -> None:
         """End the `sleep` of `task`, if it is in one."""
 
     @abstractmethod
-    def spawn(self, body: Callable[["Task"], object]) -> "Task":
-        """Start another task of this script. It first runs later in this frame."""
+    def spawn(self, parent: Task, function: Callable[..., Outcome], *args: Any) -> Task:
+        """Start a task that does `function(task, *args)`. It first runs later in this frame."""
 
     @abstractmethod
-    def cancel(self, task: "Task") -> None:
+    def cancel(self, task: Task) -> None:
         """End `task`, which may be the running one, without running its handlers."""
 
     @abstractmethod
-    def running(self, task: "Task") -> bool:
+    def running(self, task: Task) -> bool:
         """Return whether `task` has yet to end."""
 
     @abstractmethod
-    def computing_seconds(self, task: "Task") -> float:
+    def computing_seconds(self, task: Task) -> float:
         """Return a count of the real time that the running `task` has computed, pauses left out.
 
         Only a difference between two readings with no wait between them means anything.
@@ -88,37 +105,39 @@ class Instance(ABC):
     def report(self, fault: Fault) -> None:
         """Tell the host of an error that the script survives."""
 
-    @abstractmethod
-    def adopt(self, task: "Task", env: Env) -> None:
-        """Treat `env` as further globals of the script until `task` ends.
-
-        They count as its memory, and a reload sends their calls to the new code.
-        """
-
     # For the task's meter
 
     @abstractmethod
-    def checkpoint(self, task: "Task", site: Site | None) -> tuple[int, float]:
-        """A slice of steps is spent: check the limits, and perhaps pause the task.
+    def checkpoint(self, task: Task, *, in_primitive: bool) -> tuple[float, bool]:
+        """A slice of steps is spent: check the limits, and refuel.
 
-        Return the steps in the next slice, and the seconds that the last one took.
+        Return the seconds that the slice took, and whether the task must now suspend. A primitive
+        cannot, so one that outlasts its turn by much is paused in here.
         """
 
     @abstractmethod
-    def account(self, task: "Task", size: int) -> None:
+    def account(self, task: Task, size: int) -> None:
         """Take over `task.allocated`, the last `size` bytes of which do not exist yet.
 
         Raise `LimitReached` if they do not fit, or if the time is up. This costs no steps.
         """
 
     @abstractmethod
-    def excuse(self, task: "Task", seconds: float) -> None:
+    def excuse(self, task: Task, seconds: float) -> None:
         """Leave out of the task's computing time `seconds` just spent waiting for the compiler."""
+
+    @abstractmethod
+    def may_block(self, task: Task) -> bool:
+        """Return whether the host would rather wait for the compiler than have control back."""
+
+    @abstractmethod
+    def nesting(self, task: Task) -> int:
+        """Return how many times the machine has been entered on the C stack that `task` is on."""
 
     @abstractmethod
     def too_deep(self) -> Unwind:
         """Return the error for a call that is nested too deeply."""
 
     @abstractmethod
-    def host_failure(self, error: Exception, function: str) -> BaseException:
+    def host_failure(self, error: Exception, function: str) -> Unwind:
         """Return the error for an exception out of the host's `function`."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from copy import copy
+from itertools import product
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from tercet.runtime.fast import Body, Case, Pattern, trace
-from tercet.runtime.kinds import VALUE, Kind
+from tercet.runtime.kinds import FLOAT, INT, NUMBER, VALUE, Kind
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -14,10 +15,11 @@ ResultRule: TypeAlias = Kind | Callable[..., Kind]
 
 
 class Primitive(Generic[P, T]):
-    """One declaration, read by the checker, both back ends, hover text and the reference.
+    """One declaration, read by the checker, every tier, hover text and the reference.
 
-    The function's first parameters may be named `task` and `env`, in that order; back ends supply
-    them. It reports a mistake by raising `Fault`, and pays through `task` before it works.
+    The function's first parameters may be named `task` and `env`, in that order; the machine
+    supplies them. It reports a mistake by raising `Fault`, and pays through `task` before it works.
+    If it takes `task`, it may return a request for its result: see `tercet.runtime.requests`.
     """
 
     def __init__(
@@ -29,7 +31,11 @@ class Primitive(Generic[P, T]):
         steps: int = 0,
         signature: str = "",
         foreign: bool = False,
+        temporary: bool = False,
     ) -> None:
+        """One that is made for a single program or host is `temporary`."""
+        if not temporary:
+            DECLARED.append(self)
         self.name = name
         self.function = function
         self.returns = returns
@@ -46,6 +52,8 @@ class Primitive(Generic[P, T]):
         self.takes_env = "env" in leading
         self._bodies: list[tuple[tuple[Pattern, ...], Pattern | None, Body]] = []
         self._cases: dict[int, list[Case]] = {}
+        self.selections: dict[tuple[Kind, ...], Any] = {}
+        """Where the passes keep which cases can apply to each row of kinds."""
 
     @property
     def doc(self) -> str:
@@ -58,13 +66,17 @@ class Primitive(Generic[P, T]):
     def case(self, *patterns: Pattern, rest: Pattern | None = None) -> Callable[[Body], Body]:
         """Add a fast path for arguments that match `patterns`, and any further that match `rest`.
 
-        Cases are tried in order, and the function is called if none applies. A case must give the
-        same result and cost the same steps as the function would. See `tercet.runtime.fast`.
+        Cases are tried in any order, and the function is called if none applies. A case must give
+        the same result and cost the same steps as the function would. See `tercet.runtime.fast`.
+
+        `NUMBER` stands for a case for `INT` and one for `FLOAT`, but for those that an earlier
+        case, with no test, already takes.
         """
 
         def add(body: Body) -> Body:
             self._bodies.append((patterns, rest, body))
             self._cases.clear()
+            self.selections.clear()
             return body
 
         return add
@@ -72,17 +84,30 @@ class Primitive(Generic[P, T]):
     def cases(self, count: int) -> list[Case]:
         """Return the fast paths for a call with `count` arguments."""
         if count not in self._cases:
-            self._cases[count] = [
-                trace(body, patterns if rest is None else patterns + (rest,) * extra)
-                for patterns, rest, body in self._bodies
-                if (extra := count - len(patterns)) == 0 or (extra > 0 and rest is not None)
-            ]
+            cases: list[Case] = []
+            for patterns, rest, body in self._bodies:
+                if (extra := count - len(patterns)) == 0 or (extra > 0 and rest is not None):
+                    more = () if rest is None else (rest,) * extra
+                    for split in product(
+                        *((INT, FLOAT) if p == NUMBER else (p,) for p in patterns)
+                    ):
+                        if not any(case.total and case.patterns == split for case in cases):
+                            cases.append(trace(body, split + more))
+            self._cases[count] = cases
         return self._cases[count]
+
+    def counts(self, most: int) -> set[int]:
+        """Return each count of arguments that has cases. A variadic one has up to `most` more."""
+        return {
+            len(patterns) + extra
+            for patterns, rest, _ in self._bodies
+            for extra in range(1 if rest is None else most + 1)
+        }
 
     def variant(self, returns: ResultRule | None = None) -> "Primitive[P, T]":
         """Copy this primitive without its cases, to give it some that suit one program's types."""
         twin = copy(self)
-        twin._bodies, twin._cases = [], {}
+        twin._bodies, twin._cases, twin.selections = [], {}, {}
         if returns is not None:
             twin.returns = returns
         return twin
@@ -95,6 +120,9 @@ class Primitive(Generic[P, T]):
 
 
 AnyPrimitive: TypeAlias = Primitive[..., Any]
+
+DECLARED: list[AnyPrimitive] = []
+"""All that are not temporary. The native loop has a handler for each of their cases."""
 
 
 def primitive(

@@ -1,17 +1,12 @@
-"""A task: one thread of a script's execution, with its meter of steps, memory and depth."""
+"""A task: one thread of a script's execution. It is its frames, and a meter of what it uses."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from contextvars import Context, copy_context
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 
-from greenlet import getcurrent, greenlet
-
-from tercet.runtime.code import Entry, Env, Routine, Site
-from tercet.runtime.errors import Cancelled, Fault, Frame, LimitReached, Unwind
+from tercet.runtime.errors import Fault, LimitReached, Unwind
 from tercet.runtime.fast import SMALL
-from tercet.runtime.legs import Leg, finish_leg, take_leg
+from tercet.runtime.requests import RUN, SUSPEND, Outcome, Request, then
 
 if TYPE_CHECKING:
     from tercet.runtime.instance import Instance
@@ -25,9 +20,6 @@ BUILTIN_BYTES = 256
 
 # Allocations smaller than this are added up, and looked at together.
 ALLOWANCE = 64 * 1024
-# A call that passes through a primitive takes several Python frames, and some C stack.
-FRAMES_PER_REENTRY = 10
-_BYTECODE_SLICE = 5000
 
 
 def _sole_holder() -> int:
@@ -39,49 +31,30 @@ _SOLE_HOLDER = _sole_holder()
 
 
 class Task:
-    """Passed to all compiled code, and to each primitive that asks for it.
+    """Passed to each primitive that asks for it.
 
-    Compiled code takes its steps from `fuel`, and calls `poll` when that is below zero. It counts
-    depth in an argument, `room`, which it stores here before anything that may call back.
+    The machine takes its steps from `fuel`, and calls `poll` when that is below zero.
     """
 
     __slots__ = (
-        "alarm",
-        "alarm_at",
-        "allocated",
-        "context",
-        "coroutines",
-        "floor",
-        "fuel",
-        "granted",
-        "instance",
-        "leg",
-        "pending",
-        "resumer",
-        "room",
-        "state",
-    )
+        "alarm", "alarm_at", "allocated", "frames", "fuel", "granted", "instance", "room", "state",
+    )  # fmt: skip
 
     def __init__(self, instance: "Instance", room: int) -> None:
         self.instance = instance
+        self.frames: list[Any] = []
+        """All that it is in the middle of, innermost last. Each is a `Resumable`."""
         self.fuel = 0
         self.granted = 0
         """All the steps that have been put into `fuel`."""
         self.allocated = 0
         """Bytes that the instance has not yet been told of."""
         self.room = room
-        self.floor = 0
-        """The least `room` that the Python frames of this leg can serve."""
-        self.alarm: Callable[[], None] | None = None
+        """How many more calls may nest. The machine stores it before anything that may call."""
+        self.alarm: Callable[[Task, None], Outcome] | None = None
         self.alarm_at = 0
         self.state: Any = None
         """The language's own, for this task. A `Value` here counts as the script's memory."""
-        self.context: Context | None = copy_context()
-        """The context variables of whoever started it, which its host functions see."""
-        self.leg: Leg
-        self.coroutines: dict[Coroutine, None] = {}
-        self.resumer: greenlet
-        self.pending: BaseException | None = None
 
     # Paying
 
@@ -97,7 +70,7 @@ class Task:
         """
         self.fuel -= steps
         if self.fuel < 0:
-            self._refuel(None)
+            self.instance.checkpoint(self, in_primitive=True)
 
     def pay(self, steps: int) -> None:
         """Pay a few steps without pausing, as a fast path's `charge` does."""
@@ -131,10 +104,10 @@ class Task:
 
     # Polling
 
-    def set_alarm(self, steps: int, alarm: Callable[[], None] | None) -> None:
+    def set_alarm(self, steps: int, alarm: "Callable[[Task, None], Outcome] | None") -> None:
         """Have `alarm` called once, at the first call or backward jump after `steps` more steps.
 
-        That place depends on neither back end nor slice size. The alarm may run script code.
+        That place depends on neither tier nor slice size. The alarm may make requests.
         """
         self.alarm = alarm
         self.alarm_at = self.steps + steps
@@ -147,181 +120,72 @@ class Task:
             self.granted -= self.fuel - most
             self.fuel = most
 
-    def expect_bytecode(self) -> None:
-        """Cut short a slice that was sized for machine code, which is a hundred times as fast."""
-        self.limit_fuel(_BYTECODE_SLICE)
+    def refuel(self, fuel: int) -> None:
+        """Begin a slice of `fuel` steps, or a shorter one that ends at the alarm."""
+        steps = self.granted - self.fuel
+        if self.alarm is not None and self.alarm_at - steps < fuel:
+            fuel = self.alarm_at - steps
+        self.granted, self.fuel = steps + fuel, fuel
 
-    def poll(self, site: Site, env: Env, room: int) -> None:
-        """Called by compiled code, between statements, when the fuel is spent."""
-        self.room = room
-        seconds = self._refuel(site)
+    def poll(self) -> tuple[float, Request | None]:
+        """Called between statements when the fuel is spent.
+
+        Return the seconds that the slice took, and what to do before going on.
+        """
+        seconds, preempted = self.instance.checkpoint(self, in_primitive=False)
+        request = SUSPEND if preempted else None
         if self.alarm is not None and self.steps > self.alarm_at:
             alarm, self.alarm = self.alarm, None
-            alarm()
-        env.code.sample(site, seconds)
+            request = then(request, alarm)
+        return seconds, request
 
-    def _refuel(self, site: Site | None) -> float:
-        fuel, seconds = self.instance.checkpoint(self, site)
-        steps = self.granted - self.fuel
-        if self.alarm is not None:
-            fuel = min(fuel, self.alarm_at - steps)
-        self.granted = steps + fuel
-        self.fuel = fuel
-        return seconds
+    # Running
 
-    # Calling
+    def advance(self, outcome: Outcome, error: BaseException | None = None, floor: int = 0) -> Any:
+        """Hand `outcome` or `error` to the topmost frame, and go on until only `floor` are left.
 
-    def call(self, env: Env, routine: Routine, *args: Any) -> Any:
-        """Call a script function from a driver, a primitive or a host function."""
-        return self.enter(routine.entry, env, *args)
+        Return or raise what the last one gave, or return `SUSPEND`. After that, hand it `None`.
+        """
+        frames = self.frames
+        while True:
+            try:
+                while True:
+                    if error is not None:
+                        if len(frames) == floor:
+                            break
+                        outcome = frames.pop().throw(self, error)
+                        error = None
+                    elif outcome is RUN:
+                        outcome = frames[-1].run(self)
+                    elif isinstance(outcome, Request):
+                        if outcome is SUSPEND:
+                            return outcome
+                        outcome = outcome.start(self)
+                    elif len(frames) == floor:
+                        return outcome
+                    else:
+                        outcome = frames[-1].resume(self, outcome)
+            except BaseException as raised:
+                outcome, error = None, _as_limit(raised)
+                continue
+            try:
+                raise error
+            finally:
+                error = None
 
-    def enter(self, entry: Entry, env: Env, *args: Any) -> Any:
-        room, floor = self.room, self.floor
-        self.floor = floor + FRAMES_PER_REENTRY
-        try:
-            return entry(self, env, room - 1, *args)
-        finally:
-            self.room, self.floor = room, floor
-
-    def deeper(self, routine: Routine, env: Env, room: int, *args: Any) -> Any:
-        """Called by a function that finds no room for itself on this leg."""
-        if room < 0:
-            raise self.instance.too_deep()
-        return self.on_new_leg(routine.entry, env, room, *args)
-
-    def on_new_leg(self, entry: Entry, env: Env, room: int, *args: Any) -> Any:
-        self.room = room
-        further = Coroutine(self, lambda: entry(self, env, room, *args))
-        further.resume()
-        return further.result
-
-    def locate(self, error: BaseException, site: Site | None) -> BaseException:
-        """Add the frame at `site` to an error that has reached it, and return what to raise."""
-        if isinstance(error, MemoryError):
-            error = LimitReached("memory", "The machine has no more memory for this script")
-        elif isinstance(error, RecursionError):
-            error = LimitReached("depth", "Calls through the host are nested too deeply")
-        elif isinstance(error, Exception) and site is not None and site.foreign:
-            error = self.instance.host_failure(error, site.foreign)
-        if not isinstance(error, Unwind):
-            return error
-        if site is not None and not site.routine.hidden:
-            error.frames.append(Frame(site.routine.name, site.span))
-        return error.with_traceback(None)
-
-    def catch(self, error: BaseException, site: Site | None) -> Fault:
-        """Locate an error at a handler. Return it if a script may catch it, or else raise it."""
-        error = self.locate(error, site)
-        if not isinstance(error, Fault):
-            raise error
-        # An error costs far more than the one step of the op that raised it.
+    def caught(self, fault: Fault) -> Fault:
+        """Pay for an error that a handler takes. It costs far more than the op that raised it."""
         self.fuel -= 50
         self.allocated += 8 * OBJECT_BYTES
-        return error
-
-    # Switching
-
-    def begin(self, body: Callable[[], Any]) -> None:
-        """Prepare to run `body` at the first `resume`."""
-        self.leg = take_leg(self, body)
-
-    def resume(self, error: BaseException | None = None) -> bool:
-        """Run until the task suspends itself or ends, and return whether it has ended.
-
-        `error` is raised in it where it was suspended. Once it has ended, call `finish`.
-        """
-        self.resumer = getcurrent()
-        self.pending = error
-        while True:
-            leg = self.leg
-            leg.gr_context = self.context
-            leg.switch()
-            if self.leg is not leg:
-                continue
-            if leg.body is not None:
-                return False
-            if leg.caller is None:
-                return True
-            self.leg = leg.caller
-
-    def finish(self) -> Any:
-        """Return or raise what the body did."""
-        last = self.leg
-        while self.coroutines:
-            self.begin(next(reversed(self.coroutines)).cancel)
-            ended = self.resume()
-            while not ended:
-                ended = self.resume(Cancelled())
-            finish_leg(self.leg)
-        return finish_leg(last)
-
-    def suspend(self) -> None:
-        """Return from `resume`, and go on here at the next one."""
-        self.resumer.switch()
-        self.raise_pending()
-
-    def raise_pending(self) -> None:
-        if self.pending is not None:
-            try:
-                raise self.pending
-            finally:
-                self.pending = None
-
-    def legs(self) -> set[Leg]:
-        """Return every leg that holds frames of this task."""
-        found = set()
-        leg: Leg | None
-        for leg in (self.leg, *(coroutine.innermost for coroutine in self.coroutines)):
-            while leg is not None and leg not in found:
-                found.add(leg)
-                leg = leg.caller
-        return found
+        return fault
 
 
-class Coroutine:
-    """Part of a task that can be put aside and taken up again, all within that task.
-
-    If it waits, or is pre-empted, the whole task is. One that is left over when the task ends is
-    cancelled.
-    """
-
-    __slots__ = ("done", "innermost", "leg", "result", "task")
-
-    def __init__(self, task: Task, body: Callable[[], Any]) -> None:
-        self.task = task
-        self.leg = self.innermost = take_leg(task, body)
-        self.done = False
-        self.result: Any = None
-        task.coroutines[self] = None
-
-    def resume(self, error: BaseException | None = None) -> None:
-        """Run it until it suspends itself or ends. What its body raises comes out of here."""
-        task = self.task
-        self.leg.caller = task.leg
-        task.pending = error
-        self._go_to(self.innermost)
-        if self.leg.body is None:
-            self.done = True
-            del task.coroutines[self]
-            self.result = finish_leg(self.leg)
-
-    def suspend(self) -> None:
-        """From inside: return from `resume`, and go on here at the next one."""
-        caller, self.leg.caller = self.leg.caller, None
-        assert caller is not None
-        self.innermost = self.task.leg
-        self._go_to(caller)
-        self.task.raise_pending()
-
-    def cancel(self) -> None:
-        """Unwind it where it is suspended. None of the script's handlers run."""
-        while not self.done:
-            with suppress(Cancelled):
-                self.resume(Cancelled())
-
-    def _go_to(self, leg: Leg) -> None:
-        task = self.task
-        room, floor = task.room, task.floor
-        task.leg = leg
-        task.resumer.switch()
-        task.room, task.floor = room, floor
+def _as_limit(error: BaseException) -> BaseException:
+    if isinstance(error, Unwind):
+        # A traceback would keep the frames of Python alive, and all the data in them.
+        return error.with_traceback(None)
+    if isinstance(error, MemoryError):
+        return LimitReached("memory", "The machine has no more memory for this script")
+    if isinstance(error, RecursionError):
+        return LimitReached("depth", "Calls through the host are nested too deeply")
+    return error

@@ -6,12 +6,13 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
-from tercet.embed.current import awaited_by
-from tercet.embed.driving import advance, next_moment
-from tercet.embed.jobs import BLOCKED, DONE, Job
-from tercet.embed.scheduler import Scheduler
 from tercet.runtime.errors import Cancelled
+from tercet.runtime.requests import Continuation, Outcome, deferred
+from tercet.scheduler.blocking import advance, next_moment
 from tercet.scheduler.clock import TICKS
+from tercet.scheduler.fiber import DONE, Fiber
+from tercet.scheduler.instance import awaited_by
+from tercet.scheduler.loop import Scheduler
 
 # How long scripts compute before the event loop has its turn.
 _SHARE_SECONDS = 0.001
@@ -33,9 +34,9 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
 class Bridge:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
-        self.awaiting: dict[Job, asyncio.Task[Any]] = {}
-        """The jobs that wait for a coroutine."""
-        self._awaited: dict[asyncio.Future[None], Job] = {}
+        self.awaiting: dict[Fiber, asyncio.Task[Any]] = {}
+        """The fibers that wait for a coroutine."""
+        self._awaited: dict[asyncio.Future[None], Fiber] = {}
         self._pump: asyncio.Task[None] | None = None
         self._news: asyncio.Future[None] | None = None
         self._own_loop: asyncio.AbstractEventLoop | None = None
@@ -43,33 +44,28 @@ class Bridge:
 
     # A script waits
 
-    def wait_in_script(self, job: Job, call: Callable[[], Awaitable[Any]]) -> Any:
-        resident = job.instance
-        resident.before_waiting(job)
+    def wait_in_script(
+        self, fiber: Fiber, call: Callable[[], Awaitable[Any]], name: str
+    ) -> Outcome:
+        """Return the request to wait for a coroutine of the host's function `name`."""
+        instance = fiber.instance
         loop = _running_loop() or self._own_loop
         if loop is None:
             loop = self._own_loop = asyncio.new_event_loop()
 
         async def run() -> Any:
-            awaited_by.set(resident)
+            awaited_by.set(instance)
             return await call()
 
-        future = self.awaiting[job] = loop.create_task(run())
-        future.add_done_callback(lambda _: self._unblock_if_done(job))
-        try:
-            resident.wait(job, BLOCKED)
-        finally:
-            del self.awaiting[job]
-            if not loop.is_closed():
-                future.cancel()
-        if future.cancelled():
-            raise Cancelled
-        return future.result()
+        future = self.awaiting[fiber] = loop.create_task(run())
+        future.add_done_callback(lambda _: self._scheduler.unblock(fiber))
+        waiting = deferred(instance.block, future)
+        return Continuation(waiting, (future, name), _result_of, cleanup=self._forget)
 
-    def _unblock_if_done(self, job: Job) -> None:
-        future = self.awaiting.get(job)
-        if future is not None and future.done():
-            self._scheduler.unblock(job)
+    def _forget(self, fiber: Fiber, future: asyncio.Task[Any], _: str) -> None:
+        self.awaiting.pop(fiber, None)
+        if not future.get_loop().is_closed():
+            future.cancel()
 
     def wait(self, seconds: float) -> bool:
         """Run the engine's own loop until there is news. Return False if it has nothing to run."""
@@ -78,20 +74,20 @@ class Bridge:
             return False
         loop.run_until_complete(self._await_news(seconds))
         # A coroutine that ended in the loop's last turn has not had its callback.
-        for job in self.awaiting:
-            self._unblock_if_done(job)
+        for fiber in self.awaiting:
+            self._scheduler.unblock(fiber)
         return True
 
     # The host waits
 
-    async def wait_in_host(self, job: Job) -> Any:
+    async def wait_in_host(self, fiber: Fiber) -> Any:
         scheduler, loop = self._scheduler, asyncio.get_running_loop()
-        if job.status != DONE:
+        if fiber.status != DONE:
             ended = loop.create_future()
-            job.watchers += (lambda: _settle(ended), self.nudge)
-            job.budget.claimed = True
-            job.budget.hurried = scheduler.clock.virtual and not scheduler.stepped
-            self._awaited[ended] = job
+            fiber.watchers += (lambda: _settle(ended), self.nudge)
+            fiber.budget.claimed = True
+            fiber.budget.hurried = scheduler.clock.virtual and not scheduler.stepped
+            self._awaited[ended] = fiber
             if self._pump is None or self._pump.done() or self._pump.get_loop() is not loop:
                 self._pump = loop.create_task(self._drive())
             self.nudge()
@@ -99,38 +95,42 @@ class Bridge:
                 await ended
             finally:
                 del self._awaited[ended]
-                job.budget.claimed = job.budget.hurried = False
-                scheduler.cancel(job)
+                fiber.budget.claimed = fiber.budget.hurried = False
+                if fiber.status != DONE:
+                    scheduler.enter(scheduler.cancel, fiber)
                 self.nudge()
-        return job.outcome()
+        return fiber.outcome()
 
     async def _drive(self) -> None:
-        """Run the engine, a little at a time, for as long as some coroutine awaits a job."""
-        scheduler, clock = self._scheduler, self._scheduler.clock
+        """Run the engine, a little at a time, for as long as some coroutine awaits a fiber."""
         try:
             while self._awaited:
-                scheduler.serve(perf_counter() + _SHARE_SECONDS)
-                moment = next_moment(scheduler)
-                if scheduler.ring:
-                    await asyncio.sleep(0)
-                elif moment is not None and self._may_jump():
-                    advance(scheduler, moment)
-                    await asyncio.sleep(0)
-                elif moment is not None and not clock.virtual:
-                    await self._await_news((moment - clock.ticks()) / TICKS)
-                else:
-                    await self._await_news(None)
-                if not (clock.virtual and scheduler.stepped):
-                    advance(scheduler, 0)
+                await self._round()
         except Exception as error:
             for ended in self._awaited:
                 if not ended.done():
                     ended.set_exception(error)
 
+    async def _round(self) -> None:
+        scheduler, clock = self._scheduler, self._scheduler.clock
+        scheduler.enter(scheduler.serve, perf_counter() + _SHARE_SECONDS)
+        moment = next_moment(scheduler)
+        if scheduler.ring:
+            await asyncio.sleep(0)
+        elif moment is not None and self._may_jump():
+            scheduler.enter(advance, scheduler, moment)
+            await asyncio.sleep(0)
+        elif moment is not None and not clock.virtual:
+            await self._await_news((moment - clock.ticks()) / TICKS)
+        elif self._awaited:
+            await self._await_news(None)
+        if self._awaited and not (clock.virtual and scheduler.stepped):
+            scheduler.enter(advance, scheduler, 0)
+
     def _may_jump(self) -> bool:
         return not self._scheduler.stepped and any(
-            job.budget.hurried and job.status != DONE and job not in self.awaiting
-            for job in self._awaited.values()
+            fiber.budget.hurried and fiber.status != DONE and fiber not in self.awaiting
+            for fiber in self._awaited.values()
         )
 
     async def _await_news(self, seconds: float | None) -> None:
@@ -162,6 +162,14 @@ class Bridge:
         if _running_loop() is None and (left := asyncio.all_tasks(loop)):
             loop.run_until_complete(asyncio.wait(left, timeout=1))
         loop.close()
+
+
+def _result_of(fiber: Fiber, _: None, future: asyncio.Task[Any], name: str) -> Any:
+    if future.cancelled():
+        raise Cancelled
+    if isinstance(error := future.exception(), Exception):
+        raise fiber.instance.host_failure(error, name)
+    return future.result()
 
 
 def _settle(future: asyncio.Future[None]) -> None:

@@ -1,60 +1,49 @@
 """The walk that finds how much memory a script holds."""
 
 import gc
-import sys
 from collections import deque
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain, islice
 from sys import getrefcount, getsizeof
-from types import FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
 
-from greenlet import getcurrent
-
+from tercet.machine.stack import Stack
 from tercet.runtime.errors import Unwind
 from tercet.runtime.host import HostObject
-from tercet.runtime.legs import Leg
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES
 from tercet.runtime.values import Value
+from tercet.scheduler.fiber import Fiber
+from tercet.scheduler.greenlets import python_frames
 
 if TYPE_CHECKING:
-    from tercet.embed.resident import Resident
+    from tercet.scheduler.instance import ScriptInstance
 
-LEG_BYTES = 8 * 1024
-FULL_LEG_BYTES = 128 * 1024
-"""What a leg is charged at before a walk has counted its frames."""
+FIBER_BYTES = 1024
+GREENLET_BYTES = 16 * 1024
 _FRAME_BYTES = 80
 # About a quarter of a millisecond's work.
 _BATCH = 512
-# The modules whose frames hold script data. A host function's own data is not the script's.
-_DATA_MODULES = (
-    "tercet.generated",
-    "tercet.languages",
-    "tercet.runtime",
-    "tercet.backends.python.observer",
-    "tercet.interop.marshal",
-    "tercet.embed.promotion",
-    "tercet.interop.shapes",
-)
+# A primitive that is in the middle of its work holds script data in its locals. A host function's
+# own data is not the script's.
+_DATA_PACKAGES = ("tercet.languages", "tercet.runtime", "tercet.interop")
 _FUNCTION_FRAME = 0x1  # inspect.CO_OPTIMIZED
 _NUMBERS = frozenset({int, float, type(None)})
 
-_IGNORED, _TEXT, _SEQUENCE, _TABLE, _SLOTTED, _ERROR, _OPAQUE = range(7)
+_IGNORED, _TEXT, _SEQUENCE, _TABLE, _SLOTTED, _STACK, _ERROR, _OPAQUE = range(8)
 
 
-def weigh(resident: "Resident") -> Iterator[int]:
+def weigh(instance: "ScriptInstance") -> Iterator[int]:
     """Yield the bytes found so far, often enough for the caller to pause or give up.
 
     Numbers are counted in the price of the element or slot that holds them.
     """
-    roots: list[Any] = [resident.env, resident.state, resident.variables]
-    roots += resident.border.lent()
+    roots: list[Any] = [instance.env, instance.state, instance.variables]
+    roots += instance.marshaller.lent()
     total = 0
-    for job in list(resident.jobs):
-        roots += (job.state, *job.adopted)
-        for leg in job.legs():
-            total += _gather(leg, roots)
+    for fiber in list(instance.fibers):
+        roots += (fiber.state, *fiber.frames)
+        total += FIBER_BYTES + _gather(fiber, roots)
+        if fiber.hosts:
             yield total
 
     seen: set[int] = set()
@@ -99,6 +88,8 @@ def weigh(resident: "Resident") -> Iterator[int]:
                     pending += item.values()
                 else:
                     long.append(chain(item, item.values()))
+            elif sort == _STACK:
+                total += item.weigh(pending)
             elif sort == _ERROR:
                 total += 8 * OBJECT_BYTES
                 pending += vars(item).values()
@@ -131,6 +122,8 @@ def _sort_of(cls: type) -> int:
         return _OPAQUE
     if issubclass(cls, Value):
         return _SLOTTED
+    if issubclass(cls, Stack):
+        return _STACK
     return _ERROR if issubclass(cls, Unwind) else _IGNORED
 
 
@@ -138,28 +131,16 @@ def _slots_of(cls: type) -> list[str]:
     return [slot for base in cls.__mro__ for slot in vars(base).get("__slots__", ())]
 
 
-def _gather(leg: Leg, roots: list[Any]) -> int:
-    """Add what the frames on `leg` hold to `roots`, and return the size of the frames."""
-    before, size = len(roots), LEG_BYTES
-    frame: FrameType | None = sys._getframe() if leg is getcurrent() else leg.gr_frame
-    while frame is not None:
+def _gather(fiber: Fiber, roots: list[Any]) -> int:
+    """Add what the fiber's open Python frames hold to `roots`, and return the size of those."""
+    size = len(fiber.hosts) * GREENLET_BYTES
+    for frame in python_frames(fiber):
         size += _FRAME_BYTES + 8 * frame.f_code.co_nlocals
         module = frame.f_globals.get("__name__", "")
-        if module.startswith(_DATA_MODULES) and frame.f_code.co_flags & _FUNCTION_FRAME:
+        if module.startswith(_DATA_PACKAGES) and frame.f_code.co_flags & _FUNCTION_FRAME:
             variables = frame.f_locals
             roots += variables.values()
             # Before Python 3.13 this is a copy that stays on the frame, keeping garbage alive.
             if type(variables) is dict:
                 variables.clear()
-        frame = frame.f_back
-    if leg.native is not None:
-        roots += leg.native.roots()
-    # A task that has not yet run holds its arguments in its body.
-    bodies: list[Any] = [leg.body]
-    for body in islice(bodies, _BATCH):
-        if isinstance(body, partial):
-            bodies += (body.func, *body.args)
-        elif isinstance(body, FunctionType) and body.__module__.startswith(_DATA_MODULES):
-            bodies += gc.get_referents(*body.__closure__ or ())
-    roots += bodies
-    return size + (len(roots) - before) * ELEMENT_BYTES
+    return size

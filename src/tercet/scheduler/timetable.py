@@ -1,18 +1,18 @@
-"""The jobs, and the host's functions, that wait for the clock."""
+"""The fibers, and the host's functions, that wait for the clock."""
 
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any
 
-from tercet.embed.jobs import Job
+from tercet.scheduler.fiber import Fiber
 
 
 class Timetable:
     def __init__(self) -> None:
-        self.frame_waiters: dict[Job, None] = {}
+        self.frame_waiters: dict[Fiber, None] = {}
         self._sleepers: list[list[Any]] = []
-        """A heap of deadline, serial number and job. A job that leaves blanks its entry."""
+        """A heap of deadline, serial number and fiber. A fiber that leaves blanks its entry."""
         self._blanks = 0
         self._serials = count()
         self.calls: list[tuple[int, int, Callable[[], object]]] = []
@@ -27,20 +27,28 @@ class Timetable:
         while calls and calls[0][0] <= now and calls[0][1] < newest:
             heappop(calls)[2]()
 
-    def add_sleeper(self, job: Job, deadline: int) -> None:
-        job.alarm_entry = [deadline, next(self._serials), job]
-        heappush(self._sleepers, job.alarm_entry)
+    def add_sleeper(self, fiber: Fiber, deadline: int) -> None:
+        fiber.timer = [deadline, next(self._serials), fiber]
+        heappush(self._sleepers, fiber.timer)
 
-    def remove(self, job: Job) -> None:
-        self.frame_waiters.pop(job, None)
-        if job.alarm_entry is not None:
-            job.alarm_entry[2] = None
-            job.alarm_entry = None
+    def remove(self, fiber: Fiber) -> None:
+        self.frame_waiters.pop(fiber, None)
+        if fiber.timer is not None:
+            fiber.timer[2] = None
+            fiber.timer = None
             self._blanks += 1
             if self._blanks * 2 > len(self._sleepers):
                 self._sleepers = [entry for entry in self._sleepers if entry[2] is not None]
                 heapify(self._sleepers)
                 self._blanks = 0
+
+    def rebuild(self, sleepers: list[Fiber], frame_waiters: list[Fiber]) -> None:
+        """Hold just these. One that was taken out, and not yet made ready, is due at once."""
+        self.frame_waiters = dict.fromkeys(frame_waiters)
+        for fiber in sleepers:
+            if fiber.timer is None or fiber.timer[2] is None:
+                fiber.timer = [0, next(self._serials), fiber]
+        self._sleepers, self._blanks = sorted(fiber.timer for fiber in sleepers if fiber.timer), 0
 
     def next_deadline(self) -> int | None:
         sleepers = self._sleepers
@@ -49,15 +57,15 @@ class Timetable:
             self._blanks -= 1
         return sleepers[0][0] if sleepers else None
 
-    def take_due(self, now: int, *, new_frame: bool) -> list[Job]:
-        """Remove the jobs whose time has come, and return them in the order they were started."""
-        due: list[Job] = []
+    def take_due(self, now: int, *, new_frame: bool) -> list[Fiber]:
+        """Remove the fibers whose time has come, and return them in the order they were started."""
+        due: list[Fiber] = []
         if new_frame:
             due += self.frame_waiters
             self.frame_waiters.clear()
         while (deadline := self.next_deadline()) is not None and deadline <= now:
-            job = heappop(self._sleepers)[2]
-            job.alarm_entry = None
-            due.append(job)
-        due.sort(key=lambda job: job.number)
+            fiber = heappop(self._sleepers)[2]
+            fiber.timer = None
+            due.append(fiber)
+        due.sort(key=lambda fiber: fiber.number)
         return due

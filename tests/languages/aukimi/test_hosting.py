@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pytest
 
 import tercet
-from tercet.embed.resident import Resident
+from tercet.scheduler.instance import ScriptInstance
 
 
 class Crate:
@@ -193,7 +193,7 @@ COUNTING = "GLOBAL n\nFUNCTION update()\nINC n\nENDFUNCTION\nFUNCTION Count()\nE
 )
 def test_five_slow_updates_in_a_row_switch_it_off(monkeypatch, clock, seconds, calls):
     readings = (reading for taken in itertools.cycle(seconds) for reading in (0.0, taken))
-    monkeypatch.setattr(Resident, "computing_seconds", lambda self, task: next(readings))
+    monkeypatch.setattr(ScriptInstance, "computing_seconds", lambda self, task: next(readings))
     with tercet.Engine(clock=clock) as engine:
         script = engine.load(engine.compile(COUNTING, lang="aukimi"))
         errors = [f.error for _ in range(12) for f in engine.step(1 / 60).failures]

@@ -2,14 +2,12 @@
 
 import random
 import re
-from weakref import WeakKeyDictionary
 
 import pytest
 
 import tercet
 from tercet.languages.aukimi.library import arrays, searching, strings
-from tercet.passes import selection
-from tercet.runtime.primitive import Primitive
+from tercet.machine.executable import Executable
 from tests.generators.aukimi import generate
 from tests.harness import run
 
@@ -77,7 +75,6 @@ def test_nan_sorts_last():
 
 def test_fast_paths_give_the_results_and_steps_of_their_functions(monkeypatch, seeds=range(40)):
     quick = [run(generate(seed), "aukimi").summary for seed in seeds]
-    monkeypatch.setattr(Primitive, "cases", lambda self, count: [])
-    monkeypatch.setattr(selection, "_selections", WeakKeyDictionary())
+    monkeypatch.setattr(Executable, "fast", False)
     for seed, summary in zip(seeds, quick, strict=True):
         assert run(generate(seed), "aukimi").summary == summary, seed

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tercet.embed.executable import Executable
+from tercet.machine.executable import Executable
 from tests import harness
 
 NUMBERS = [

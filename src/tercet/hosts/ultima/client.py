@@ -190,6 +190,9 @@ class Client:
     # Subs
 
     def start(self, name: str) -> None:
+        # Or else a chain of subs, each started by the last, would outrun every nap.
+        if (left := self._world.nap_ends - self._world.engine.now) > 0:
+            tercet.sleep(left)
         self._subs = {task: sub for task, sub in self._subs.items() if not task.done}
         check_room(self._subs, MAX_SUBS, f"{MAX_SUBS} running subs")
         try:
@@ -205,8 +208,8 @@ class Client:
         for task, sub in list(self._subs.items()):
             if name.casefold() in (sub, "all"):
                 task.cancel()
-        # A sub that has ended itself finds out at its next wait.
-        tercet.sleep(0)
+        # A sub that has ended itself finds out when its limits are looked at.
+        tercet.charge(0)
 
 
 def numeral(text: str) -> int | None:

@@ -62,7 +62,7 @@ class Ultima:
             world, engine = self.world, tercet.current_script().engine
             if world is None or world.engine is not engine:
                 world = self.enter(engine)
-            world.admit(name)
+            nap = world.admit(name)
             trace = world.trace
             try:
                 for arg in args:
@@ -72,13 +72,10 @@ class Ultima:
                     trace.command(world.now, name, args)
                 result = function(world, *args)
             except tercet.ScriptError as error:
-                # One with frames is the script's own, out of a handler that ran during a wait.
-                if error.frames:
-                    raise
                 raise tercet.ScriptError(f"`{name}` failed: {error.message}", error.hint) from None
             if trace is not None and gives:
                 trace.command(world.now, name, args, result)
-            return result
+            return tercet.Wait(seconds=nap, default=result) if nap else result
 
         shown = signature.replace(parameters=list(signature.parameters.values())[1:])
         call.__signature__ = shown  # type: ignore[attr-defined]

@@ -57,7 +57,7 @@ class World:
         self._began = engine.now
         self._pending = 0
         self._streak = 0
-        self._last_command = 0.0
+        self._last_command = self.nap_ends = 0.0
         self.client = Client(self)
         self.server = Server(self)
 
@@ -86,16 +86,17 @@ class World:
                 "Wait for an answer before asking again",
             )
 
-    def admit(self, command: str) -> None:
-        """Count a command that is about to run, and make a loop that never waits take time."""
+    def admit(self, command: str) -> float:
+        """Count a command, and return how long to wait after it, so that no loop takes no time."""
         self.counts[command] += 1
         now = self.engine.now
         self._streak = self._streak + 1 if now - self._last_command < _LEAST_REST else 1
-        self._last_command = now
-        if self._streak > _FREE_COMMANDS:
-            streak = self._streak = self._streak - _COMMANDS_PER_NAP
-            tercet.sleep(_NAP_SECONDS)
-            self._streak, self._last_command = streak, self.engine.now
+        pays = self._streak > _FREE_COMMANDS
+        if pays:
+            self._streak -= _COMMANDS_PER_NAP
+            self.nap_ends = now + _NAP_SECONDS
+        self._last_command = max(now, self.nap_ends)
+        return _NAP_SECONDS * pays
 
     # Changes
 

@@ -7,10 +7,11 @@ from tercet.languages.aukimi.library.system import State
 from tercet.languages.aukimi.outline import LIFECYCLE, NEW_DECLARATIONS, TOP_LEVEL, Callee, Outline
 from tercet.languages.aukimi.reloading import convert_globals
 from tercet.languages.aukimi.syntax.lexer import function_key
-from tercet.languages.contract import Driver, Invoker, PlainCall
+from tercet.languages.contract import Driver, Invoker
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
+from tercet.runtime.requests import Call, Continuation, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING, Cell
 from tercet.source.diagnostics import nearest
@@ -20,6 +21,8 @@ SLOW_FRAMES = 5
 
 
 class AukimiDriver(Driver):
+    __slots__ = ("_frames", "_slow_frames", "_started")
+
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self._started = False
@@ -31,75 +34,88 @@ class AukimiDriver(Driver):
         outline: Outline = self.instance.env.code.info
         return outline
 
-    def load(self, task: Task) -> None:
+    def load(self, task: Task) -> Outcome:
         instance, env = self.instance, self.instance.env
-        instance.state = state = State(instance.clock.now())
+        instance.state = State(instance.clock.now())
         env.cells[0].value = _first_seed(instance)
         # Tasks take their turns in the order they were started, and `update` must come first.
-        self._begin_frames()
-        owns_loop = self._outline.owns_loop
-        task.call(env, env.code.by_key[TOP_LEVEL])
+        self._begin_frames(task)
+        return then(Call(env, env.code.by_key[TOP_LEVEL]), self._start, self._outline.owns_loop)
+
+    def _start(self, task: Task, _: None, owns_loop: bool) -> Outcome:
+        instance, lifecycle = self.instance, self._outline.lifecycle
         if owns_loop:
-            while state.tasks:
-                instance.cancel(state.tasks.popitem()[1])
-        elif callee := self._outline.lifecycle.get("main") or self._outline.lifecycle.get("start"):
-            _notify(task, instance.env, callee, ())
-        self._started = not owns_loop
+            while instance.state.tasks:
+                instance.cancel(instance.state.tasks.popitem()[1])
+            return None
+        callee = lifecycle.get("main") or lifecycle.get("start")
+        return then(callee and _notify(instance.env, callee, ()), self._let_frames_run)
 
-    # Frames
+    def _let_frames_run(self, task: Task, _: Any) -> None:
+        self._started = True
 
-    def _begin_frames(self) -> None:
+    # Frames. Each method is one stage of a frame, and asks for the next.
+
+    def _begin_frames(self, task: Task) -> None:
         instance, outline = self.instance, self._outline
         wanted = any(role in outline.lifecycle for role in ("update", "fixedUpdate", "lateUpdate"))
         idle = self._frames is None or not instance.running(self._frames)
         if wanted and not outline.owns_loop and idle:
-            frame = instance.clock.frame
-            self._frames = instance.spawn(lambda task: self._run_frames(task, frame))
+            self._frames = instance.spawn(task, self._first_frame, instance.clock.frame)
 
-    def _run_frames(self, task: Task, first: int) -> None:
-        instance = self.instance
-        if instance.clock.frame == first:
-            instance.next_frame(task)
-        while not self._started:
-            instance.next_frame(task)
-        while self._updates() or "fixedUpdate" in self._outline.lifecycle or instance.state.tasks:
-            self._on_frame(task, "fixedUpdate")
-            if self._updates():
-                self._update(task)
-            if "lateUpdate" in self._outline.lifecycle:
-                if instance.state.tasks:
-                    instance.spawn(lambda late: self._on_frame(late, "lateUpdate"))
-                else:
-                    self._on_frame(task, "lateUpdate")
-            instance.next_frame(task)
+    def _first_frame(self, task: Task, begun_in: int) -> Outcome:
+        return (
+            self._next_frame(task) if self.instance.clock.frame == begun_in else self._frame(task)
+        )
+
+    def _next_frame(self, task: Task, _: Any = None) -> Outcome:
+        return then(self.instance.next_frame(task), self._frame)
+
+    def _frame(self, task: Task, _: None = None) -> Outcome:
+        if not self._started:
+            return self._next_frame(task)
+        if "fixedUpdate" in self._outline.lifecycle:
+            return then(self._on_frame(task, "fixedUpdate"), self._update)
+        if self._updates() or self.instance.state.tasks:
+            return self._update(task)
         self._frames = None
+        return None
 
     def _updates(self) -> bool:
         return "update" in self._outline.lifecycle and self._slow_frames < SLOW_FRAMES
 
-    def _update(self, task: Task) -> None:
-        instance = self.instance
-        if instance.clock.virtual:
-            self._on_frame(task, "update")
-            return
-        began = instance.computing_seconds(task)
-        self._on_frame(task, "update")
-        slow = instance.computing_seconds(task) - began > SLOW_SECONDS
+    def _update(self, task: Task, _: Any = None) -> Outcome:
+        if not self._updates():
+            return self._late_update(task)
+        if self.instance.clock.virtual:
+            return then(self._on_frame(task, "update"), self._late_update)
+        began = self.instance.computing_seconds(task)
+        return then(self._on_frame(task, "update"), self._judge_update, began)
+
+    def _judge_update(self, task: Task, _: Any, began: float) -> Outcome:
+        slow = self.instance.computing_seconds(task) - began > SLOW_SECONDS
         self._slow_frames = self._slow_frames + 1 if slow else 0
         if self._slow_frames == SLOW_FRAMES:
             message = (
                 f"`update` is switched off: it took more than {SLOW_SECONDS * 1000:g} ms "
                 f"for {SLOW_FRAMES} frames in a row"
             )
-            instance.report(Fault(message, "Spread the work over several frames, with a TASK"))
+            self.instance.report(Fault(message, "Spread the work over several frames, with a TASK"))
+        return self._late_update(task)
 
-    def _on_frame(self, task: Task, role: str) -> None:
-        instance = self.instance
-        if callee := self._outline.lifecycle.get(role):
-            try:
-                _notify(task, instance.env, callee, (instance.clock.frame_seconds,))
-            except Fault as fault:
-                instance.report(fault)
+    def _late_update(self, task: Task, _: Any = None) -> Outcome:
+        if "lateUpdate" in self._outline.lifecycle:
+            if not self.instance.state.tasks:
+                return then(self._on_frame(task, "lateUpdate"), self._next_frame)
+            self.instance.spawn(task, self._on_frame, "lateUpdate")
+        return self._next_frame(task)
+
+    def _on_frame(self, task: Task, role: str) -> Outcome:
+        instance, callee = self.instance, self._outline.lifecycle.get(role)
+        if callee is None:
+            return None
+        call = _notify(instance.env, callee, (instance.clock.frame_seconds,))
+        return Continuation(call, (), on_fault=_report)
 
     # The host's calls
 
@@ -114,22 +130,15 @@ class AukimiDriver(Driver):
             hint = f"Did you mean `{match}`?" if match else ""
             raise Fault(f"The script has no function `{name[:80]}`", hint)
 
-        def invoke(task: Task, args: Sequence[Any]) -> Any:
+        def invoke(task: Task, args: Sequence[Any]) -> Call:
             for callee in versions:
                 if callee.accepts(len(args)):
-                    return _call(task, env, callee, args)
+                    return _call(env, callee, args)
             raise Fault(f"No BASIC overload of {versions[0].name} accepts {len(args)} argument(s)")
 
         return invoke
 
-    def plain_call(self, name: str) -> PlainCall | None:
-        callee, *others = self._outline.functions[function_key(name)]
-        if others or callee.variadic or any(callee.by_reference):
-            return None
-        env = self.instance.env
-        return PlainCall(env, env.code.by_key[callee.key])
-
-    def callback(self, value: Any) -> Invoker | None:
+    def callback(self, task: Task, value: Any) -> Invoker | None:
         if type(value) is not str or function_key(value) not in self._outline.functions:
             return None
         # The host may keep it, so it looks the name up anew after each reload.
@@ -145,18 +154,25 @@ class AukimiDriver(Driver):
             callee = next(iter(fitting + versions), None)
         if callee is None:
             return None
-        return lambda task, given: _notify(task, env, callee, given)
+        return lambda task, given: _notify(env, callee, given)
 
     def closing(self) -> Invoker | None:
         return self.event("onDestroy", ())
 
-    def reload(self, task: Task, old: Env) -> None:
+    def reload(self, task: Task, old: Env) -> Outcome:
         env = self.instance.env
         convert_globals(task, env, old.code.info)
-        task.call(env, env.code.by_key[NEW_DECLARATIONS], frozenset(old.code.info.variables))
+        existing = frozenset(old.code.info.variables)
+        return then(Call(env, env.code.by_key[NEW_DECLARATIONS], (existing,)), self._reloaded)
+
+    def _reloaded(self, task: Task, _: None) -> None:
         self._slow_frames = 0
         if self._started:
-            self._begin_frames()
+            self._begin_frames(task)
+
+
+def _report(task: Task, fault: Fault) -> None:
+    task.instance.report(fault)
 
 
 def _first_seed(instance: Instance) -> int:
@@ -169,15 +185,15 @@ def _first_seed(instance: Instance) -> int:
     return int.from_bytes(urandom(4))
 
 
-def _call(task: Task, env: Env, callee: Callee, args: Sequence[Any]) -> Any:
+def _call(env: Env, callee: Callee, args: Sequence[Any]) -> Call:
     passing = callee.by_reference
     if len(args) != len(passing) or callee.variadic or True in passing:
         given = [*args[: len(passing)], *[MISSING] * (len(passing) - len(args))]
         fixed = [Cell(arg) if place else arg for arg, place in zip(given, passing, strict=True)]
         args = [*fixed, list(args[len(passing) :])] if callee.variadic else fixed
-    return task.call(env, env.code.by_key[callee.key], *args)
+    return Call(env, env.code.by_key[callee.key], args)
 
 
-def _notify(task: Task, env: Env, callee: Callee, args: Sequence[Any]) -> Any:
+def _notify(env: Env, callee: Callee, args: Sequence[Any]) -> Call:
     """Call a function that may declare fewer parameters than the engine passes, or more."""
-    return _call(task, env, callee, [*args, *[None] * (callee.required - len(args))])
+    return _call(env, callee, [*args, *[None] * (callee.required - len(args))])

@@ -14,6 +14,7 @@ from tercet.languages.aukimi.syntax.directives import DIRECTIVES
 from tercet.languages.aukimi.values.chains import in_order
 from tercet.languages.aukimi.values.objects import Array, List, Map, Struct
 from tercet.languages.aukimi.values.text import text_of
+from tercet.languages.aukimi.values.types import BUILT_IN
 from tercet.languages.contract import Context, Driver, Language
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
@@ -31,6 +32,38 @@ _CONSTANT_DOCS = {
     "false": "0, as a comparison that fails gives.",
     "pi": "The ratio of a circle's circumference to its diameter.",
 }
+_SPECIMEN = """
+TYPE Inner
+  x AS float
+ENDTYPE
+TYPE Outer
+  typed {as_type}
+  untyped
+ENDTYPE
+FUNCTION touch(place REF {as_type})
+  place = place
+ENDFUNCTION
+FUNCTION use(anything, record AS Outer)
+  LOCAL plain AS Inner
+  DIM typed[1] {as_type}
+  DIM untyped[1]
+  NewMap table()
+  LOCAL one {as_type}
+  one = anything
+  plain = plain
+  typed[0] = typed[typed.length]
+  untyped[0] = untyped[untyped.length]
+  anything[0] = anything[1]
+  typed.insert(anything)
+  untyped.insert(anything)
+  record.typed = record.untyped
+  record.untyped = anything
+  touch(typed[0])
+  touch(anything[0])
+  touch(record.typed)
+  touch(anything.untyped)
+ENDFUNCTION
+"""
 
 
 class Aukimi(Language):
@@ -48,6 +81,10 @@ class Aukimi(Language):
 
     def compile(self, context: Context) -> Module:
         return compile_program(context)
+
+    def specimens(self) -> Iterator[str]:
+        distinct = {kind: name for name, kind in BUILT_IN.items()}
+        return (_SPECIMEN.format(as_type=f"AS {name}") for name in (*distinct.values(), "Inner"))
 
     def driver(self, instance: Instance) -> Driver:
         return AukimiDriver(instance)

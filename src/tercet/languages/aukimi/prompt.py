@@ -20,6 +20,7 @@ from tercet.languages.contract import Context, Driver, Language
 from tercet.languages.prompting import Prompt, ahead
 from tercet.runtime.code import Env
 from tercet.runtime.primitive import AnyPrimitive
+from tercet.runtime.requests import Call, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 from tercet.source.diagnostics import Abandoned, Fix, Report
@@ -68,7 +69,7 @@ class AukimiPrompt(Prompt):
         self._compiled = _Declared(program, directives.macros)
         return unit.module
 
-    def accept(self, task: Task, driver: Driver, old: Env) -> None:
+    def accept(self, driver: Driver, task: Task, old: Env) -> Outcome:
         env = driver.instance.env
         before: Outline = old.code.info
         after: Outline = env.code.info
@@ -76,12 +77,14 @@ class AukimiPrompt(Prompt):
             was, now = before.variables.get(key), after.variables.get(key)
             if key in self._redeclared and was and now and was.name != now.name:
                 cell.value = MISSING
-        driver.reload(task, old)
+        return then(driver.reload(task, old), self._remember)
+
+    def _remember(self, task: Task, _: None) -> None:
         self._declared = self._compiled
 
-    def run(self, task: Task, driver: Driver) -> None:
+    def run(self, task: Task, driver: Driver) -> Outcome:
         env = driver.instance.env
-        task.call(env, env.code.by_key[TOP_LEVEL])
+        return Call(env, env.code.by_key[TOP_LEVEL])
 
 
 def _declarations(statements: tree.Block) -> list[tree.Declare]:

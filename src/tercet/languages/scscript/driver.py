@@ -4,28 +4,31 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from tercet.languages.contract import Driver, Invoker, PlainCall
+from tercet.languages.contract import Driver, Invoker
 from tercet.languages.scscript.lower import Entries
 from tercet.languages.scscript.values.calls import call
 from tercet.languages.scscript.values.objects import RANDOM_GLOBAL, describe, is_function, wrap
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
+from tercet.runtime.requests import Call, Outcome, then
 from tercet.runtime.task import Task
-from tercet.runtime.values import MISSING, Cell, Closure
+from tercet.runtime.values import MISSING, Cell
 from tercet.source.diagnostics import nearest
 
 
 class ScriptDriver(Driver):
-    def load(self, task: Task) -> None:
+    __slots__ = ()
+
+    def load(self, task: Task) -> Outcome:
         instance = self.instance
         env = instance.env
         seed = int.from_bytes(os.urandom(8)) if instance.seed is None else instance.seed
         env.cells[RANDOM_GLOBAL].value = wrap(seed)
-        result = instance.state = Cell(None)
+        instance.state = Cell(None)
         entries: Entries = env.code.info
-        result.value = task.call(env, env.code.routines[entries.top_level])
+        return then(Call(env, env.code.routines[entries.top_level]), _keep_result)
 
-    def main(self, task: Task, entry: str | None) -> Any:
+    def main(self, task: Task, entry: str | None) -> Outcome:
         return self.instance.state.value if entry is None else super().main(task, entry)
 
     def _globals(self) -> dict[str, Cell]:
@@ -48,15 +51,10 @@ class ScriptDriver(Driver):
         instance = self.instance
         return lambda task, args: call(task, instance.env, cell.value, args)
 
-    def plain_call(self, name: str) -> PlainCall | None:
-        cell = self._globals()[name]
-        closure = cell.value
-        if not isinstance(closure, Closure):
-            return None
-        plain = not closure.routine.info.outs and not closure.routine.info.gets_args
-        return PlainCall(closure.env, closure.routine, cell) if plain else None
+    def callback(self, task: Task, value: Any) -> Invoker | None:
+        return self._invoker(value)
 
-    def callback(self, value: Any) -> Invoker | None:
+    def _invoker(self, value: Any) -> Invoker | None:
         if not is_function(value):
             return None
         instance = self.instance
@@ -64,10 +62,14 @@ class ScriptDriver(Driver):
 
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
         cell = self._globals().get(name)
-        return None if cell is None else self.callback(cell.value)
+        return None if cell is None else self._invoker(cell.value)
 
-    def reload(self, task: Task, old: Env) -> None:
+    def reload(self, task: Task, old: Env) -> Outcome:
         env = self.instance.env
         entries: Entries = env.code.info
         assert entries.reload is not None
-        task.call(env, env.code.routines[entries.reload])
+        return Call(env, env.code.routines[entries.reload])
+
+
+def _keep_result(task: Task, result: Any) -> None:
+    task.instance.state.value = result

@@ -48,6 +48,11 @@ class ScScript(Language):
             resolver = Inspector(context, context.symbols)
         return lower(context, body, resolver.script(body))
 
+    def specimens(self) -> Iterator[str]:
+        for key in ("k{}", "{}"):
+            literals = (", ".join(f"{key.format(n)}: 0" for n in range(size)) for size in range(9))
+            yield "".join(f"Var d{n} = {{{literal}}};" for n, literal in enumerate(literals))
+
     def driver(self, instance: Instance) -> Driver:
         return ScriptDriver(instance)
 

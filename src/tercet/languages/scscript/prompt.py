@@ -13,6 +13,7 @@ from tercet.languages.scscript.values.objects import RANDOM_KEY
 from tercet.runtime.code import Env
 from tercet.runtime.kinds import BOOL
 from tercet.runtime.primitive import AnyPrimitive, primitive
+from tercet.runtime.requests import Call, Continuation, Outcome
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 from tercet.source.diagnostics import Fix
@@ -46,18 +47,19 @@ class ScriptPrompt(Prompt):
             function.key = f"{context.source.name}:{function.key}"
         return module
 
-    def accept(self, task: Task, driver: Driver, old: Env) -> None:
+    def accept(self, driver: Driver, task: Task, old: Env) -> None:
         self._globals = self._compiled
 
-    def run(self, task: Task, driver: Driver) -> None:
+    def run(self, task: Task, driver: Driver) -> Outcome:
         env = driver.instance.env
-        try:
-            task.call(env, env.code.routines[0])
-        finally:
-            # Later entries can name a variable whose declaration was never reached.
-            for cell in env.cells:
-                if cell.value is MISSING:
-                    cell.value = 0
+        return Continuation(Call(env, env.code.routines[0]), (env,), cleanup=_fill_globals)
+
+
+def _fill_globals(task: Task, env: Env) -> None:
+    """Later entries can name a variable whose declaration was never reached."""
+    for cell in env.cells:
+        if cell.value is MISSING:
+            cell.value = 0
 
 
 def _awaits_else(last: Statement) -> bool:

@@ -4,18 +4,18 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tercet.languages.contract import Driver, Invoker, PlainCall
+from tercet.languages.contract import Driver, Invoker
 from tercet.languages.uo.values.arguments import Mismatch, looseness, match
 from tercet.languages.uo.values.calls import invoke
 from tercet.languages.uo.values.events import GAME_EVENTS, Inbox
 from tercet.languages.uo.values.marshal import printed
 from tercet.languages.uo.values.program import GENERATOR, Outline, Procedure, Shape, routine_of
 from tercet.languages.uo.values.run import Generator, Run, ScriptState, fork, run_of
-from tercet.languages.uo.values.tasks import Tasks
+from tercet.languages.uo.values.tasks import Tasks, complete
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
-from tercet.runtime.legs import current_task
+from tercet.runtime.requests import Call, Continuation, Outcome, Request, deferred, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
 from tercet.source.diagnostics import nearest
@@ -24,6 +24,8 @@ _MAX_LISTED = 40
 
 
 class Runner(Driver):
+    __slots__ = ("_at_prompt", "_state")
+
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self._state = instance.state = ScriptState()
@@ -37,7 +39,7 @@ class Runner(Driver):
     def load(self, task: Task) -> None:
         """Loading runs nothing: the globals are initialised at the start of each run."""
 
-    def main(self, task: Task, entry: str | None) -> Any:
+    def main(self, task: Task, entry: str | None) -> Outcome:
         names = self.functions()
         if entry is None and not any(name.lower() == "main" for name in names):
             if not names:
@@ -67,9 +69,9 @@ class Runner(Driver):
             hint = f"Did you mean `{near}`?" if near else ""
             raise Fault(f"The script has no Sub or Function named `{name}`", hint)
         code = self.instance.env.code
-        starters: dict[int, Callable[[Run, Sequence[Any]], Any]] = {}
+        starters: dict[int, Callable[[Env, Sequence[Any]], Request]] = {}
 
-        def start(task: Task, args: Sequence[Any]) -> Any:
+        def start(task: Task, args: Sequence[Any]) -> Outcome:
             if self.instance.env.code is not code:
                 return self.find(name)(task, args)
             starter = starters.get(len(args))
@@ -77,50 +79,35 @@ class Runner(Driver):
                 shape = Shape(len(args))
                 chosen = min(overloads, key=lambda each: _rank(each, shape))
                 starter = starters[len(args)] = self._starter(code.by_key[chosen.key], shape)
-            return self._within(Run(task, self._fresh_globals(task)), starter, args)
+            env = self._fresh_globals(task)
+            return self._within(Run(task, env), starter(env, args))
 
         return start
-
-    def plain_call(self, name: str) -> PlainCall | None:
-        env, program = self.instance.env, self._program
-        procedure, *others = [p for p in program.procedures if p.name.lower() == name.lower()]
-        routine = env.code.by_key[procedure.key]
-        if others or env.cells or program.initialiser is not None or any(routine.places):
-            return None
-        plain = not procedure.is_async and not any(each.rest for each in procedure.parameters)
-        return PlainCall(env, routine) if plain else None
 
     def _fresh_globals(self, task: Task) -> Env:
         """At a prompt no declaration may run again, so a run starts from the values there."""
         env = self.instance.env
         return fork(task, env) if self._at_prompt else Env(env.code)
 
-    def _starter(self, routine: Routine, shape: Shape) -> Callable[[Run, Sequence[Any]], Any]:
-        """Return what does a whole run of `routine`, with all that can be settled now settled."""
+    def _starter(self, routine: Routine, shape: Shape) -> Callable[[Env, Sequence[Any]], Request]:
+        """Return what asks for a whole run of `routine`, with all that can be settled settled."""
         procedure: Procedure = routine.info
-        has_globals = bool(self.instance.env.cells) or self._program.initialiser is not None
         plain = (
             len(procedure.parameters) == shape.size
             and not procedure.is_async
             and not any(parameter.rest for parameter in procedure.parameters)
         )
-        places = routine.places if any(routine.places) else None
+        enter = _enter_plainly if plain else _enter
+        if self.instance.env.cells or self._program.initialiser is not None:
+            return lambda env, args: then(deferred(self._initialise), enter, procedure, args)
+        if plain and not any(routine.places):
+            return lambda env, args: Call(env, routine, args)
+        return lambda env, args: then(None, enter, procedure, args)
 
-        def begin(run: Run, args: Sequence[Any]) -> Any:
-            if has_globals:
-                self._initialise(run)
-            if not plain or run.env.successor is not None:
-                return _enter(run, (procedure, args))
-            if places is not None:
-                args = [Cell(arg) if at else arg for arg, at in zip(args, places, strict=True)]
-            return run.task.call(run.env, routine, *args)
-
-        return begin
-
-    def _initialise(self, run: Run, _: object = None) -> None:
-        env = run.env
-        code = env.code
-        run.task.allocate_elements(3 * len(env.cells))
+    def _initialise(self, task: Task) -> Outcome:
+        run = run_of(task)
+        env, code = run.env, run.env.code
+        task.allocate_elements(3 * len(env.cells))
         if GENERATOR in code.globals:
             if self._state.generator is None:
                 seed = self.instance.seed
@@ -128,36 +115,20 @@ class Runner(Driver):
                     int.from_bytes(os.urandom(8)) if seed is None else seed
                 )
             env.cells[code.globals.index(GENERATOR)].value = self._state.generator
-        if code.info.initialiser is not None:
-            run.initialising = True
-            # The initialiser is no frame of the script's.
-            run.task.room += 1
-            try:
-                run.task.call(env, code.by_key[code.info.initialiser])
-            finally:
-                run.task.room -= 1
-            run.initialising = False
+        if code.info.initialiser is None:
+            return None
+        run.initialising = True
+        return then(deferred(_call_unseen, env, code.by_key[code.info.initialiser]), _initialised)
 
-    def _within(self, run: Run, body: Callable[[Run, Any], Any], argument: Any) -> Any:
+    def _within(self, run: Run, body: Request) -> Outcome:
         task = run.task
         outer, task.state = task.state, run
-        runs = self._state.runs
-        runs[run] = None
+        self._state.runs[run] = None
         if outer is not None:
             task.set_alarm(0, None)
-        try:
-            result = body(run, argument)
-            if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
-                tasks.raise_unobserved()
-            return result
-        finally:
-            del runs[run]
-            run.close()
-            task.state = outer
-            if outer is not None and outer.schedule is not None:
-                outer.schedule.arm()
+        return Continuation(then(body, _raise_unobserved), (run, outer), cleanup=_end_run)
 
-    def go_on(self, task: Task, run: Run, routines: Sequence[Routine]) -> None:
+    def go_on(self, task: Task, run: Run, routines: Sequence[Routine]) -> Outcome:
         """Call `routines` in `run`, which has the script's own globals and outlasts them.
 
         Its timers, handlers and open files stay. Its Async tasks belong to `task`, and end here.
@@ -168,44 +139,34 @@ class Runner(Driver):
         if run.schedule is not None:
             run.schedule.task, run.schedule.env = task, run.env
             run.schedule.arm()
-        try:
-            self._initialise(run)
-            for routine in routines:
-                task.call(run.env, routine)
-            if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
-                tasks.raise_unobserved()
-        finally:
-            task.set_alarm(0, None)
-            if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
-                tasks.close()
+        entry = deferred(self._initialise)
+        for routine in routines:
+            entry = then(entry, _call_next, routine)
+        return Continuation(then(entry, _raise_unobserved), (run,), cleanup=_end_entry)
 
-    def wait(self, task: Task, seconds: float) -> None:
-        run_of(task).wait(seconds)
+    def wait(self, task: Task, seconds: float) -> Outcome:
+        return run_of(task).wait(seconds)
 
-    def callback(self, value: Any) -> Invoker | None:
+    def callback(self, task: Task, value: Any) -> Invoker | None:
         """While the run that handed it over lasts, it shares that run's module fields.
 
         Afterwards each call is a run like any other.
         """
         if type(value) is not Procedure:
             return None
-        giver = current_task()
         # Only a token is kept, so that a callback never keeps the memory of a run that has ended.
-        token = giver.state.token() if giver is not None and type(giver.state) is Run else None
+        token = task.state.token() if type(task.state) is Run else None
 
-        def afresh(run: Run, args: Sequence[Any]) -> Any:
-            self._initialise(run)
-            return _enter(run, (value, args))
-
-        def call(task: Task, args: Sequence[Any]) -> Any:
+        def call(task: Task, args: Sequence[Any]) -> Outcome:
             origin = token.value if token is not None else None
             if origin is None:
-                return self._within(Run(task, self._fresh_globals(task)), afresh, args)
+                afresh = then(deferred(self._initialise), _enter, value, args)
+                return self._within(Run(task, self._fresh_globals(task)), afresh)
             env = origin.env if origin.schedule is None else origin.schedule.interrupted()
             if task.state is origin:
                 routine = routine_of(env, value.key, value.name)
                 return invoke(task, env, routine, Shape(len(args)), args)
-            return self._within(Run(task, fork(task, env)), _enter, (value, args))
+            return self._within(Run(task, fork(task, env)), then(None, _enter, value, args))
 
         return call
 
@@ -223,14 +184,18 @@ class Runner(Driver):
                 inbox.post(event, args)
         return None
 
-    def reload(self, task: Task, old: Env) -> None:
+    def reload(self, task: Task, old: Env) -> Outcome:
         """Lead the runs under way to the new code, once each has run its new declarations."""
         code = self.instance.env.code
-        moves = []
-        for run in list(self._state.runs):
-            successor = run.env.latest.carry_over(code)
-            self._within(Run(task, successor), self._initialise, None)
-            moves.append((run, successor))
+        moves = [(run, run.env.latest.carry_over(code)) for run in self._state.runs]
+        return self._declare_next(task, None, moves, 0)
+
+    def _declare_next(
+        self, task: Task, _: None, moves: list[tuple[Run, Env]], done: int
+    ) -> Outcome:
+        if done < len(moves):
+            declaring = self._within(Run(task, moves[done][1]), deferred(self._initialise))
+            return then(declaring, self._declare_next, moves, done + 1)
         for run, successor in moves:
             _retire(run.env, successor)
             tasks = run.schedule.find(Tasks) if run.schedule is not None else None
@@ -238,6 +203,42 @@ class Runner(Driver):
                 if job.env is not None:
                     _follow(task, job.env, successor)
         self._state.handlers.clear()
+        return None
+
+
+def _call_unseen(task: Task, env: Env, routine: Routine) -> Call:
+    """Call a function that does not count as a frame of the script's."""
+    task.room += 1
+    return Call(env, routine)
+
+
+def _initialised(task: Task, _: None) -> None:
+    run_of(task).initialising = False
+
+
+def _call_next(task: Task, _: Any, routine: Routine) -> Call:
+    return Call(run_of(task).env, routine)
+
+
+def _raise_unobserved(task: Task, result: Any) -> Any:
+    schedule = task.state.schedule
+    if schedule is not None and (tasks := schedule.find(Tasks)):
+        tasks.raise_unobserved()
+    return result
+
+
+def _end_run(task: Task, run: Run, outer: Run | None) -> None:
+    task.instance.state.runs.pop(run, None)
+    run.close()
+    task.state = outer
+    if outer is not None and outer.schedule is not None:
+        outer.schedule.arm()
+
+
+def _end_entry(task: Task, run: Run) -> None:
+    task.set_alarm(0, None)
+    if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
+        tasks.close()
 
 
 def _follow(task: Task, env: Env, leader: Env) -> None:
@@ -249,8 +250,8 @@ def _follow(task: Task, env: Env, leader: Env) -> None:
 
 def _retire(env: Env, successor: Env) -> None:
     # The first leads straight to the newest, so that a long run keeps no version in between.
-    env.latest.retire(successor)
-    env.retire(successor)
+    env.latest.successor = successor
+    env.successor = successor
 
 
 def _rank(procedure: Procedure, shape: Shape) -> tuple[bool, int]:
@@ -258,9 +259,19 @@ def _rank(procedure: Procedure, shape: Shape) -> tuple[bool, int]:
     return isinstance(match(parameters, shape), Mismatch), looseness(parameters, shape)
 
 
-def _enter(run: Run, call: tuple[Procedure, Sequence[Any]]) -> Any:
+def _enter(task: Task, _: None, procedure: Procedure, args: Sequence[Any]) -> Outcome:
     """Call the entry of a run. If it is Async, see it to its end."""
-    procedure, args = call
-    routine = routine_of(run.env, procedure.key, procedure.name)
-    result = invoke(run.task, run.env, routine, Shape(len(args)), args)
-    return result.owner.complete(result) if routine.info.is_async else result
+    env = run_of(task).env
+    routine = routine_of(env, procedure.key, procedure.name)
+    outcome = invoke(task, env, routine, Shape(len(args)), args)
+    return then(outcome, complete) if routine.info.is_async else outcome
+
+
+def _enter_plainly(task: Task, _: None, procedure: Procedure, args: Sequence[Any]) -> Outcome:
+    """Do the same more quickly, for one that is given a value for each parameter."""
+    env = run_of(task).env
+    if env.successor is not None:
+        return _enter(task, None, procedure, args)
+    routine = env.code.by_key[procedure.key]
+    places = zip(args, routine.places, strict=True)
+    return Call(env, routine, [Cell(arg) if place else arg for arg, place in places])

@@ -9,13 +9,14 @@ from tercet.languages.contract import Context, Driver, Language
 from tercet.languages.uo import library
 from tercet.languages.uo.dialect import MODERN, OLD, Dialect
 from tercet.languages.uo.driver import Runner
+from tercet.languages.uo.library.table import METHODS
 from tercet.languages.uo.lower import lower
 from tercet.languages.uo.resolve import resolve
 from tercet.languages.uo.resolve.names import SELECTORS
 from tercet.languages.uo.syntax import lexer
 from tercet.languages.uo.syntax.files import parse
 from tercet.languages.uo.syntax.lexer import CONTEXTUAL_KEYWORDS, KEYWORDS
-from tercet.languages.uo.values import marshal as crossing
+from tercet.languages.uo.values import marshal
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT
 from tercet.runtime.task import Task
@@ -25,6 +26,25 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+
+_FIELD_TYPES = ("Integer", "Boolean", "Double", "String", "Variant", "Part")
+_SPECIMEN = """
+Structure Part
+  Public n As Integer
+End Structure
+Structure Plain
+{fields}End Structure
+Class Thing
+{fields}  Public Function Work(a)
+    Return a
+  End Function
+End Class
+Sub Use(x)
+  Dim held As Thing = New Thing()
+  held = x
+  x.Work(x)
+{lines}End Sub
+"""
 
 
 class Basic(Language):
@@ -45,17 +65,25 @@ class Basic(Language):
         model = resolve(parse(context, self.dialect), context, self.dialect)
         return Module() if context.report.errors else lower(model, context, self.dialect)
 
+    def specimens(self) -> Iterator[str]:
+        fields = [f"  Public {name}Field As {name}\n" for name in _FIELD_TYPES]
+        lines = [f"  x.{name}Field = x.{name}Field\n" for name in _FIELD_TYPES]
+        for method in (each for table in METHODS.values() for each in table.values()):
+            calls = (", ".join("x" * len(form.parameters)) for form in method.forms)
+            lines += (f"  x.{method.name}({arguments})\n" for arguments in calls)
+        yield _SPECIMEN.format(fields="".join(fields), lines="".join(lines))
+
     def driver(self, instance: Instance) -> Driver:
         return Runner(instance)
 
     def to_host(self, task: Task, value: Any) -> Any:
-        return crossing.to_host(task, value)
+        return marshal.to_host(task, value)
 
     def from_host(self, task: Task, value: Any) -> Any:
-        return crossing.from_host(task, value)
+        return marshal.from_host(task, value)
 
     def text(self, task: Task, value: Any) -> str:
-        return crossing.printed(task, value)
+        return marshal.printed(task, value)
 
     def library(self) -> Iterator[Symbol]:
         yield from library.symbols()

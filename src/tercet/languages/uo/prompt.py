@@ -25,6 +25,7 @@ from tercet.languages.uo.syntax.tree import Body, Item, Statement
 from tercet.languages.uo.values.run import Run
 from tercet.runtime.code import Env
 from tercet.runtime.primitive import AnyPrimitive
+from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 from tercet.source.diagnostics import Report
 from tercet.source.scanner import Token
@@ -120,14 +121,14 @@ class BasicPrompt(Prompt):
             return BodyResolver(session, stores, procedure)
         return _EntryResolver(session, stores, procedure, self.show)
 
-    def accept(self, task: Task, driver: Driver, old: Env) -> None:
+    def accept(self, driver: Driver, task: Task, old: Env) -> None:
         self._declared = self._compiled
 
-    def run(self, task: Task, driver: Driver) -> None:
+    def run(self, task: Task, driver: Driver) -> Outcome:
         assert isinstance(driver, Runner)
         env = driver.instance.env
         self._run = self._run or Run(task, env)
-        driver.go_on(task, self._run, [env.code.by_key[key] for key in self._steps])
+        return driver.go_on(task, self._run, [env.code.by_key[key] for key in self._steps])
 
 
 def _key(item: Item) -> tuple[str, int | None]:

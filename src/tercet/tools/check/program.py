@@ -29,7 +29,7 @@ class Setup(NamedTuple):
 
     @classmethod
     def of(cls, language: Language, api: Api | None, *, embedded: bool = False) -> "Setup":
-        host, classes, _ = bind(api or Api(), language)
+        host, classes, *_ = bind(api or Api(), language)
         members = tuple(member for each in classes.values() for member in each.members())
         return cls(language, host, members, embedded)
 

@@ -1,15 +1,17 @@
 """A script that is written one entry at a time, as at a prompt."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from tercet.embed import calling
-from tercet.embed.jobs import Job
 from tercet.languages import language_named
 from tercet.languages.prompting import Unfinished
 from tercet.loading import compiling
 from tercet.loading.folders import NoFolder
-from tercet.runtime.code import Code
+from tercet.runtime.code import Code, Env
+from tercet.runtime.requests import Outcome, ignoring, then
+from tercet.scheduler import calling
+from tercet.scheduler.fiber import Fiber
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.symbols import Symbol
 from tercet.source.text import Source
@@ -35,7 +37,7 @@ class Session:
         self.number = 1
         """That of the next entry."""
         self._engine = engine
-        self._resident = self.script._resident
+        self._instance = self.script._instance
         self._host = engine._host(self.language)
         self._reader = compiling.folder_reader(engine.files or NoFolder())
         self._prompt = self.language.prompt()
@@ -46,7 +48,7 @@ class Session:
     @property
     def ended(self) -> bool:
         """Whether the script has ended itself."""
-        return self._resident.exited
+        return self._instance.exited
 
     def symbols(self) -> Iterator[Symbol]:
         """Yield what the entries have declared, and then the host's names and the library's."""
@@ -76,7 +78,7 @@ class Session:
 
     def run(self, entry: Entry) -> None:
         """Run the entry compiled last, or raise `RunError`. What it did before an error stays."""
-        calling.complete(self._resident, self._run, entry)
+        calling.complete(self._instance, self._run, entry)
 
     def _compile(self, text: str, *, final: bool) -> compiling.Compilation:
         self._prompt.final = final
@@ -85,17 +87,20 @@ class Session:
             source, self._prompt, self._host, self._reader, symbols=True
         )
 
-    def _run(self, job: Job, entry: Entry) -> None:
-        resident = self._resident
-        with resident.replacing(entry.code) as old:
-            self._prompt.accept(job, resident.driver, old)
-        # Only another task can be in the middle of older code. Closures keep theirs, at full speed.
-        if len(resident.jobs) > 1:
-            resident.succeed(old)
+    def _run(self, fiber: Fiber, entry: Entry) -> Outcome:
+        instance = self._instance
+        accept = partial(self._prompt.accept, instance.driver)
+        return then(instance.replace_code(entry.code, accept), self._run_accepted, entry)
+
+    def _run_accepted(self, fiber: Fiber, old: Env, entry: Entry) -> Outcome:
+        instance = self._instance
+        # Only another task can be in the middle of older code. Closures keep theirs.
+        if len(instance.fibers) > 1:
+            instance.succeed(old)
         for symbol in entry.symbols:
             span, parent = symbol.span, symbol.parent
             local = parent is not None and parent.kind in ("function", "method")
             if span and span.text and not local and symbol.kind not in ("parameter", "label"):
                 owner = parent.name if parent else ""
                 self._symbols[self.language.fold(f"{owner}.{symbol.name}")] = symbol
-        self._prompt.run(job, resident.driver)
+        return ignoring(self._prompt.run(fiber, instance.driver))

@@ -96,5 +96,5 @@ def execute(world: World, line: str) -> None:
 
 @command("Terminate")
 def terminate(world: World, name: str) -> None:
-    """Stop every running sub of this name, or with `all` every sub. Others may run meanwhile."""
+    """Stop every running sub of this name, or with `all` every sub."""
     world.client.terminate(name)

@@ -237,7 +237,7 @@ def lower(task: Task, text: str) -> str:
 
 def _fast_case(change: Callable[[str], str]) -> fast.Body:
     def case(text: Node) -> Node:
-        fast.require(fast.is_ascii(text) & (fast.length(text) <= SMALL) & fast.solvent())
+        fast.require(fast.is_ascii(text) & (fast.length(text) <= SMALL) & fast.within_allowance())
         return fast.builtin(change, text, returns=STR)
 
     return case

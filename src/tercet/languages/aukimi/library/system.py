@@ -9,6 +9,7 @@ from tercet.runtime.code import Env
 from tercet.runtime.errors import Exit
 from tercet.runtime.kinds import NEVER
 from tercet.runtime.primitive import primitive
+from tercet.runtime.requests import Call, Continuation, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 
@@ -46,24 +47,30 @@ def end() -> None:
 
 
 @command("Sync()", "Swap", "YieldTask")
-def sync(task: Task) -> None:
+def sync(task: Task) -> Outcome:
     """Wait for the next frame. A function cannot wait: use it at the top level or in a task."""
-    task.instance.next_frame(task)
+    return task.instance.next_frame(task)
 
 
 @command("Sleep(milliseconds AS float)", "Wait")
-def sleep(task: Task, milliseconds: float) -> None:
+def sleep(task: Task, milliseconds: float) -> Outcome:
     """Wait this long, rounded up to whole frames. A function cannot wait."""
-    instance, clock = task.instance, task.instance.clock
-    deadline = clock.now() + milliseconds / 1000 - _SLACK
-    while (left := deadline - clock.now()) > 0:
+    return _sleep_until(task, None, task.instance.clock.now() + milliseconds / 1000 - _SLACK)
+
+
+def _sleep_until(task: Task, _: None, deadline: float) -> Outcome:
+    instance = task.instance
+    left, margin = deadline - instance.clock.now(), 1 / instance.clock.frame_rate
+    if left > 2 * margin:
         # Most of a long wait is slept through, which costs the engine nothing in each frame.
-        margin = 1 / clock.frame_rate
-        if left > 2 * margin:
-            instance.sleep(task, left - margin / 2)
-            if clock.now() >= deadline:
-                return
-        instance.next_frame(task)
+        return then(instance.sleep(task, left - margin / 2), _pass_frame, deadline)
+    return _pass_frame(task, None, deadline)
+
+
+def _pass_frame(task: Task, _: None, deadline: float) -> Outcome:
+    if task.instance.clock.now() < deadline:
+        return then(task.instance.next_frame(task), _sleep_until, deadline)
+    return None
 
 
 @command("Timer() AS float")
@@ -120,17 +127,17 @@ def start_task(task: Task, env: Env, key: str, *args: Any) -> float:
     """
     state: State = task.instance.state
     state.last_id += 1
-    number = state.last_id
+    state.tasks[state.last_id] = task.instance.spawn(task, _run_task, state.last_id, env, key, args)
+    return float(state.last_id)
 
-    def run(child: Task) -> None:
-        home = env.latest if key in env.latest.code.by_key else env
-        try:
-            child.call(home, home.code.by_key[key], *args)
-        finally:
-            state.tasks.pop(number, None)
 
-    state.tasks[number] = task.instance.spawn(run)
-    return float(number)
+def _run_task(task: Task, number: int, env: Env, key: str, args: tuple[Any, ...]) -> Outcome:
+    home = env.latest if key in env.latest.code.by_key else env
+    return Continuation(Call(home, home.code.by_key[key], args), (number,), cleanup=_forget_task)
+
+
+def _forget_task(task: Task, number: int) -> None:
+    task.instance.state.tasks.pop(number, None)
 
 
 @command("StopTask(id AS integer)")

@@ -218,6 +218,11 @@ def _worked(task: Task, work: int) -> int:
 def fast_default(kind: Type) -> Node:
     if not isinstance(kind, RecordType):
         return fast.constant(kind.initial)
+    if not any(isinstance(field.type, RecordType) for field in kind.fields.values()):
+        blank = kind.layout()
+        for field in kind.fields.values():
+            setattr(blank, field.slot, field.type.initial)
+        return fast.clone(fast.constant(blank))
     return fast.new(kind.layout, **{f.slot: fast_default(f.type) for f in kind.fields.values()})
 
 
@@ -286,6 +291,8 @@ def copy_plain(value: Node) -> Node:
 
 def fast_copy(record: Node, kind: RecordType) -> Callable[[], Node]:
     """Read a record that holds no array, and return the effect that makes its copy."""
+    if not kind.nested:
+        return lambda: fast.clone(record)
     parts: dict[str, Node | Callable[[], Node]] = {}
     for field in kind.fields.values():
         value = fast.field(record, field.slot)

@@ -60,16 +60,13 @@ class Calls(Assignments, ABC):
     ) -> Operand:
         builder = self.builder
         node = holder.function if holder else None
-        likely = self.unit.function(node) if node else None
         if node is not None and node.gets_args:
             cells = [builder.apply(basics.new_cell, value) for value in ins]
             lists = [builder.apply(basics.new_list, *part) for part in (cells, outs)]
-            return builder.call_value(callee, lists, calls.PACKED_SHAPE, calls.adapt_packed, likely)
+            return builder.call_value(callee, lists, calls.PACKED_SHAPE, calls.adapt_packed)
         if holder is not None and (only := holder.only_function):
             # That function cannot tell the defaults from arguments, and the call stays direct.
             ins += [ZERO] * (len(only.ins) - len(ins))
             outs += [builder.apply(basics.new_cell, ZERO) for _ in only.outs[len(outs) :]]
         shape = calls.shape_of(len(ins), len(outs))
-        if likely is not None and likely.shape != shape:
-            likely = None
-        return builder.call_value(callee, [*ins, *outs], shape, calls.adapt, likely)
+        return builder.call_value(callee, [*ins, *outs], shape, calls.adapt)

@@ -24,6 +24,7 @@ from tercet.runtime.fast import Node
 from tercet.runtime.host import HostFunction
 from tercet.runtime.kinds import INT, NEVER, NONE, OBJECT, VALUE, Kind
 from tercet.runtime.primitive import AnyPrimitive, primitive
+from tercet.runtime.requests import Call, Outcome
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell, Closure
 
@@ -36,20 +37,22 @@ def shape_of(ins: int, outs: int) -> int:
     return min(ins, _MANY) * (_MANY + 1) + min(outs, _MANY)
 
 
-def call(task: Task, env: Env, callee: Any, ins: Sequence[Any], outs: Sequence[Cell] = ()) -> Any:
+def call(
+    task: Task, env: Env, callee: Any, ins: Sequence[Any], outs: Sequence[Cell] = ()
+) -> Outcome:
     """Call any value with any number of arguments."""
     if isinstance(callee, Closure):
         routine = callee.routine
         wanted: Signature = routine.info
         if wanted.gets_args:
             task.allocate(OBJECT_BYTES * (2 + len(ins) + len(outs)))
-            return task.call(callee.env, routine, callee, list(map(Cell, ins)), list(outs))
+            return Call(callee.env, routine, (callee, list(map(Cell, ins)), list(outs)))
         if len(ins) != wanted.ins:
             ins = _fitted(ins, wanted.ins)
         if len(outs) != wanted.outs:
             task.allocate(OBJECT_BYTES * wanted.outs)
             outs = [*outs[: wanted.outs], *(Cell(0) for _ in range(wanted.outs - len(outs)))]
-        return task.call(callee.env, routine, callee, *ins, *outs)
+        return Call(callee.env, routine, (callee, *ins, *outs))
     if type(callee) is Builtin:
         if callee.count is not None:
             ins = _fitted(ins, callee.count)
@@ -87,7 +90,7 @@ def wrong_count(function: HostFunction, count: int) -> str:
     return f"`{function.symbol.name}` takes {wanted} {noun}, not {count}"
 
 
-def _call_host(task: Task, env: Env, function: HostFunction, ins: Sequence[Any]) -> Any:
+def _call_host(task: Task, env: Env, function: HostFunction, ins: Sequence[Any]) -> Outcome:
     if not function.accepts(len(ins)):
         raise Fault(wrong_count(function, len(ins)), f"Call it as `{function.symbol.signature}`")
     parameters = list(function.parameters)
@@ -110,7 +113,7 @@ def _result(callee: Kind, *args: Kind) -> Kind:
 
 
 @primitive("sc.call", returns=_result, steps=8)
-def adapt(task: Task, env: Env, callee: Any, *args: Any) -> Any:
+def adapt(task: Task, env: Env, callee: Any, *args: Any) -> Outcome:
     """Call with `args`, of which the cells at the end are the out list."""
     ins = len(args)
     while ins and type(args[ins - 1]) is Cell:
@@ -119,7 +122,7 @@ def adapt(task: Task, env: Env, callee: Any, *args: Any) -> Any:
 
 
 @primitive("sc.call_packed", returns=_result, steps=8)
-def adapt_packed(task: Task, env: Env, callee: Any, ins: list[Cell], outs: list[Cell]) -> Any:
+def adapt_packed(task: Task, env: Env, callee: Any, ins: list[Cell], outs: list[Cell]) -> Outcome:
     return call(task, env, callee, [cell.value for cell in ins], outs)
 
 

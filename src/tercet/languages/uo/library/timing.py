@@ -12,35 +12,43 @@ from tercet.languages.uo.values.timers import ScriptTimer, Timers
 from tercet.languages.uo.values.waits import milliseconds
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import FLOAT, INT, NONE, OBJECT
+from tercet.runtime.requests import Outcome, then
 from tercet.runtime.task import OBJECT_BYTES, Task
 
 
-def _elapsed(task: Task) -> float:
-    run = run_of(task)
-    run.look()
-    return run.now() - task.instance.started
+def _whole_milliseconds(task: Task, _: None = None) -> int:
+    return saturated((run_of(task).now() - task.instance.started + TOLERANCE) * 1000)
+
+
+def _seconds(task: Task, _: None = None) -> float:
+    return float(round(run_of(task).now() - task.instance.started, 6))
 
 
 @builtin("Now() As Integer", returns=INT)
-def now(task: Task) -> int:
+def now(task: Task) -> Outcome:
     """The whole milliseconds since the script was loaded. It stops at 2147483647."""
-    return saturated((_elapsed(task) + TOLERANCE) * 1000)
+    nap = run_of(task).look()
+    return _whole_milliseconds(task) if nap is None else then(nap, _whole_milliseconds)
 
 
 @builtin("Timer() As Double", returns=FLOAT)
-def timer(task: Task) -> float:
+def timer(task: Task) -> Outcome:
     """The seconds since the script was loaded, to the microsecond."""
-    return float(round(_elapsed(task), 6))
+    nap = run_of(task).look()
+    return _seconds(task) if nap is None else then(nap, _seconds)
 
 
 @builtin("Wait(ms As Integer)", "Sleep(ms As Integer)", returns=NONE, steps=10)
-def wait(task: Task, duration: Any) -> None:
+def wait(task: Task, duration: Any) -> Outcome:
     """Let milliseconds pass. Timers, game events and Async tasks are served meanwhile."""
     run = run_of(task)
     seconds = max(integer(task, duration, "Wait"), 0) / 1000
-    if not seconds:
-        run.look()
-    run.wait(seconds)
+    nap = None if seconds else run.look()
+    return run.wait(seconds) if nap is None else then(nap, _wait_no_time)
+
+
+def _wait_no_time(task: Task, _: None) -> Outcome:
+    return run_of(task).wait(0.0)
 
 
 builtin("UO.Wait(ms As Integer)", returns=NONE, steps=10, replaced_by="uo.wait")(

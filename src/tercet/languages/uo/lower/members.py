@@ -36,6 +36,7 @@ from tercet.runtime.fast import Node, Pattern
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import INT, NEVER, NONE, NUMBER, OBJECT, STR, VALUE, Kind
 from tercet.runtime.primitive import AnyPrimitive, Primitive, ResultRule, primitive
+from tercet.runtime.requests import Call, Outcome, ignoring
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
 from tercet.source.diagnostics import nearest
@@ -158,7 +159,7 @@ class Members:
     # Fields and properties
 
     def _getter(self, name: str, inside: str) -> AnyPrimitive:
-        def get(task: Task, env: Env, receiver: Any) -> Any:
+        def get(task: Task, env: Env, receiver: Any) -> Outcome:
             if isinstance(receiver, HostObject):
                 return receiver.get(task, name)
             member = self._member(receiver, name, inside)
@@ -168,15 +169,15 @@ class Members:
                 raise _not_a_value(member.name)
             if member.getter is None:
                 raise Fault(f"`{member.name}` is WriteOnly, so it cannot be read")
-            return task.call(env.latest, routine_of(env, member.getter, name), receiver)
+            return Call(env.latest, routine_of(env, member.getter, name), (receiver,))
 
-        declared = Primitive(f"uo.get[{name}]", get, returns=_on_object(VALUE))
+        declared = Primitive(f"uo.get[{name}]", get, returns=_on_object(VALUE), temporary=True)
         for cls, slot, _ in self._stored(name, inside):
             declared.case(cls)(lambda owner, slot=slot: fast.expect(fast.field(owner, slot), VALUE))
         return declared
 
     def _setter(self, name: str, inside: str, constructing: bool, quiet: bool) -> AnyPrimitive:
-        def put(task: Task, env: Env, receiver: Any, value: Any) -> Any:
+        def put(task: Task, env: Env, receiver: Any, value: Any) -> Outcome:
             if isinstance(receiver, HostObject):
                 return None if quiet else receiver.set(task, name, value)
             member = self._member(receiver, name, inside)
@@ -185,20 +186,25 @@ class Members:
             if isinstance(member, Field) and (constructing or not member.read_only):
                 return self._store(task, receiver, member, value)
             if isinstance(member, Property) and member.setter is not None:
-                task.call(env.latest, routine_of(env, member.setter, name), receiver, value)
-            elif not quiet:
+                setter = routine_of(env, member.setter, name)
+                return ignoring(Call(env.latest, setter, (receiver, value)))
+            if not quiet:
                 raise Fault(f"`{member.name}` is ReadOnly, so it cannot be assigned to")
             return None
 
         copies = any(issubclass(cls, Structure) for cls in self._holders.get(name.lower(), ()))
 
-        def put_in_place(task: Task, env: Env, receiver: Any, value: Any) -> None:
-            if put(task, env, receiver, value) is not None:
+        def put_in_place(task: Task, env: Env, receiver: Any, value: Any) -> Outcome:
+            outcome = put(task, env, receiver, value)
+            if isinstance(outcome, Structure):
                 raise Fault(f"`{name}` is no longer a field of this Structure, since a reload")
+            return outcome
 
         function: Callable[..., Any] = put if copies else put_in_place
         result = NONE | OBJECT if copies else NONE
-        declared = Primitive(f"uo.set[{name}]", function, returns=_on_object(result))
+        declared = Primitive(
+            f"uo.set[{name}]", function, returns=_on_object(result), temporary=True
+        )
         for cls, slot, field in self._stored(name, inside):
             small = issubclass(cls, ClassInstance) or len(cls.slots) <= MAX_INLINE_FIELDS
             if small and (constructing or not field.read_only):
@@ -256,7 +262,7 @@ class Members:
             elif type(receiver) not in forms:
                 self._routine(env, receiver, name, shape, inside)
 
-        declared = Primitive(f"uo.check[{name}]", check, returns=_on_object(NONE))
+        declared = Primitive(f"uo.check[{name}]", check, returns=_on_object(NONE), temporary=True)
         for cls in forms:
             declared.case(cls)(lambda receiver: None)
         return declared
@@ -265,7 +271,7 @@ class Members:
         forms = _forms(name, shape)
         folded = name.lower()
 
-        def call(task: Task, env: Env, receiver: Any, *args: Any) -> Any:
+        def call(task: Task, env: Env, receiver: Any, *args: Any) -> Outcome:
             if (found := forms.get(type(receiver))) is not None:
                 target = found[0].primitive
                 plain = [calls.by_value(args[source]) for source in found[1]]
@@ -285,7 +291,7 @@ class Members:
         result = VALUE
         if forms and not scripted and self._host is not None and folded not in self._host:
             result = reduce(or_, (form.primitive.result() for form, _ in forms.values()))
-        declared = Primitive(f"uo.method[{name}]", call, returns=_on_object(result))
+        declared = Primitive(f"uo.method[{name}]", call, returns=_on_object(result), temporary=True)
         for form, order in forms.values():
             if order == sorted(order):
                 for patterns, body in form.bodies:
@@ -319,8 +325,9 @@ def _storing(cls: type[Composite], slot: str, convert: Callable[[Node], Node]) -
         fast.set_field(owner, slot, convert(value))
 
     def in_copy(owner: Node, value: Node) -> Node:
-        kept = {other: fast.field(owner, other) for other in cls.slots if other != slot}
-        return fast.new(cls, **kept, **{slot: convert(value)})
+        converted, copy = convert(value), fast.clone(owner)
+        fast.set_field(copy, slot, converted)
+        return copy
 
     return in_place if issubclass(cls, ClassInstance) else in_copy
 

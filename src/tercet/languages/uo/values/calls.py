@@ -16,6 +16,7 @@ from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NEVER, NONE, OBJECT, VALUE
 from tercet.runtime.primitive import primitive
+from tercet.runtime.requests import Call, Outcome
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING, Cell
 
@@ -60,11 +61,11 @@ def bind(task: Task, routine: Routine, shape: Shape, args: Sequence[Any]) -> lis
 
 def invoke(
     task: Task, env: Env, routine: Routine, shape: Shape, args: Sequence[Any], *me: Any
-) -> Any:
+) -> Outcome:
     bound = bind(task, routine, shape, args)
     if routine.info.is_async:
         return start(task, env, routine, [*me, *bound])
-    return task.call(env.latest, routine, *me, *bound)
+    return Call(env.latest, routine, (*me, *bound))
 
 
 def _target(env: Env, callback: Any) -> Routine:
@@ -84,5 +85,5 @@ def check_call(env: Env, callback: Any, shape: Shape) -> None:
 
 
 @primitive("uo.call", returns=VALUE, steps=10)
-def call(task: Task, env: Env, callback: Any, shape: Shape, *args: Any) -> Any:
+def call(task: Task, env: Env, callback: Any, shape: Shape, *args: Any) -> Outcome:
     return invoke(task, env, _target(env, callback), shape, args)

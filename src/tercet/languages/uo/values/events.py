@@ -7,12 +7,13 @@ from typing import Any, ClassVar
 from tercet.languages.uo.values.calls import call
 from tercet.languages.uo.values.objects import describe
 from tercet.languages.uo.values.program import Parameter, Procedure, Shape
-from tercet.languages.uo.values.run import run_of
+from tercet.languages.uo.values.run import Run, run_of
 from tercet.languages.uo.values.schedule import Schedule
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NONE
 from tercet.runtime.primitive import primitive
+from tercet.runtime.requests import Continuation, Outcome, then
 from tercet.runtime.task import ELEMENT_BYTES, Task
 from tercet.runtime.values import Value
 
@@ -97,40 +98,53 @@ class Inbox(Value):
     def due(self) -> float | None:
         return self.next_pass if self.queues else math.inf if self.handlers else None
 
-    def serve(self) -> None:
+    def serve(self, task: Task) -> Outcome:
         self.next_pass = self.schedule.now() + _SECONDS_BETWEEN_PASSES
-        for event in list(self.queues):
-            try:
-                self._deliver(event)
-            except Fault:
-                self.drop(event)
-                raise
+        return self._serve_next(task, None, list(self.queues))
 
-    def _deliver(self, event: Event) -> None:
-        for _ in range(_MAX_PER_PASS):
-            queue = self.queues.get(event)
-            if queue is None:
-                return
-            if len(queue) > MAX_QUEUED:
-                raise Fault(
-                    f"More than {MAX_QUEUED} messages of `{event.name}` were waiting, "
-                    "so its handlers were removed",
-                    "Keep handlers short, and use `AddHandler` again after this error.",
-                )
-            args = queue.pop(0)
-            if not queue:
-                del self.queues[event]
-            _notify(self.schedule.task, self.schedule.interrupted(), self.handlers[event], args)
+    def _serve_next(self, task: Task, _: None, events: list[Event]) -> Outcome:
+        if not events:
+            return None
+        event = events.pop(0)
+        delivery = then(None, self._deliver, event, _MAX_PER_PASS)
+        return then(
+            Continuation(delivery, (event,), on_fault=self._failed), self._serve_next, events
+        )
+
+    def _failed(self, task: Task, fault: Fault, event: Event) -> None:
+        self.drop(event)
+        raise fault
+
+    def _deliver(self, task: Task, _: None, event: Event, most: int) -> Outcome:
+        queue = self.queues.get(event)
+        if queue is None or not most:
+            return None
+        if len(queue) > MAX_QUEUED:
+            raise Fault(
+                f"More than {MAX_QUEUED} messages of `{event.name}` were waiting, "
+                "so its handlers were removed",
+                "Keep handlers short, and use `AddHandler` again after this error.",
+            )
+        args = queue.pop(0)
+        if not queue:
+            del self.queues[event]
+        handlers = self.handlers[event][::-1]
+        notified = _notify(task, None, self.schedule.interrupted(), handlers, args)
+        return then(notified, self._deliver, event, most - 1)
 
     def close(self) -> None:
         self.handlers, self.queues = {}, {}
 
 
-def _notify(task: Task, env: Env, handlers: Sequence[Procedure], args: Sequence[Any]) -> None:
-    shape = Shape(len(args))
-    for handler in list(handlers):
-        task.charge(20)
-        call(task, env, handler, shape, *args)
+def _notify(
+    task: Task, _: Any, env: Env, handlers: list[Procedure], args: Sequence[Any]
+) -> Outcome:
+    """Call each of `handlers`, which it uses up from the end."""
+    if not handlers:
+        return None
+    task.charge(20)
+    called = call(task, env, handlers.pop(), Shape(len(args)), *args)
+    return then(called, _notify, env, handlers, args)
 
 
 def _subscriptions(task: Task, event: Event, handler: Any) -> dict[Event, list[Procedure]]:
@@ -173,7 +187,7 @@ def remove_handler(task: Task, event: Event, handler: Any) -> None:
 
 
 @primitive("uo.raise_event", returns=NONE)
-def raise_event(task: Task, env: Env, event: Event, *args: Any) -> None:
+def raise_event(task: Task, env: Env, event: Event, *args: Any) -> Outcome:
     """Call the handlers. The argument for each `ByRef` parameter is a `Cell`, which they share."""
     run = run_of(task)
     if run.raises >= MAX_NESTED_RAISES:
@@ -181,8 +195,11 @@ def raise_event(task: Task, env: Env, event: Event, *args: Any) -> None:
             f"Events are being raised more than {MAX_NESTED_RAISES} deep",
             f"Does a handler of `{event.name}` raise it again?",
         )
+    handlers = task.instance.state.handlers.get(event, [])[::-1]
     run.raises += 1
-    try:
-        _notify(task, env, task.instance.state.handlers.get(event, ()), args)
-    finally:
-        run.raises -= 1
+    notified = then(None, _notify, env, handlers, args)
+    return Continuation(notified, (run, run.raises - 1), cleanup=_restore_raises)
+
+
+def _restore_raises(task: Task, run: Run, raises: int) -> None:
+    run.raises = raises

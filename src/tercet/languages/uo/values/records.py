@@ -127,7 +127,9 @@ class Types:
                 return value
             raise Fault(f"Only {with_article(name)} can be stored here, not {describe(value)}")
 
-        declared = Primitive(f"uo.as[{name}]", convert, returns=lambda kind: kind & (OBJECT | NONE))
+        declared = Primitive(
+            f"uo.as[{name}]", convert, returns=lambda kind: kind & (OBJECT | NONE), temporary=True
+        )
         if name in self.classes:
             declared.case(self.classes[name])(lambda value: value)
         declared.case(NONE)(lambda value: None)
@@ -141,14 +143,16 @@ class Types:
             pay_for(task, cls)
             return build(cls, values)
 
-        declared = Primitive(f"uo.new[{name}]", allocate, returns=OBJECT)
+        declared = Primitive(f"uo.new[{name}]", allocate, returns=OBJECT, temporary=True)
         if len(values) <= MAX_INLINE_FIELDS:
-            declared.case()(lambda: fast.new(cls, **dict(zip(cls.slots, values, strict=True))))
+            declared.case()(lambda: fast.clone(fast.constant(build(cls, values))))
         return declared
 
     def _tester(self, name: str) -> AnyPrimitive:
         cls = self.classes[name]
-        declared = Primitive(f"uo.is[{name}]", lambda value: type(value) is cls, returns=_if_object)
+        declared = Primitive(
+            f"uo.is[{name}]", lambda value: type(value) is cls, returns=_if_object, temporary=True
+        )
         declared.case(ANY)(lambda value: fast.matches(value, cls))
         return declared
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from tercet.languages.uo.values.schedule import Schedule
 from tercet.runtime.code import Env
+from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell, Value
 
@@ -74,22 +75,22 @@ class Run(Value):
     def now(self) -> float:
         return self.task.instance.clock.now() if self.schedule is None else self.schedule.now()
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float) -> Outcome:
         """Let time pass, serving timers, game events and Async tasks meanwhile."""
         if seconds:
             self.looks = 0
         if self.schedule is None:
-            self.task.instance.sleep(self.task, seconds)
-        else:
-            self.schedule.wait(seconds)
+            return self.task.instance.sleep(self.task, seconds)
+        return self.schedule.wait(seconds)
 
-    def look(self) -> None:
-        """Note that the script has asked something which only time can change."""
+    def look(self) -> Outcome:
+        """Note that the script has asked what only time can change. Return a nap, or `None`."""
         self.looks += 1
         instance = self.task.instance
         if self.looks >= _LOOKS_PER_NAP and instance.clock.virtual:
             self.looks = 0
-            instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.clock.now())
+            return instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.clock.now())
+        return None
 
     def close(self) -> None:
         if self.tie is not None:

@@ -5,10 +5,10 @@ interrupt a script depends on neither the back end nor the size of a slice.
 """
 
 import math
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar
 
 from tercet.runtime.code import Env
+from tercet.runtime.requests import Continuation, Outcome, deferred, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 
@@ -32,7 +32,7 @@ class Service(Protocol):
     def due(self) -> float | None:
         """Return when there is next something to do: infinity if unknown, `None` if never."""
 
-    def serve(self) -> None: ...
+    def serve(self, task: Task) -> Outcome: ...
 
     def close(self) -> None: ...
 
@@ -85,45 +85,49 @@ class Schedule(Value):
         needed = any(service.due() is not None for service in self.services)
         self.task.set_alarm(STEPS_PER_CHECKPOINT, self._ring if needed else None)
 
-    def _ring(self) -> None:
+    def _ring(self, task: Task, _: None) -> Outcome:
         # Sleeping here would count as a wait, and free an endless loop from the time limit.
         if self.task.instance.clock.virtual and self._next_due() < math.inf:
             self.ahead = self.now() + VIRTUAL_SECONDS_PER_CHECKPOINT
-        self.serve()
+        return self.serve(task)
 
-    def _idle(self) -> Iterator[tuple[Service, float]]:
-        for service in self.services:
-            if service not in self.busy and (due := service.due()) is not None:
-                yield service, due
+    def _due(self, service: Service) -> float:
+        due = None if service in self.busy else service.due()
+        return math.inf if due is None else due
 
     def _next_due(self) -> float:
-        return min((due for _, due in self._idle()), default=math.inf)
+        return min(map(self._due, self.services), default=math.inf)
 
-    def serve(self) -> None:
+    def serve(self, task: Task, _: None = None) -> Outcome:
         self.arm()
-        for service, due in self._idle():
-            if due <= self.now() + TOLERANCE:
+        return self._serve_each(task, None, self.services)
+
+    def _serve_each(self, task: Task, _: None, services: list[Service]) -> Outcome:
+        for done, service in enumerate(services, 1):
+            if self._due(service) <= self.now() + TOLERANCE:
                 self.busy.append(service)
-                try:
-                    service.serve()
-                finally:
-                    self.busy.remove(service)
-                    self.arm()
+                serving = Continuation(deferred(service.serve), (service,), cleanup=self._served)
+                return then(serving, self._serve_each, services[done:])
+        return None
 
-    def sleep(self, deadline: float) -> None:
-        """Sleep until `deadline` or the next work, whichever is first."""
-        instance = self.task.instance
+    def _served(self, task: Task, service: Service) -> None:
+        self.busy = [other for other in self.busy if other is not service]
+        self.arm()
+
+    def sleep(self, task: Task, deadline: float) -> Outcome:
+        """Sleep until `deadline` or the next work, whichever is first, and then serve."""
         until = max(min(deadline, self._next_due()), self.now())
-        instance.sleep(self.task, max(until - instance.clock.now(), 0.0))
+        seconds = max(until - task.instance.clock.now(), 0.0)
+        return then(task.instance.sleep(task, seconds), self.serve)
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float) -> Outcome:
         deadline = self.now() + seconds
-        self.serve()
-        while True:
-            self.sleep(deadline)
-            self.serve()
-            if self.now() + TOLERANCE >= deadline:
-                return
+        return then(self.serve(self.task), self._wait_until, deadline, True)
+
+    def _wait_until(self, task: Task, _: None, deadline: float, first: bool) -> Outcome:
+        if not first and self.now() + TOLERANCE >= deadline:
+            return None
+        return then(self.sleep(task, deadline), self._wait_until, deadline, False)
 
     def close(self) -> None:
         self.task.set_alarm(0, None)

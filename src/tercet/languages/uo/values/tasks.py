@@ -5,29 +5,42 @@ import math
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
+from tercet.errors import Frame
 from tercet.languages.uo.values.objects import Object, describe
 from tercet.languages.uo.values.program import Procedure, routine_of
 from tercet.languages.uo.values.run import fork, run_of
 from tercet.languages.uo.values.schedule import TOLERANCE, Schedule
 from tercet.runtime.code import Env, Routine
-from tercet.runtime.errors import Fault, Frame
+from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NEVER, OBJECT, VALUE
 from tercet.runtime.primitive import primitive
-from tercet.runtime.task import OBJECT_BYTES, Coroutine, Task
+from tercet.runtime.requests import (
+    Attach,
+    Call,
+    Continuation,
+    Detach,
+    Outcome,
+    Request,
+    Resumable,
+    deferred,
+    ignoring,
+    then,
+)
+from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import Value
 
 MAX_TASKS = 1024
 _MAX_PER_CHECKPOINT = 64
-# What a waiting greenlet takes.
-_COROUTINE_BYTES = 8192
+_COROUTINE_BYTES = 1024
 
 
 class ScriptTask(Object):
     __slots__ = (
         "awaited",
-        "coroutine",
+        "base",
         "env",
         "failure",
+        "frames",
         "owner",
         "room",
         "status",
@@ -43,7 +56,10 @@ class ScriptTask(Object):
         self.failure: tuple[str, str, tuple[Frame, ...], BaseException | None] | None = None
         self.waiters: list[ScriptTask] = []
         self.awaited: ScriptTask | None = None
-        self.coroutine: Coroutine | None = None
+        self.base: Continuation | None = None
+        """While it runs, the entry of the task's frames that its own lie on."""
+        self.frames: list[Resumable] = []
+        """While it awaits, its own."""
         self.env: Env | None = None
         self.room = 0
         """How many calls could nest where it was started. Its frames go on counting from that."""
@@ -104,25 +120,29 @@ class Tasks(Value):
             self.schedule.changed()
         return job
 
-    def advance(self, job: ScriptTask) -> None:
-        """Run `job` until it awaits something unfinished, or ends."""
-        schedule, coroutine = self.schedule, job.coroutine
-        assert coroutine is not None
-        outer, regained = schedule.current, self.regained
+    def advance(self, job: ScriptTask, request: Request) -> Outcome:
+        """Run `job`, by way of `request`, until it awaits something unfinished, or ends."""
+        schedule = self.schedule
+        state = (job, schedule.current, self.regained)
         schedule.current = job
         self.regained += schedule.task.room - job.room
-        try:
-            coroutine.resume()
-        except Fault as error:
-            job.failure = error.message, error.hint, tuple(error.frames), error.__cause__
-        finally:
-            schedule.current, self.regained = outer, regained
-        if coroutine.done:
-            job.value = coroutine.result
+        job.base = Continuation(request, state, self._returned, self._failed, self._leave)
+        return job.base
+
+    def _leave(self, task: Task, job: ScriptTask, outer: ScriptTask | None, regained: int) -> None:
+        self.schedule.current, self.regained, job.base = outer, regained, None
+
+    def _returned(self, task: Task, value: Any, job: ScriptTask, *_: Any) -> None:
+        if not job.frames:
+            job.value = value
             self._finish(job)
 
+    def _failed(self, task: Task, error: Fault, job: ScriptTask, *_: Any) -> None:
+        job.failure = error.message, error.hint, tuple(error.frames), error.__cause__
+        self._finish(job)
+
     def _finish(self, job: ScriptTask) -> None:
-        job.coroutine = job.env = None
+        job.env = None
         if job.failure is None:
             job.status = "done"
             del self.live[job]
@@ -136,23 +156,19 @@ class Tasks(Value):
     def due(self) -> float | None:
         return -math.inf if self.ready else self.delays[0][0] if self.delays else None
 
-    def serve(self) -> None:
-        task, now = self.schedule.task, self.schedule.now() + TOLERANCE
+    def serve(self, task: Task) -> Outcome:
+        now = self.schedule.now() + TOLERANCE
         while self.delays and self.delays[0][0] <= now:
             task.charge(20)
             self._finish(heapq.heappop(self.delays)[2])
-        for _ in range(_MAX_PER_CHECKPOINT):
-            if not self.ready:
-                break
-            task.charge(50)
-            self.advance(self.ready.pop(0))
+        return self._advance_ready(task, None, _MAX_PER_CHECKPOINT)
 
-    def complete(self, job: ScriptTask) -> Any:
-        """Serve the run until `job`, its entry, has ended."""
-        while job.status == "pending":
-            self.schedule.sleep(math.inf)
-            self.schedule.serve()
-        return job.result()
+    def _advance_ready(self, task: Task, _: None, most: int) -> Outcome:
+        if not self.ready or not most:
+            return None
+        task.charge(50)
+        job = self.ready.pop(0)
+        return then(self.advance(job, Attach(job.frames)), self._advance_ready, most - 1)
 
     def raise_unobserved(self) -> None:
         for job in self.live:
@@ -160,13 +176,11 @@ class Tasks(Value):
                 job.result()
 
     def close(self) -> None:
-        for job in reversed(list(self.live)):
+        for job in self.live:
             if job.status == "pending":
                 job.status = "cancelled"
-                if job.coroutine is not None:
-                    job.coroutine.cancel()
-                job.coroutine = job.env = job.awaited = None
-                job.waiters = []
+                job.env = job.awaited = None
+                job.frames, job.waiters = [], []
         self.live, self.delays, self.ready = {}, [], []
 
 
@@ -180,32 +194,36 @@ def tasks_of(task: Task) -> Tasks:
     return run.scheduled().service(Tasks)
 
 
-def start(task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> ScriptTask:
+def start(task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Outcome:
     tasks = tasks_of(task)
     task.allocate(_COROUTINE_BYTES)
     own = fork(task, env)
     job = tasks.make()
     # Or else a chain of tasks, each started by the last after an `Await`, would run out of frames.
-    room, regained = task.room, tasks.regained
-    job.room = task.room = room + regained
-    tasks.regained = 0
-    try:
-        job.env = own
-        job.coroutine = Coroutine(task, lambda: task.call(own, routine, *args))
-        tasks.advance(job)
-    finally:
-        task.room, tasks.regained = room, regained
-    return job
+    job.env, job.room = own, task.room + tasks.regained
+    return ignoring(tasks.advance(job, deferred(_begin, job.room, own, routine, args)), job)
+
+
+def _begin(task: Task, room: int, env: Env, routine: Routine, args: Sequence[Any]) -> Call:
+    task.room = room
+    return Call(env, routine, args)
+
+
+def complete(task: Task, job: ScriptTask) -> Outcome:
+    """Serve the run until `job`, its entry, has ended."""
+    if job.status != "pending":
+        return job.result()
+    return then(ignoring(job.owner.schedule.sleep(task, math.inf), job), complete)
 
 
 @primitive("uo.start_task", returns=OBJECT, steps=50)
-def start_task(task: Task, env: Env, procedure: Procedure, *args: Any) -> ScriptTask:
+def start_task(task: Task, env: Env, procedure: Procedure, *args: Any) -> Outcome:
     routine = routine_of(env, procedure.key, procedure.name)
     return start(task, env, routine, args)
 
 
 @primitive("uo.await", returns=lambda job: VALUE if job & OBJECT else NEVER, steps=10)
-def await_task(task: Task, job: Any) -> Any:
+def await_task(task: Task, job: Any) -> Outcome:
     if type(job) is not ScriptTask:
         raise Fault(
             f"`Await` needs a task, not {describe(job)}",
@@ -217,7 +235,7 @@ def await_task(task: Task, job: Any) -> Any:
     if job.status == "pending":
         me = schedule.current
         assert me is not None
-        assert me.coroutine is not None
+        assert me.base is not None
         link: ScriptTask | None = job
         while link is not None:
             if link is me:
@@ -226,6 +244,10 @@ def await_task(task: Task, job: Any) -> Any:
             link = link.awaited
         me.awaited = job
         job.waiters.append(me)
-        me.coroutine.suspend()
-        me.awaited = None
+        return then(Detach(me.base, me.frames), _awaited, me, job)
+    return job.result()
+
+
+def _awaited(task: Task, _: None, me: ScriptTask, job: ScriptTask) -> Any:
+    me.awaited = None
     return job.result()

@@ -7,6 +7,8 @@ from tercet.languages.uo.values.program import Procedure, Shape
 from tercet.languages.uo.values.resources import Resource
 from tercet.languages.uo.values.schedule import TOLERANCE, Schedule
 from tercet.runtime.errors import Fault
+from tercet.runtime.requests import Continuation, Outcome, deferred, then
+from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 
 MAX_TIMERS = 1024
@@ -29,35 +31,41 @@ class Timers(Value):
     def due(self) -> float | None:
         return self.soonest
 
-    def serve(self) -> None:
-        schedule = self.schedule
-        now = schedule.now() + TOLERANCE
-        schedule.task.charge(len(self.timers))
+    def serve(self, task: Task) -> Outcome:
+        now = self.schedule.now() + TOLERANCE
+        task.charge(len(self.timers))
         ready = [(timer, timer.deadline) for timer in self.timers if timer.running_by(now)]
         ready.sort(key=lambda pair: round(pair[1], 6))
-        try:
-            for timer, deadline in ready[:_MAX_PER_CHECKPOINT]:
-                # An earlier handler may have stopped it, or started it afresh.
-                if timer.enabled and timer.deadline == deadline:
-                    self._fire(timer)
-        finally:
-            self.soonest = min((t.deadline for t in self.timers if t.enabled), default=None)
+        firing = then(None, self._fire_next, ready[:_MAX_PER_CHECKPOINT])
+        return Continuation(firing, (), cleanup=self._find_soonest)
 
-    def _fire(self, timer: "ScriptTimer") -> None:
-        schedule, starts = self.schedule, timer.starts
-        timer.enabled = timer.repeating
-        try:
-            schedule.task.charge(50)
-            call(schedule.task, schedule.interrupted(), timer.handler, Shape(0))
-        except Fault:
-            timer.enabled = False
-            raise
+    def _fire_next(self, task: Task, _: None, ready: list[tuple["ScriptTimer", float]]) -> Outcome:
+        while ready:
+            timer, deadline = ready.pop(0)
+            # An earlier handler may have stopped it, or started it afresh.
+            if timer.enabled and timer.deadline == deadline:
+                timer.enabled, state = timer.repeating, (timer, timer.starts)
+                task.charge(50)
+                handler = deferred(call, self.schedule.interrupted(), timer.handler, Shape(0))
+                fired = Continuation(handler, state, self._fired, _failed)
+                return then(fired, self._fire_next, ready)
+        return None
+
+    def _fired(self, task: Task, _: object, timer: "ScriptTimer", starts: int) -> None:
         if timer.enabled and timer.starts == starts:
-            timer.deadline = schedule.now() + timer.interval / 1000
+            timer.deadline = self.schedule.now() + timer.interval / 1000
+
+    def _find_soonest(self, task: Task) -> None:
+        self.soonest = min((t.deadline for t in self.timers if t.enabled), default=None)
 
     def close(self) -> None:
         for timer in list(self.timers):
             timer.release()
+
+
+def _failed(task: Task, fault: Fault, timer: "ScriptTimer", starts: int) -> None:
+    timer.enabled = False
+    raise fault
 
 
 class ScriptTimer(Resource):

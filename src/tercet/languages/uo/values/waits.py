@@ -1,5 +1,6 @@
 """`Wait Until`, and the rule for a number of milliseconds."""
 
+import math
 from typing import Any
 
 from tercet.languages.uo.values.objects import describe
@@ -8,6 +9,7 @@ from tercet.languages.uo.values.schedule import TOLERANCE
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import INT, NEVER, NONE, OBJECT
 from tercet.runtime.primitive import primitive
+from tercet.runtime.requests import Outcome, then
 from tercet.runtime.task import Task
 
 _SECONDS_BETWEEN_TESTS = 0.01
@@ -30,17 +32,20 @@ def until_start(task: Task, limit: Any) -> tuple[float, int]:
 
 
 @primitive("uo.until_pause", returns=NONE, steps=10)
-def until_pause(task: Task, limit: tuple[float, int]) -> None:
+def until_pause(task: Task, limit: tuple[float, int]) -> Outcome:
     """Pass the time between two tests of the condition, or fail if there is none left."""
     run = run_of(task)
     deadline, allowed = limit
     left = deadline - run.now()
     if left > TOLERANCE:
-        run.wait(min(left, _SECONDS_BETWEEN_TESTS))
-        if run.now() < deadline + _PAUSE_SECONDS:
-            return
-    elif run.schedule is not None:
-        run.schedule.serve()
+        pause = run.wait(min(left, _SECONDS_BETWEEN_TESTS))
+        return then(pause, _time_out, allowed, deadline + _PAUSE_SECONDS)
+    return then(run.schedule and run.schedule.serve(task), _time_out, allowed, -math.inf)
+
+
+def _time_out(task: Task, _: None, allowed: int, deadline: float) -> None:
+    if run_of(task).now() < deadline:
+        return
     raise Fault(
         f"`Wait Until` timed out after {allowed} ms", "Put it in a `Try` to go on after a timeout."
     )

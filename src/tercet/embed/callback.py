@@ -1,0 +1,32 @@
+"""A script's function in the host's hands."""
+
+from typing import Any, cast
+
+from tercet.embed.script import Script
+from tercet.embed.task import Task
+from tercet.interop.callbacks import Lent
+from tercet.interop.invoking import invoke
+from tercet.scheduler import calling
+
+
+class Callback(Lent):
+    """What a parameter annotated `Callable` receives. It is good until its script is closed."""
+
+    __slots__ = ()
+
+    @property
+    def script(self) -> Script:
+        return cast(Script, self._script)
+
+    def __call__(self, *args: Any) -> Any:
+        """Call it to its end, as `Script.call` does."""
+        return calling.complete(self._instance, invoke, self._invoker, args, self._result)
+
+    def start(self, *args: Any) -> Task:
+        """Queue it, as `Script.start` does."""
+        instance = self._instance
+        work = (calling.start, instance, invoke, self._invoker, args, self._result)
+        return Task(self.script, instance.scheduler.enter(*work))
+
+    async def call_async(self, *args: Any) -> Any:
+        return await self.start(*args)

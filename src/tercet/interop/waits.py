@@ -1,0 +1,59 @@
+"""How a host function makes the task that called it wait."""
+
+from typing import Any, Generic, TypeVar
+
+from tercet.errors import UsageError
+from tercet.runtime.requests import Outcome, then
+from tercet.scheduler.clock import TICKS, to_ticks
+from tercet.scheduler.fiber import Fiber
+
+T = TypeVar("T")
+
+
+class Wait(Generic[T]):
+    """Return it from a host function, and the calling task waits for `seconds` or for `frames`.
+
+    The script then gets `default` as the function's result. No Python frame stays open meanwhile.
+    """
+
+    __slots__ = ("default", "frames", "seconds")
+
+    def __init__(
+        self, *, seconds: float | None = None, frames: int | None = None, default: Any = None
+    ) -> None:
+        if (seconds is None) == (frames is None):
+            raise UsageError("A `Wait` needs either seconds= or frames=")
+        if seconds is not None and (not isinstance(seconds, int | float) or seconds != seconds):
+            raise UsageError(f"`seconds` must be a number, not {seconds!r}")
+        if frames is not None and (type(frames) is not int or frames < 1):
+            raise UsageError(f"`frames` must be a whole number above 0, not {frames!r}")
+        self.seconds = seconds
+        self.frames = frames
+        self.default = default
+
+    def __repr__(self) -> str:
+        return (
+            f"Wait(seconds={self.seconds})"
+            if self.frames is None
+            else f"Wait(frames={self.frames})"
+        )
+
+
+def begin(fiber: Fiber, wait: Wait[Any]) -> Outcome:
+    if wait.seconds is None:
+        return _pass_frames(fiber, None, wait.frames or 0)
+    deadline = fiber.instance.scheduler.clock.ticks() + to_ticks(wait.seconds)
+    return then(fiber.instance.driver.wait(fiber, wait.seconds), _sleep_on, deadline)
+
+
+def _sleep_on(fiber: Fiber, _: None, deadline: int) -> Outcome:
+    """A language's own wait may end early, as when an event comes."""
+    left = deadline - fiber.instance.scheduler.clock.ticks()
+    if left <= 0:
+        return None
+    return then(fiber.instance.driver.wait(fiber, left / TICKS), _sleep_on, deadline)
+
+
+def _pass_frames(fiber: Fiber, _: None, count: int) -> Outcome:
+    waiting = fiber.instance.next_frame(fiber)
+    return waiting if count == 1 else then(waiting, _pass_frames, count - 1)

@@ -1,0 +1,1 @@
+"""Writes LLVM text. The native loop and the optimiser share all of this."""

@@ -1,0 +1,131 @@
+"""Calls from machine code to Python, and to the native loop."""
+
+from tercet.machine.codegen import layout, linking
+from tercet.machine.codegen.abi import (
+    ERROR,
+    EXIT,
+    OWNED,
+    PAYLOAD,
+    REFERENCE_TAG,
+    REQUEST,
+    RESULT,
+    SLOT_BYTES,
+    Callee,
+    Flags,
+    Stack,
+)
+from tercet.machine.codegen.heap import COUNTED, Heap, integer
+from tercet.machine.codegen.support.writer import Routines, counting
+from tercet.runtime.kinds import ANY
+from tercet.runtime.requests import Request
+from tercet.runtime.task import Task
+
+LOOP_CONVENTION = "preserve_nonecc"
+"""Handlers keep their arguments in registers that C functions preserve, and save none."""
+
+
+def write(routines: Routines) -> None:
+    _write_meter(routines)
+    _write_call(routines)
+
+    # Run the native loop from `pc` until a handler returns, and give the status.
+    with routines.define("interpret", "%pc", "%fp", "%stack", "%fuel", "%room") as out:
+        handler = out.load("%pc", 0, "", "ptr")
+        args = "i64 %pc, i64 %fp, i64 %stack, i64 %fuel, i64 %room"
+        out.end(f"ret i64 {out.let(f'call {LOOP_CONVENTION} i64 {handler}({args})')}")
+
+
+def task_int(out: Heap, task: str, name: str) -> str:
+    return out.int_value(out.slot(task, Task, name))
+
+
+def _set_task_int(out: Heap, task: str, name: str, value: str) -> None:
+    out.support("set_int", out.op("add", task, layout.slot_offset(Task, name)), value, gives="void")
+
+
+def _write_meter(routines: Routines) -> None:
+    # Hand the fuel, the room and the count of bytes to the task, where Python code expects them.
+    with routines.define("settle", "%stack", "%fuel", "%room", gives="void") as out:
+        task = out.load("%stack", Stack.TASK, "stack")
+        _set_task_int(out, task, "fuel", "%fuel")
+        _set_task_int(out, task, "room", "%room")
+        allocated = out.load("%stack", Stack.ALLOCATED, "stack")
+        with out.when(out.compare("ne", allocated, 0)):
+            out.store(0, "%stack", Stack.ALLOCATED, "stack")
+            total = out.op("add", task_int(out, task, "allocated"), allocated)
+            _set_task_int(out, task, "allocated", total)
+
+    # If memory runs out here the old number stays, which only the meter could notice.
+    with routines.define("set_int", "%address", "%value", gives="void") as out:
+        failed = out.label()
+        out.replace("%address", integer("%value"), failed, lambda: None)
+        out.end("ret void")
+        out.place(failed)
+        out.c("PyErr_Clear", gives="void")
+
+
+def _write_call(routines: Routines) -> None:
+    # Call the Python function that `callee` describes. `argv` holds borrowed values, has spare
+    # words before it, and is overwritten. A result that can die is a new reference.
+    with routines.define(
+        "call", "%stack", "%fuel", "%room", "%callee", "%argv", gives=RESULT
+    ) as out:
+        failed, called = out.label(), out.label()
+        function, count, kind, flags = (out.load("%callee", at, "") for at in Callee)
+        fuel, result, boxed = out.local(first="%fuel"), out.local(first=0), out.local(first=0)
+
+        def flagged(flag: Flags) -> str:
+            return out.has_tag(flags, int(flag))
+
+        with counting(out, 0, count) as position:
+            value = out.op("add", "%argv", out.op("mul", position, SLOT_BYTES))
+            argument = out.support("box", out.load(value, 0, ""), out.load(value, PAYLOAD, ""))
+            out.require(out.compare("ne", argument, 0), called)
+            out.store(argument, "%argv", out.op("shl", position, 3), "")
+            out.set(boxed, out.op("add", position, 1))
+        task, env = (out.load("%stack", at, "stack") for at in (Stack.TASK, Stack.ENV))
+        start = out.local(first="%argv")
+        for flag, leading in ((Flags.ENV, env), (Flags.TASK, task)):
+            with out.when(flagged(flag)):
+                out.set(start, out.op("sub", out.get(start), layout.WORD))
+                out.store(leading, out.get(start), 0, "")
+        with out.when(flagged(Flags.METERED)):
+            out.support("settle", "%stack", "%fuel", "%room", gives="void")
+        total = out.op("add", count, out.op("lshr", out.op("sub", "%argv", out.get(start)), 3))
+        out.set(result, out.c("PyObject_Vectorcall", function, out.get(start), total, 0))
+        with out.when(flagged(Flags.METERED)):
+            out.set(fuel, task_int(out, task, "fuel"))
+        out.place(called)
+        with counting(out, 0, out.get(boxed)) as position:
+            out.decref(out.load("%argv", out.op("shl", position, 3), ""))
+        given = out.get(result)
+        out.require(out.compare("ne", given, 0), failed)
+
+        with out.when(out.both(flagged(Flags.TASK), _is_request(out, given)), likely=False):
+            out.fill(out.load("%stack", Stack.BASE, "stack"), 0, REFERENCE_TAG | OWNED, given)
+            out.store(REQUEST, "%stack", Stack.STATUS, "stack")
+            out.give(EXIT, 0, out.get(fuel))
+        tag, payload, _ = out.parts(out.support("unbox", given, gives=RESULT))
+        found = out.kind_of(out.unpacked(tag, payload, ANY))
+        with out.when(out.equal(out.op("and", found, kind), 0), likely=False):
+            culprits = out.let(f"ptrtoint ptr {out.local('[2 x i64]')} to i64")
+            out.store(function, culprits, 0, "")
+            out.store(given, culprits, layout.WORD, "")
+            out.c("PyObject_Vectorcall", out.keep(linking.unexpected_result), culprits, 2, 0)
+            out.decref(given)
+            out.jump(failed)
+        owned = out.both(out.has_tag(tag, REFERENCE_TAG), out.has_tag(kind, COUNTED))
+        with out.when(out.either(owned, flagged(Flags.BOXED))):
+            out.give(REFERENCE_TAG | OWNED, given, out.get(fuel))
+        out.decref(given)
+        out.give(tag, payload, out.get(fuel))
+
+        out.place(failed)
+        out.store(ERROR, "%stack", Stack.STATUS, "stack")
+        out.give(EXIT, 0, out.get(fuel))
+
+
+def _is_request(out: Heap, address: str) -> str:
+    cls, request = out.type_of(address), out.keep(Request)
+    base = out.load(cls, layout.TYPE_BASE, "fixed")
+    return out.either(out.equal(cls, request), out.equal(base, request))

@@ -1,0 +1,73 @@
+"""Gets a language's handlers into memory, from the cache or else by building them."""
+
+import ctypes
+from collections.abc import Callable, Generator, Iterable
+from typing import Any, NamedTuple
+
+from tercet.machine import cache, compiler, llvm
+from tercet.machine.cache import Part
+from tercet.machine.codegen import layout
+from tercet.machine.codegen.linking import resolve
+from tercet.machine.compiler import UnavailableError
+from tercet.machine.native import slots
+from tercet.runtime.primitive import AnyPrimitive
+
+_MAKERS = ("tercet.runtime", "tercet.machine")
+
+
+class NativeLoop(NamedTuple):
+    """The native loop for one language. It lives as long as the process."""
+
+    addresses: dict[str, int]
+    """Of the handlers by their keys, and of the routines of `codegen.support` by symbol."""
+    slots: type[slots.Slots]
+    stored: bool
+    """Whether the cache now holds it."""
+
+
+_core: list[NativeLoop] = []
+_owners: list[Any] = []
+
+
+def load(
+    package: str,
+    primitives: Callable[[], Iterable[AnyPrimitive]],
+) -> Generator[None, None, NativeLoop]:
+    """Do so for the language in `package`, on the compiler's thread."""
+    if reason := layout.obstacle():
+        raise UnavailableError(reason)
+
+    def obtain(
+        name: str,
+        packages: Iterable[str],
+        build: Callable[[Any], Generator[None, None, list[Part]]],
+    ) -> Generator[None, None, tuple[list[Part], bool]]:
+        path = cache.path_for(name, packages, llvm.version())
+        if (parts := cache.read(path)) is not None:
+            return parts, True
+        from tercet.machine.native import building
+
+        storable = cache.can_store(path)
+        if storable:
+            compiler.finish_before_exit()
+        parts = yield from build(building)
+        return parts, storable and cache.store(path, parts)
+
+    if not _core:
+        parts, stored = yield from obtain("core", _MAKERS, lambda module: module.build_core())
+        addresses = _link(parts, {})
+        _core.append(NativeLoop(addresses, slots.make_type(addresses), stored))
+    core, name = _core[0], package.rpartition(".")[2]
+    makers = (*_MAKERS, "tercet.interop", package)
+    parts, stored = yield from obtain(name, makers, lambda module: module.build_cases(primitives()))
+    return NativeLoop(_link(parts, core.addresses), core.slots, stored and core.stored)
+
+
+def _link(parts: list[Part], known: dict[str, int]) -> dict[str, int]:
+    addresses = dict(known)
+    for part in parts:
+        owner, table = llvm.load_object(part.code, {s: resolve(s, known) for s in part.needed})
+        _owners.append(owner)
+        entries = (ctypes.c_int64 * len(part.names)).from_address(table)
+        addresses.update(zip(part.names, entries, strict=True))
+    return addresses

@@ -1,0 +1,201 @@
+"""A script's calls in an array of native slots, and all that the native loop leaves to Python."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+from tercet.ir import ops
+from tercet.machine.codegen import layout
+from tercet.machine.codegen.abi import CALL, DONE, GUARD, PAYLOAD, POLL, SLOT_BYTES
+from tercet.machine.instructions import NOWHERE, Instruction, declared_result
+from tercet.machine.native.encoding import NativeBody
+from tercet.machine.native.slots import Slots
+from tercet.machine.stack import Activation, Stack, apply, request_for_call
+from tercet.runtime.code import Env
+from tercet.runtime.errors import Fault
+from tercet.runtime.kinds import kind_of
+from tercet.runtime.requests import RUN, Outcome, Request
+from tercet.runtime.task import OBJECT_BYTES, Task
+from tercet.runtime.values import Closure
+
+# Below the outermost frame lies one with a single slot, for results and requests.
+_FIRST_SLOT = 2 * SLOT_BYTES
+_SPARE_BYTES = 12 * SLOT_BYTES
+# Optimised code takes at most about eight times as much of the C stack. Each further entry to the
+# machine on the same stack gets half as much, so together they never take twice that.
+_WINDOW_BYTES = 8192
+
+
+class NativeCode(Protocol):
+    slots: type[Slots]
+    finish: int
+    """The instruction to which an outermost frame returns."""
+
+    def body(self, task: Task, index: int) -> NativeBody: ...
+
+    def body_at(self, address: int) -> NativeBody: ...
+
+    def poll(self, task: Task, stack: "NativeStack", body: NativeBody, index: int) -> Outcome:
+        """Poll at the topmost frame. Return `None` to go on, or else what the stack is to give."""
+
+    def watch(self, stack: "NativeStack", body: NativeBody) -> None:
+        """Take note of a call that `NativeBody.stop_at_entry` has stopped."""
+
+    def note_exit(self, stack: "NativeStack", body: NativeBody, index: int) -> None:
+        """Take note that optimised code has left the topmost frame at this instruction."""
+
+
+class NativeStack(Stack):
+    __slots__ = ("code", "slots")
+
+    def __init__(
+        self, code: NativeCode, env: Env, room: int, body: NativeBody, args: Sequence[Any]
+    ) -> None:
+        self.code = code
+        slots = self.slots = code.slots()
+        header = _FIRST_SLOT + body.frame_bytes
+        slots.reserve(header + _SPARE_BYTES)
+        slots.env, slots.room, slots.pc, slots.fp = env, room, body.entry, slots.base + header
+        slots.link(header, code.finish)
+        offset = _FIRST_SLOT
+        for arg in args:
+            slots.store(offset, arg)
+            offset += SLOT_BYTES
+
+    @classmethod
+    def rebuilt(
+        cls, task: Task, code: NativeCode, env: Env, room: int, activations: Sequence[Activation]
+    ) -> "NativeStack":
+        bodies = [code.body(task, each.body.routine.index) for each in activations]
+        stack = cls(code, env, room - len(bodies) + 1, bodies[0], ())
+        slots, offset, back = stack.slots, _FIRST_SLOT, code.finish
+        slots.reserve(offset + sum(body.frame_bytes + SLOT_BYTES for body in bodies) + _SPARE_BYTES)
+        for body, (_, index, values) in zip(bodies, activations, strict=True):
+            for value in values:
+                slots.store(offset, value)
+                offset += SLOT_BYTES
+            slots.link(offset, back)
+            slots.pc, slots.fp = body.address(index), slots.base + offset
+            offset, back = offset + SLOT_BYTES, body.address(index + 1)
+        return stack
+
+    def _frames(self) -> Iterator[tuple[NativeBody, int, int]]:
+        """Yield the body, the instruction and the frame pointer of each frame, topmost first."""
+        code, fp = self.code, self.slots.fp
+        body = code.body_at(self.slots.pc)
+        yield body, body.index_at(self.slots.pc), fp
+        while (back := layout.word_at(fp + PAYLOAD)) != code.finish:
+            fp -= body.frame_bytes + SLOT_BYTES
+            body = code.body_at(back)
+            yield body, body.index_at(back) - 1, fp
+
+    def _offset(self, body: NativeBody, slot: int = 0) -> int:
+        return self.slots.fp - self.slots.base - body.frame_bytes + slot * SLOT_BYTES
+
+    def read(self, body: NativeBody, operands: Sequence[int]) -> list[Any]:
+        """Return the values of slots of the topmost frame, or of constants."""
+        first, load, size = self._offset(body), self.slots.load, body.body.size
+        return [
+            load(first + at * SLOT_BYTES) if at < size else body.body.constants[at - size]
+            for at in operands
+        ]
+
+    def weigh(self, roots: list[Any]) -> int:
+        roots += gc.get_referents(self.slots)
+        return 3 * OBJECT_BYTES + self.slots.end - self.slots.base
+
+    def resume(self, task: Task, value: Any) -> Outcome:
+        slots = self.slots
+        body = self.code.body_at(slots.pc)
+        index = body.index_at(slots.pc)
+        instruction, first = body.body.instructions[index], self._offset(body)
+        op = instruction.op
+        # Machine code relies on what a primitive declares, also when a request gives its result.
+        if type(op) is ops.Apply and not kind_of(value) & declared_result(
+            op.primitive, len(op.args)
+        ):
+            raise SystemError(
+                f"{op.primitive} gave a {type(value).__name__}, which it does not declare"
+            )
+        for at in instruction.consumed:
+            slots.store(first + instruction.args[at] * SLOT_BYTES, None)
+        if instruction.target != NOWHERE:
+            slots.store(first + instruction.target * SLOT_BYTES, value)
+        slots.pc = body.address(index + 1)
+        return RUN
+
+    def throw(self, task: Task, error: BaseException) -> Outcome:
+        slots = self.slots
+        if slots.pc == self.code.finish:
+            raise error
+        for left, (body, index, fp) in enumerate(self._frames()):
+            error, handler = body.body.blame(task, error, index)
+            if handler != NOWHERE:
+                assert isinstance(error, Fault)
+                top, kept = slots.fp - slots.base, body.body.kept[handler]
+                slots.pc, slots.fp, slots.room = body.address(handler), fp, slots.room + left
+                header = fp - slots.base
+                for slot, offset in enumerate(range(self._offset(body), top, SLOT_BYTES)):
+                    if slot not in kept and offset != header:
+                        slots.store(offset, None)
+                task.frames.append(self)
+                return self.resume(task, task.caught(error))
+        raise error
+
+    def run(self, task: Task) -> Outcome:
+        slots, code = self.slots, self.code
+        slots.window = _WINDOW_BYTES >> task.instance.nesting(task)
+        while True:
+            outcome = slots.run(task)
+            if outcome is not slots:
+                if slots.status == DONE:
+                    del task.frames[-1]
+                return outcome
+            body = code.body_at(slots.pc)
+            index = body.index_at(slots.pc)
+            if slots.status == POLL:
+                if (outcome := code.poll(task, self, body, index)) is not None:
+                    return outcome
+                slots.pc = body.address(index + 1)
+            elif slots.status == GUARD:
+                code.note_exit(self, body, index)
+            elif (outcome := self._assist(task, body, body.body.instructions[index])) is not RUN:
+                return outcome
+
+    def _assist(self, task: Task, body: NativeBody, instruction: Instruction) -> Outcome:
+        """Help with an instruction at which the loop has stopped. Return `RUN`, or a request."""
+        op, env, values = instruction.op, self.slots.env, self.read(body, instruction.args)
+        if isinstance(op, ops.Reraise):
+            raise values[0]
+        if isinstance(op, ops.Charge):
+            self.code.watch(self, body)
+            return RUN
+        if self.slots.status != CALL:
+            if body.learn(instruction, values):
+                return RUN
+            outcome = apply(task, env, instruction, values)
+        elif isinstance(op, ops.Call) and env.successor is None:
+            return self._make_room(task, op.function.index)
+        elif (
+            isinstance(op, ops.CallValue)
+            and isinstance(values[0], Closure)
+            and values[0].env is env
+        ):
+            return self._make_room(task, values[0].routine.index)
+        else:
+            outcome = request_for_call(task, env, instruction, values)
+        return outcome if isinstance(outcome, Request) else self.resume(task, outcome)
+
+    def _make_room(self, task: Task, callee: int) -> Outcome:
+        slots = self.slots
+        if slots.room < 1:
+            raise task.instance.too_deep()
+        body = self.code.body(task, callee)
+        body.publish()
+        header = slots.fp + SLOT_BYTES + body.frame_bytes
+        if header > slots.end:
+            size = slots.end + SLOT_BYTES - slots.base
+            more = max(header - slots.end, size // 2) // SLOT_BYTES * SLOT_BYTES
+            task.allocate(more)
+            slots.reserve(size + more)
+        return RUN

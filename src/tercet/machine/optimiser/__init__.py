@@ -1,0 +1,1 @@
+"""Compiles hot functions for what the native loop has seen them do."""

@@ -1,0 +1,20 @@
+"""How soon scripts move up a tier."""
+
+from typing import NamedTuple
+
+
+class Pace(NamedTuple):
+    """Only Tercet's own tests and benchmarks change it."""
+
+    python_seconds: float = 0.005
+    """How long a process runs scripts before it loads LLVM, which takes ten times as long."""
+    hot_seconds: float = 0.003
+    hot_seconds_per_op: float = 0.0001
+    """What the native loop must spend on a function before it is optimised, and twice that each
+    further time. Together they are about what it takes to write the function out for LLVM."""
+    samples: int = 4
+    """How many polls must have found it there."""
+    compilations: int = 300
+    """Optimised code is charged to no script, so what one program can have made is bounded."""
+    waits: bool = False
+    """Whether scripts wait for the optimiser."""

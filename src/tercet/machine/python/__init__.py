@@ -1,0 +1,1 @@
+"""The Python loop. It needs no LLVM, and runs short scripts."""

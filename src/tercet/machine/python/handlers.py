@@ -1,0 +1,207 @@
+"""The instructions of one function as Python closures, each made when it is first reached.
+
+A handler gives the index of the next instruction. It gives `~index` of its own to have the loop do
+something: call, return, poll, or pass on the request that it has left in the spare slot.
+"""
+
+from collections.abc import Sequence
+from sys import getrefcount
+from typing import Any
+
+from tercet.ir import ops
+from tercet.machine.instructions import NOWHERE, Body, Drop, Instruction
+from tercet.machine.python.cases import Handler, case_handler
+from tercet.runtime.code import Env, Routine
+from tercet.runtime.fast import Case
+from tercet.runtime.kinds import BOOL, STR, TRUE, kind_of, within
+from tercet.runtime.requests import Request
+from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
+from tercet.runtime.values import closure_class
+
+ENV = -1
+"""The index, in a frame's slots, of its globals. The constants lie before it."""
+
+
+class PythonBody:
+    def __init__(self, body: Body, routines: Sequence[Routine], *, fast: bool) -> None:
+        """Without `fast` it takes no fast path, and so can be used to test them."""
+        self.body = body
+        self.handlers: list[Handler | None] = [None] * len(body.instructions)
+        self.blank = [None] * (body.size - len(body.function.parameters)) + body.constants
+        """What follows the arguments in the slots of a new frame."""
+        self.frame_bytes = 2 * OBJECT_BYTES + 8 * len(body.constants) + ELEMENT_BYTES * body.size
+        self._routines = routines
+        self._fast = fast
+
+    def make_handler(self, index: int) -> Handler:
+        handler = self.handlers[index] = self._make(self.body.instructions[index])
+        return handler
+
+    def _make(self, instruction: Instruction) -> Handler:
+        op, target, onward = instruction.op, instruction.target, instruction.index + 1
+        stop, first = ~instruction.index, instruction.args[0] if instruction.args else NOWHERE
+        emptied = [instruction.args[at] for at in instruction.consumed]
+        match op:
+            case ops.Apply():
+                return self._apply(instruction)
+            case ops.Branch():
+                return _branch(first, op.kind, *instruction.successors)
+            case ops.Jump():
+                return self._jump(instruction.successors[0])
+            case ops.Charge():
+                return _charge(op.steps, instruction.index)
+            case ops.Move() | Drop():
+                return _move(first, target, bool(emptied), onward)
+            case ops.LoadGlobal() | ops.GlobalCell():
+                return _load_global(op.index, target, isinstance(op, ops.GlobalCell), onward)
+            case ops.StoreGlobal():
+                return _store_global(op.index, first, bool(emptied), onward)
+            case ops.LoadCaptured():
+                return _load_captured(f"f{op.index}", first, bool(emptied), target, onward)
+            case ops.MakeClosure():
+                routine = self._routines[op.function.index]
+                return _closure(routine, instruction.args, emptied, target, onward)
+            case ops.Append():
+                return _append(target, instruction.args[1], emptied, onward)
+        return lambda slots, task: stop
+
+    def _jump(self, index: int) -> Handler:
+        op = self.body.instructions[index].op
+        return _charge(op.steps, index) if isinstance(op, ops.Charge) else lambda slots, task: index
+
+    def _apply(self, instruction: Instruction) -> Handler:
+        """Return the end of the instruction's inline cache, which puts fast paths before itself."""
+        primitive, index, target = instruction.primitive, instruction.index, instruction.target
+        function, steps, args = primitive.function, primitive.steps, instruction.args
+        takes_task, takes_env = primitive.takes_task, primitive.takes_env
+        emptied, spare = [args[at] for at in instruction.consumed], self.body.size - 1
+        tried: list[Case] = []
+        runs, next_look = 0, 2 if self._fast else 0
+
+        def slow(slots: list[Any], task: Task) -> int:
+            nonlocal runs, next_look
+            values = [slots[arg] for arg in args]
+            runs += 1
+            # Code that runs once is not worth compiling a fast path for.
+            if runs == next_look:
+                case = instruction.untried_case(values, tried)
+                next_look += 1 if case else min(runs, 1024)
+                if case is not None:
+                    tried.append(case)
+                    self._install(instruction, case)
+            task.fuel -= steps
+            if takes_env:
+                values.insert(0, slots[ENV])
+            result = function(task, *values) if takes_task else function(*values)
+            if takes_task and isinstance(result, Request):
+                slots[spare] = result
+                return ~index
+            for slot in emptied:
+                slots[slot] = None
+            slots[target] = result
+            return index + 1
+
+        return slow
+
+    def _install(self, instruction: Instruction, case: Case) -> None:
+        index, steps = instruction.index, instruction.primitive.steps
+        onward: Sequence[int] = (index + 1,)
+        if within(case.result.kind, BOOL) and self.body.fuses(instruction):
+            onward = self.body.instructions[index + 1].successors
+        miss = self.handlers[index]
+        assert miss is not None
+        self.handlers[index] = case_handler(
+            case, instruction.args, instruction.consumed, instruction.target, onward, steps, miss
+        )
+
+
+def _branch(source: int, kind: int, then: int, otherwise: int) -> Handler:
+    if kind == TRUE:
+        return lambda slots, task: then if slots[source] is True else otherwise
+    if kind == STR:
+        return lambda slots, task: then if type(slots[source]) is str else otherwise
+    return lambda slots, task: then if kind_of(slots[source]) & kind else otherwise
+
+
+def _charge(steps: int, index: int) -> Handler:
+    onward, stop = index + 1, ~index
+
+    def charge(slots: list[Any], task: Task) -> int:
+        fuel = task.fuel = task.fuel - steps
+        return stop if fuel < 0 else onward
+
+    return charge
+
+
+def _move(source: int, target: int, empties: bool, onward: int) -> Handler:
+    def move(slots: list[Any], task: Task) -> int:
+        if target != NOWHERE:
+            slots[target] = slots[source]
+        if empties and source != target:
+            slots[source] = None
+        return onward
+
+    return move
+
+
+def _load_global(index: int, target: int, whole: bool, onward: int) -> Handler:
+    def load(slots: list[Any], task: Task) -> int:
+        cell = slots[ENV].cells[index]
+        slots[target] = cell if whole else cell.value
+        return onward
+
+    return load
+
+
+def _store_global(index: int, source: int, empties: bool, onward: int) -> Handler:
+    def store(slots: list[Any], task: Task) -> int:
+        slots[ENV].cells[index].value = slots[source]
+        if empties:
+            slots[source] = None
+        return onward
+
+    return store
+
+
+def _load_captured(name: str, closure: int, empties: bool, target: int, onward: int) -> Handler:
+    def load(slots: list[Any], task: Task) -> int:
+        value = getattr(slots[closure], name)
+        if empties:
+            slots[closure] = None
+        slots[target] = value
+        return onward
+
+    return load
+
+
+def _closure(
+    routine: Routine, args: Sequence[int], emptied: Sequence[int], target: int, onward: int
+) -> Handler:
+    cls = closure_class(len(args))
+
+    def make(slots: list[Any], task: Task) -> int:
+        closure = cls()
+        env: Env = slots[ENV]
+        closure.env, closure.routine = env, routine
+        for name, arg in zip(cls.slots, args, strict=True):
+            setattr(closure, name, slots[arg])
+        task.allocated += OBJECT_BYTES + ELEMENT_BYTES * (2 + len(args))
+        for slot in emptied:
+            slots[slot] = None
+        slots[target] = closure
+        return onward
+
+    return make
+
+
+def _append(target: int, source: int, emptied: Sequence[int], onward: int) -> Handler:
+    def append(slots: list[Any], task: Task) -> int:
+        text, tail = slots[target], slots[source]
+        for slot in emptied:
+            slots[slot] = None
+        task.count_append(getrefcount(text), text, tail)
+        text += tail
+        slots[target] = text
+        return onward
+
+    return append

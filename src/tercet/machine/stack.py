@@ -1,0 +1,64 @@
+"""What the two loops' stacks have in common.
+
+A stack is a run of script frames, each called directly by the one below, that share their globals.
+A task's frames are such stacks with continuations between them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tercet.ir import ops
+from tercet.machine.instructions import Body, Instruction
+from tercet.runtime.code import Env
+from tercet.runtime.requests import Call, Outcome
+from tercet.runtime.task import Task
+from tercet.runtime.values import Closure
+
+
+class Activation(NamedTuple):
+    """One frame, in the form in which it passes from loop to loop."""
+
+    body: Body
+    position: int
+    """The index of the instruction that it is in the middle of."""
+    slots: Sequence[Any]
+
+
+class Stack(ABC):
+    __slots__ = ()
+
+    @abstractmethod
+    def run(self, task: Task) -> Outcome:
+        """Go on until it makes a request, or leaves the task with its outermost frame's result."""
+
+    @abstractmethod
+    def resume(self, task: Task, value: Any) -> Outcome:
+        """Finish the topmost frame's instruction with `value`, and return `RUN`."""
+
+    @abstractmethod
+    def throw(self, task: Task, error: BaseException) -> Outcome: ...
+
+    @abstractmethod
+    def weigh(self, roots: list[Any]) -> int:
+        """Add all that it holds to `roots`, and return the bytes of the frames themselves."""
+
+
+def request_for_call(task: Task, env: Env, instruction: Instruction, args: list[Any]) -> Outcome:
+    """Make a call that cannot stay on its stack: across a reload, or through an adapter."""
+    op = instruction.op
+    if isinstance(op, ops.Call):
+        return Call(*env.forward(env.code.routines[op.function.index], args))
+    assert isinstance(op, ops.CallValue)
+    if isinstance(args[0], Closure) and args[0].routine.shape == op.shape:
+        return Call(args[0].env, args[0].routine, args)
+    return apply(task, env, instruction, args)
+
+
+def apply(task: Task, env: Env, instruction: Instruction, args: list[Any]) -> Outcome:
+    """Call the Python function of an instruction's primitive."""
+    primitive = instruction.primitive
+    if isinstance(instruction.op, ops.Apply):
+        task.fuel -= primitive.steps
+    supplied = [task] * primitive.takes_task + [env] * primitive.takes_env
+    return primitive.function(*supplied, *args)

@@ -1,0 +1,116 @@
+"""Chooses the loop that each call starts on, and moves running calls up to the native one."""
+
+import warnings
+from collections.abc import Callable, Generator, Iterable, Sequence
+from time import perf_counter
+from typing import Any, Literal, TypeAlias
+
+from tercet.machine.executable import Executable
+from tercet.machine.pace import Pace
+from tercet.machine.python.stack import PythonStack
+from tercet.runtime import instance
+from tercet.runtime.code import Env, Routine
+from tercet.runtime.primitive import AnyPrimitive
+from tercet.runtime.requests import Outcome, Resumable
+from tercet.runtime.task import Task
+from tercet.source.recursion import with_frames
+
+Backend: TypeAlias = Literal["auto", "python", "native"]
+Attach: TypeAlias = Callable[[Executable], Any]
+
+_python_seconds = 0.0
+"""How long scripts that may use the native loop have run on the Python one, in this process."""
+
+
+class Handlers:
+    """The native loop's handlers for one language, which are loaded when first asked for."""
+
+    def __init__(self, package: str, primitives: Callable[[], Iterable[AnyPrimitive]]) -> None:
+        self._package = package
+        self._primitives = primitives
+        self._job: Any = None
+        self.attach: Attach | None = None
+        """Once they are there, makes the `NativeProgram` of an executable."""
+        self.failure: Exception | None = None
+        self.stored = False
+
+    def obtain(self, *, wait: bool) -> None:
+        if self.attach is not None or self.failure is not None:
+            return
+        if self._job is None:
+            self._job = with_frames(self._begin)
+        job = self._job
+        if wait:
+            job.wait()
+        elif not job.done():
+            job.offer_the_gil()
+        if job.finished:
+            self.attach, self.failure = None if job.failure else job.result, job.failure
+
+    def _begin(self) -> Any:
+        from tercet.machine.compiler import Job
+
+        return Job(self._load())
+
+    def _load(self) -> Generator[None, None, Attach]:
+        from tercet.machine.native.loading import load
+        from tercet.machine.program import NativeProgram
+
+        loop = yield from load(self._package, self._primitives)
+        self.stored = loop.stored
+        return lambda executable: NativeProgram(executable, loop)
+
+
+class Machine(instance.Machine):
+    """Runs one engine's scripts in one language."""
+
+    __slots__ = ("_backend", "_handlers", "_warned", "pace")
+
+    def __init__(self, backend: Backend, handlers: Handlers, pace: Pace) -> None:
+        self.pace = pace
+        self._backend = backend
+        self._handlers = handlers
+        self._warned = False
+
+    def enter(self, task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Resumable:
+        code: Executable = env.code  # type: ignore[assignment]  # `cast` would cost a call
+        if self._backend != "python" and (native := code.native or self._native(task, code)):
+            stack: Resumable = native.enter(task, env, routine.index, args)
+            return stack
+        body = code.python_bodies[routine.index] or code.python_body(task, routine.index)
+        task.allocated += body.frame_bytes
+        return PythonStack(env, task.room - 1, body, args)
+
+    def poll_python(self, task: Task, stack: PythonStack) -> Outcome:
+        global _python_seconds
+        code = stack.code
+        seconds, request = task.poll()
+        code.sample(stack.top.body.routine.index, "Python loop", seconds)
+        if self._backend == "python":
+            return request
+        _python_seconds += seconds
+        native = code.native or self._native(task, code)
+        if native is None:
+            return request
+        task.frames[-1] = moved = native.take_over(task, stack.env, stack.room, stack.activations())
+        return request or moved.resume(task, None)
+
+    def _native(self, task: Task, code: Executable) -> Any:
+        """Return the native form of `code`, if it is time for that and the handlers are there."""
+        handlers, insists = self._handlers, self._backend == "native"
+        if handlers.attach is None:
+            if not insists and _python_seconds < self.pace.python_seconds:
+                return None
+            began, wait = perf_counter(), insists or task.instance.may_block(task)
+            handlers.obtain(wait=wait)
+            if wait:
+                task.instance.excuse(task, perf_counter() - began)
+        if handlers.attach is not None:
+            made = handlers.attach(code)
+            code.native = code.native or made
+        elif handlers.failure is not None and not self._warned:
+            self._warned = True
+            warnings.warn(
+                f"Tercet runs on its slower Python loop: {handlers.failure}", stacklevel=1
+            )
+        return code.native

@@ -1,0 +1,190 @@
+"""Running the loop for a host that blocks: until one fiber ends, or until none is left."""
+
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+
+from tercet.errors import UsageError
+from tercet.runtime.errors import LimitReached
+from tercet.scheduler import greenlets
+from tercet.scheduler.clock import TICKS, to_ticks
+from tercet.scheduler.failures import Escape
+from tercet.scheduler.fiber import DONE, NEVER, RUNNING, UNBOUNDED, Fiber
+from tercet.scheduler.loop import Scheduler
+
+# On a real clock, how long busy scripts run before sleepers are looked at.
+_REAL_ROUND_SECONDS = 0.005
+_LONGEST_NAP_SECONDS = 3600
+
+
+def next_moment(scheduler: Scheduler) -> int | None:
+    """Return the tick at which the clock next has work, for as long as some fiber waits for it."""
+    timetable = scheduler.timetable
+    moment = timetable.next_deadline()
+    if timetable.frame_waiters:
+        frame = scheduler.clock.frame_due()
+        moment = frame if moment is None else min(frame, moment)
+    if moment is not None and timetable.calls:
+        return min(moment, timetable.calls[0][0])
+    return moment
+
+
+def advance(scheduler: Scheduler, moment: int, most_frames: int = UNBOUNDED) -> None:
+    """Move the clock toward `moment`, and wake the fibers that are then due."""
+    clock = scheduler.clock
+    clock.move_to(moment)
+    # A frame lasts until every script has waited, however long that takes.
+    new_frame = not scheduler.ring and most_frames > 0 and clock.ticks() >= clock.frame_due()
+    if new_frame and scheduler.timetable.frame_waiters:
+        clock.begin_frame()
+    elif new_frame:
+        clock.pass_frames(most_frames)
+    scheduler.wake_due(new_frame=new_frame)
+
+
+def _nap(scheduler: Scheduler, seconds: float) -> None:
+    try:
+        scheduler.resting += 1
+        if seconds > 0 and scheduler.doorbell.wait(seconds):
+            scheduler.doorbell.clear()
+    finally:
+        scheduler.resting -= 1
+
+
+def _rest(scheduler: Scheduler, moment: int | None, *, for_host: bool) -> bool:
+    """Pass the real time until `moment` or some news. Return False if neither can come."""
+    clock, bridge = scheduler.clock, scheduler.bridge
+    seconds = float(_LONGEST_NAP_SECONDS)
+    if moment is not None and not clock.virtual:
+        seconds = min((moment - clock.ticks()) / TICKS, seconds)
+    elif moment is not None and not for_host:
+        seconds = 0
+    if bridge is not None and bridge.wait(seconds):
+        return True
+    if moment is None or for_host:
+        return False
+    _nap(scheduler, seconds)
+    return True
+
+
+def _serve(scheduler: Scheduler, deadline: float = NEVER) -> None:
+    if scheduler.clock.virtual:
+        # A script's turn is not cut short, so that runs on a virtual clock repeat exactly.
+        scheduler.serve(deadline + scheduler.excused, UNBOUNDED, NEVER)
+    else:
+        scheduler.serve(perf_counter() + _REAL_ROUND_SECONDS)
+
+
+def _held_too_long(seconds: float) -> LimitReached:
+    return LimitReached(
+        "seconds",
+        f"The script ran past its time limit of {seconds:g} s",
+        "Waits pass at once on a virtual clock, so they do not renew the limit",
+    )
+
+
+def wait_for(scheduler: Scheduler, fiber: Fiber) -> None:
+    """Run the engine until `fiber`, which has had a turn, ends or is to go on inline."""
+    instance, clock, budget = fiber.instance, scheduler.clock, fiber.budget
+    budget.hurried = clock.virtual
+    scheduler.put_back(fiber)
+    while True:
+        _serve(scheduler)
+        if fiber.status == DONE or (fiber.inline and fiber.status == RUNNING):
+            return
+        if instance.paused:
+            raise UsageError("The script was paused during a call that waits for its end")
+        # It answers for the work that its waits bring on. That leaves out what was already due
+        # when it first waited, and scripts that have paid for their time with their lives.
+        began = scheduler.own_time()
+        if budget.deadline is None:
+            budget.deadline = began - scheduler.lost + instance.max_seconds
+        if clock.virtual and began - scheduler.lost >= budget.deadline:
+            scheduler.cancel(fiber, _held_too_long(instance.max_seconds))
+            return
+        moment = next_moment(scheduler)
+        for_host = scheduler.bridge is not None and fiber in scheduler.bridge.awaiting
+        if fiber.active:
+            # Under gevent, another greenlet's call is giving it its turn.
+            _nap(scheduler, _REAL_ROUND_SECONDS)
+        elif not scheduler.ring and not _rest(scheduler, moment, for_host=for_host):
+            raise UsageError(
+                "The script waits for something that cannot come while this call blocks."
+                " Under asyncio, use `await script.call_async(...)`"
+            )
+        if for_host:
+            budget.deadline += scheduler.own_time() - began
+        advance(scheduler, 0 if moment is None or for_host else moment)
+
+
+def suspend(fiber: Fiber) -> None:
+    """End the turn of the running fiber, which has Python frames open, and go on here in its next.
+
+    Raises whatever is to be raised in it then.
+    """
+    if not fiber.inline:
+        greenlets.park(fiber)
+        return
+    scheduler = fiber.instance.scheduler
+    scheduler.end_turn(fiber)
+    try:
+        fiber.active = False
+        greenlets.on_callers_stack(None, partial(wait_for, scheduler, fiber))
+    except Exception as error:
+        raise Escape(error) from None
+    finally:
+        scheduler.timetable.remove(fiber)
+        scheduler.begin_turn(fiber, NEVER, UNBOUNDED)
+    stop, fiber.pending = fiber.pending, None
+    if stop is not None:
+        raise stop
+
+
+def run_out(
+    scheduler: Scheduler,
+    frames: int | None,
+    seconds: float | None,
+    max_seconds: float | None,
+    on_frame: Callable[[], object] | None,
+) -> None:
+    """Run until no fiber can go on, or `frames` more frames have run, or `seconds` have passed."""
+    clock = scheduler.clock
+    last_frame = UNBOUNDED if frames is None else clock.frame + frames
+    end = None if seconds is None else clock.ticks() + to_ticks(seconds)
+    scheduler.hurried = clock.virtual and frames is None and seconds is None
+    deadline = scheduler.own_time() + max_seconds if scheduler.hurried and max_seconds else NEVER
+    shown = None
+    try:
+        while True:
+            _serve(scheduler, deadline)
+            if max_seconds and scheduler.own_time() >= deadline:
+                for fiber in [each for instance in scheduler.instances for each in instance.fibers]:
+                    scheduler.cancel(fiber, _held_too_long(max_seconds))
+                return
+            if on_frame is not None and shown != clock.frame and not scheduler.ring:
+                shown = clock.frame
+                on_frame()
+            moment = next_moment(scheduler)
+            for_host = scheduler.bridge is not None and bool(scheduler.bridge.awaiting)
+            if end is not None and clock.ticks() >= end:
+                return
+            if not scheduler.ring:
+                if clock.frame >= last_frame or (moment is None and not for_host):
+                    return
+                if moment is not None and frames is not None:
+                    moment = min(moment, clock.frame_due(last_frame - clock.frame))
+                if end is not None and (moment is not None or not clock.virtual):
+                    moment = end if moment is None else min(moment, end)
+                began = scheduler.own_time()
+                if not _rest(scheduler, moment, for_host=False):
+                    raise UsageError(
+                        "A script waits for an async function, which cannot run while this call"
+                        " blocks the event loop. Call `engine.step` from a coroutine instead"
+                    )
+                if moment is None:
+                    deadline += scheduler.own_time() - began
+                advance(scheduler, moment or 0, last_frame - clock.frame)
+            elif not clock.virtual:
+                advance(scheduler, 0)
+    finally:
+        scheduler.hurried = False

@@ -1,0 +1,131 @@
+"""The ways in which the host has a script do something. Each `function` takes the fiber first."""
+
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from functools import partial
+from typing import Any
+
+from tercet.errors import ScriptError, UsageError
+from tercet.runtime.errors import Fault, LimitReached
+from tercet.runtime.requests import SUSPEND, Outcome, deferred
+from tercet.scheduler import greenlets
+from tercet.scheduler.blocking import suspend, wait_for
+from tercet.scheduler.failures import public
+from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, UNBOUNDED, Fiber
+from tercet.scheduler.instance import REENTRIES_PER_STACK, ScriptInstance
+from tercet.scheduler.memory import GREENLET_BYTES
+
+
+def new_fiber(
+    instance: ScriptInstance, function: Callable[..., Outcome], args: Sequence[Any]
+) -> Fiber:
+    """Make a fiber for the host, in no queue yet, with the context variables of the caller."""
+    if instance.closed:
+        raise UsageError("The script is closed")
+    try:
+        fiber = instance.new_fiber(function, args)
+    except LimitReached as limit:
+        raise public(limit) from None
+    fiber.context = copy_context()
+    return fiber
+
+
+def start(instance: ScriptInstance, function: Callable[..., Outcome], *args: Any) -> Fiber:
+    """Queue `function`."""
+    fiber = new_fiber(instance, function, args)
+    instance.scheduler.make_ready(fiber)
+    return fiber
+
+
+def complete(instance: ScriptInstance, function: Callable[..., Outcome], *args: Any) -> Any:
+    """Run `function` to its end, and return its result or raise its public error."""
+    outer = greenlets.current_fiber()
+    scheduler = instance.scheduler
+    if outer is None:
+        return scheduler.enter(_complete, instance, function, args, None, blocking=True)
+    if outer.instance is not instance or instance.closed:
+        blocking = outer.instance.scheduler.blocking
+        return scheduler.enter(_complete, instance, function, args, outer, blocking=blocking)
+    # A script's host function calls it back: the same task goes on, under the same limits.
+    try:
+        return reenter(outer, function, *args)
+    except Fault as fault:
+        error = public(fault)
+        assert isinstance(error, ScriptError)
+        error.fault = fault
+    raise error
+
+
+def _complete(
+    instance: ScriptInstance,
+    function: Callable[..., Outcome],
+    args: Sequence[Any],
+    outer: Fiber | None,
+) -> Any:
+    if instance.paused and not instance.closed:
+        raise UsageError("The script is paused, so a call would never end. Resume it first")
+    scheduler = instance.scheduler
+    fiber = new_fiber(instance, function, args)
+    budget = fiber.budget
+    try:
+        budget.claimed = True
+        if outer is None:
+            scheduler.turn(fiber, NEVER, UNBOUNDED, greenlets.run_inline)
+        else:
+            _nest(outer, fiber)
+        if fiber.status != DONE:
+            wait_for(scheduler, fiber)
+    finally:
+        budget.hurried = False
+        if fiber.status != DONE:
+            scheduler.cancel(fiber)
+        budget.claimed = False
+    return fiber.result if fiber.error is None else fiber.outcome()
+
+
+def _nest(outer: Fiber, fiber: Fiber) -> None:
+    """Run `fiber` for a host function that `outer` called. In one engine they pause as one."""
+    scheduler = fiber.instance.scheduler
+    fiber.nesting = outer.nesting + 1
+    fiber.check_nesting()
+    if outer.instance.scheduler is not scheduler:
+        scheduler.turn(fiber)
+        return
+    while fiber.status != DONE:
+        before = scheduler.steps
+        scheduler.turn(fiber, outer.until, max(outer.turn_mark - outer.steps, 0))
+        outer.turn_mark -= scheduler.steps - before
+        outer.mark = min(outer.mark, max(outer.turn_mark, outer.steps))
+        outer.limit_fuel(outer.mark - outer.steps)
+        if fiber.status == PREEMPTED and not fiber.instance.paused:
+            outer.instance.pause_in_place(outer)
+        elif fiber.status != DONE:
+            scheduler.put_back(fiber)
+            reenter(outer, outer.instance.join, fiber)
+
+
+def reenter(fiber: Fiber, function: Callable[..., Outcome], *args: Any) -> Any:
+    """From a host function of the running fiber, carry out `function` and all that it requests."""
+    floor, room, depth = len(fiber.frames), fiber.room, fiber.reentries
+    try:
+        fiber.reentries = depth + 1
+        if fiber.reentries % REENTRIES_PER_STACK:
+            return _carry_out(fiber, deferred(function, *args), floor)
+        fiber.allocate(GREENLET_BYTES)
+        work = partial(_carry_out, fiber, deferred(function, *args), floor)
+        return greenlets.on_fresh_stack(fiber, work)
+    finally:
+        fiber.room, fiber.reentries = room, depth
+        del fiber.frames[floor:]
+
+
+def _carry_out(fiber: Fiber, request: Outcome, floor: int) -> Any:
+    outcome = fiber.advance(request, None, floor)
+    while outcome is SUSPEND:
+        try:
+            suspend(fiber)
+        except BaseException as error:
+            outcome = fiber.advance(None, error, floor)
+        else:
+            outcome = fiber.advance(None, None, floor)
+    return outcome

@@ -1,0 +1,126 @@
+"""A fiber: a task as the scheduler sees it."""
+
+from collections.abc import Callable
+from contextvars import Context
+from typing import TYPE_CHECKING, Any, Final
+
+from tercet.errors import RunError
+from tercet.runtime.errors import LimitReached
+from tercet.runtime.requests import SUSPEND
+from tercet.runtime.task import Task
+
+if TYPE_CHECKING:
+    from tercet.scheduler.instance import ScriptInstance
+
+UNBOUNDED: Final = 1 << 60
+NEVER: Final = float("inf")
+# Each level holds a greenlet, which no limit on one script's depth or memory sees.
+_MAX_NESTING = 16
+
+# What a fiber is doing. Plain numbers, because reading an enum's member takes as long as a call.
+READY: Final = 0
+RUNNING: Final = 1
+PREEMPTED: Final = 2
+SLEEPING: Final = 3
+AWAITING_FRAME: Final = 4
+BLOCKED: Final = 5
+"""Waiting for something other than the clock: another fiber, or the host's coroutine."""
+DONE: Final = 6
+
+
+class Budget:
+    """What a fiber that the host started has used, together with all that it spawned."""
+
+    __slots__ = ("claimed", "deadline", "error", "hurried", "output", "renewed", "seconds", "steps")
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self.steps = self.output = 0
+        self.renewed = -1
+        """The scheduler's round in which a wait last renewed it."""
+        self.claimed = False
+        """Whether the host is waiting for the outcome, and so needs no report of a failure."""
+        self.hurried = False
+        """Whether its waits pass at once, so that they give the host no rest and renew nothing."""
+        self.deadline: float | None = None
+        """When a blocking call that is hurried must give up."""
+        self.error: RunError | None = None
+
+
+class Fiber(Task):
+    """Its `status`, and what it waits for, are the truth. The queues can be rebuilt from them."""
+
+    __slots__ = (
+        "active", "blocker", "budget", "cancelled", "context", "error", "failure", "hosts",
+        "inline", "limit_mark", "mark", "nesting", "number", "pending", "reentries", "result",
+        "since", "start", "status", "timer", "turn_mark", "until", "waited", "waiting_since",
+        "watchers",
+    )  # fmt: skip
+    instance: "ScriptInstance"
+
+    # Set for each turn.
+    start: int
+    """The steps that it had taken when the turn began."""
+    since: float
+    """When its computing time was last added to its budget."""
+    until: float
+    """When its turn ends."""
+    turn_mark: int
+    """Past this many of its steps, its turn ends."""
+    limit_mark: int
+    """Past this many, its limit is spent."""
+    mark: int
+    """The lesser of the two."""
+    # Set for each wait.
+    waiting_since: float
+    blocker: Any
+    """While it is `BLOCKED`, what has a `done()` that it waits for."""
+
+    def __init__(self, instance: "ScriptInstance", budget: Budget, number: int) -> None:
+        Task.__init__(self, instance, instance.room)
+        self.budget = budget
+        self.number = number
+        self.status: int = READY
+        self.waited: int = READY
+        """The status that it had in the wait from which it has yet to go on."""
+        self.active = self.cancelled = self.inline = False
+        """Whether it is in a turn; has been told to end; runs on the stack of its caller."""
+        self.context: Context | None = None
+        """The context variables of whoever started it, which its host functions see."""
+        self.hosts: tuple[Any, ...] = ()
+        """The greenlets on which it has Python frames, outermost first."""
+        self.reentries = 0
+        """How many of its own host functions are calling it back."""
+        self.nesting = 0
+        """How many other fibers are inside host functions that wait for this one."""
+        self.pending: BaseException | None = None
+        """What to raise in it when it goes on."""
+        self.result: Any = None
+        self.failure: BaseException | None = None
+        self.error: RunError | None = None
+        """Its failure, as the host sees it."""
+        self.watchers: tuple[Callable[[], object], ...] = ()
+        """Called when it ends."""
+        self.timer: list[Any] | None = None
+
+    def proceed(self) -> None:
+        """Go on until it suspends or ends. It has ended when it has no frames."""
+        error, self.pending = self.pending, None
+        try:
+            result = self.advance(None, error)
+            if result is not SUSPEND:
+                self.result = result
+        except BaseException as failure:
+            self.failure = failure
+
+    def check_nesting(self) -> None:
+        if self.nesting > _MAX_NESTING:
+            raise LimitReached("depth", "Calls between scripts are nested too deeply")
+
+    def done(self) -> bool:
+        return self.status == DONE
+
+    def outcome(self) -> Any:
+        if self.error is not None:
+            raise self.error
+        return self.result

@@ -1,0 +1,406 @@
+"""One loaded script: its fibers, its meter, and what its code may ask of the engine."""
+
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar, copy_context
+from functools import partial
+from sys import getrefcount
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, cast
+
+from tercet.languages.contract import Driver, Invoker, Language
+from tercet.runtime.code import Code, Env
+from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
+from tercet.runtime.host import Folder
+from tercet.runtime.instance import Instance, Machine
+from tercet.runtime.requests import SUSPEND, Continuation, Outcome, Request, deferred
+from tercet.runtime.task import Task
+from tercet.runtime.values import Cell
+from tercet.scheduler import cycles, memory
+from tercet.scheduler.blocking import suspend
+from tercet.scheduler.clock import to_ticks
+from tercet.scheduler.failures import from_host, public
+from tercet.scheduler.fiber import (
+    AWAITING_FRAME,
+    BLOCKED,
+    DONE,
+    NEVER,
+    PREEMPTED,
+    SLEEPING,
+    UNBOUNDED,
+    Budget,
+    Fiber,
+)
+from tercet.scheduler.greenlets import current_fiber
+from tercet.scheduler.limits import Limits
+from tercet.scheduler.loop import Scheduler
+from tercet.scheduler.output import Output
+
+if TYPE_CHECKING:
+    from weakref import ref
+
+    from tercet.embed.script import Script
+    from tercet.interop.marshal import Marshaller
+
+awaited_by: ContextVar["ScriptInstance"] = ContextVar("awaited_by")
+"""In an `async` host function, the script that waits for it."""
+
+REENTRIES_PER_STACK = 8
+"""Each call back from a host function takes Python frames and C stack. After so many it moves."""
+_SLICE_SECONDS = 0.00025
+_FIRST_SLICE = 1000
+# A switch, a new task or a line of output takes microseconds, and is priced to match.
+_SWITCH_STEPS = 100
+# A primitive may go so far past the end of its turn. Most end before that, and need no greenlet.
+_GRACE_STEPS = 400
+
+
+class ScriptInstance(Instance):
+    __slots__ = (
+        "charged", "closed", "closing", "driver", "enlisted", "exited", "exiting", "fibers",
+        "invokers", "language", "limits", "marshaller", "max_seconds", "max_steps", "max_tasks",
+        "output", "paused", "ready", "retired", "room", "scheduler", "script", "slice",
+        "slice_seconds", "spare_fuel", "steps", "stopping", "tally", "walk_at",
+    )  # fmt: skip
+    marshaller: "Marshaller"
+    driver: Driver
+    script: "ref[Script]"
+    """Weak, so that a parked host function does not keep the engine from being dropped."""
+
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        language: Language,
+        code: Code,
+        *,
+        machine: Machine,
+        limits: Limits,
+        seed: int | None,
+        files: Folder,
+        output: Output,
+    ) -> None:
+        self.scheduler = scheduler
+        self.language = language
+        self.machine = machine
+        self.clock = scheduler.clock
+        self.started = self.clock.now()
+        self.seed = seed
+        self.files = files
+        self.output = output
+        self.variables = {}
+        self.env = Env(code)
+        self.state = None
+        self.retired: Sequence[Env] = ()
+        """Globals from before a reload that frames or closures still use."""
+        self.invokers: dict[str, Invoker] = {}
+
+        self.fibers: dict[Fiber, None] = {}
+        self.ready: list[Fiber] = []
+        self.enlisted = self.paused = self.stopping = self.closed = False
+        self.exited = self.exiting = self.closing = False
+
+        self.limits = limits
+        self.room = min(limits.depth or UNBOUNDED, language.depth_limit or UNBOUNDED)
+        self.max_seconds = limits.seconds or NEVER
+        self.max_steps = limits.steps or UNBOUNDED
+        self.max_tasks = limits.tasks or UNBOUNDED
+        self.steps = 0
+        self.charged = 0
+        """The bytes found alive by the last walk, and all that was allocated since."""
+        self.walk_at = limits.memory or UNBOUNDED
+        self.tally = cycles.Tally(self.walk_at)
+
+        least, most = scheduler.slice_bounds
+        self.slice = max(least, min(_FIRST_SLICE, most))
+        self.slice_seconds = 0.0
+        self.spare_fuel = self.slice
+        """A slice runs on from fiber to fiber, so that many short calls are metered as one."""
+
+    # Fibers
+
+    def new_fiber(
+        self, function: Callable[..., Outcome], args: Sequence[Any], budget: Budget | None = None
+    ) -> Fiber:
+        """Make a fiber, in no queue yet, that will do `function(fiber, *args)`."""
+        if len(self.fibers) >= self.max_tasks:
+            raise LimitReached(
+                "tasks", f"The script has more than its limit of {self.max_tasks:,} tasks"
+            )
+        scheduler = self.scheduler
+        scheduler.fibers_started += 1
+        fiber = Fiber(self, budget or Budget(), scheduler.fibers_started)
+        fiber.fuel = fiber.granted = self.spare_fuel
+        self.spare_fuel = 0
+        deferred(function, *args).start(fiber)
+        self.fibers[fiber] = None
+        return fiber
+
+    def release(self, fiber: Fiber) -> None:
+        """Forget a fiber that has ended."""
+        self.fibers.pop(fiber, None)
+        self.spare_fuel = fiber.fuel if fiber.fuel > 0 else 0
+        self.charged += fiber.allocated
+        fiber.state = fiber.alarm = fiber.context = None
+        if self.output.unfinished and not self.fibers:
+            self.output.flush()
+
+    def discard(self) -> None:
+        """End every fiber, and let go of all that the script holds."""
+        self.closed = True
+        self.scheduler.stop(self)
+        self.scheduler.instances.pop(self, None)
+        self.invokers.clear()
+        if not self.fibers:
+            for cell in self.env.cells:
+                cell.value = None
+            self.state = None
+            self.variables = {}
+            self.retired = ()
+            self.marshaller.forget()
+            charged, self.charged = self.charged, 0
+            self.tally.note(charged, 0)
+
+    def replace_code(self, code: Code, fit: Callable[[Task, Env], Outcome]) -> Outcome:
+        """Carry the globals over to `code`, and have `fit` take it from there, given the old ones.
+
+        The request gives the old globals. If it fails, it puts them back as they were.
+        """
+        old = self.env
+        undo = Cell((old, [cell.value for cell in old.cells]))
+        self.env = old.carry_over(code)
+        self.invokers.clear()
+        fitted = Continuation(deferred(fit, old), (undo,), _keep_new_code)
+        return Continuation(fitted, (undo,), cleanup=self._settle_code)
+
+    def _settle_code(self, task: Task, undo: Cell) -> None:
+        self.invokers.clear()
+        if undo.value is not None:
+            self.env, values = undo.value
+            for cell, value in zip(self.env.cells, values, strict=True):
+                cell.value = value
+
+    def succeed(self, old: Env) -> None:
+        """Send the calls of all older code to `self.env`, which has replaced `old`."""
+        # Each leads straight to the newest, so that one old frame keeps no version in between.
+        retired = [*self.retired, old]
+        self.retired = ()
+        for env in retired:
+            env.successor = self.env
+        held = list(map(getrefcount, retired))
+        self.retired = [env for count, env in zip(held, retired, strict=True) if count > 2]
+
+    # Waiting
+
+    def _begin_wait(self, fiber: Fiber, status: int, since: float) -> None:
+        fiber.fuel -= _SWITCH_STEPS
+        if fiber.cancelled:
+            raise Cancelled
+        fiber.waited, fiber.waiting_since = status, since
+
+    def sleep(self, task: Task, seconds: float) -> Request:
+        fiber, now = cast(Fiber, task), self.scheduler.clock.ticks()
+        self._begin_wait(fiber, SLEEPING, now)
+        self.scheduler.timetable.add_sleeper(fiber, now + to_ticks(seconds))
+        fiber.status = SLEEPING
+        return SUSPEND
+
+    def next_frame(self, task: Task) -> Request:
+        fiber = cast(Fiber, task)
+        self._begin_wait(fiber, AWAITING_FRAME, 0)
+        self.scheduler.timetable.frame_waiters[fiber] = None
+        fiber.status = AWAITING_FRAME
+        return SUSPEND
+
+    def block(self, fiber: Fiber, blocker: Any) -> Request:
+        """Wait until `blocker.done()`. Something must then tell the scheduler to `unblock`."""
+        self._begin_wait(fiber, BLOCKED, perf_counter())
+        fiber.blocker, fiber.status = blocker, BLOCKED
+        return SUSPEND
+
+    def join(self, waiter: Fiber, fiber: Fiber) -> Request | None:
+        """Wait until another fiber has ended."""
+        if fiber.status == DONE:
+            return None
+        fiber.watchers += (partial(self.scheduler.unblock, waiter),)
+        waiter.fuel += _SWITCH_STEPS
+        return self.block(waiter, fiber)
+
+    def pause_in_place(self, fiber: Fiber) -> None:
+        """Pre-empt the running fiber where it has Python frames open."""
+        fiber.status = PREEMPTED
+        suspend(fiber)
+
+    def wake(self, task: Task) -> None:
+        fiber = cast(Fiber, task)
+        if fiber.status == SLEEPING:
+            self.scheduler.timetable.remove(fiber)
+            self.scheduler.make_ready(fiber)
+
+    def spawn(self, parent: Task, function: Callable[..., Outcome], *args: Any) -> Task:
+        parent.fuel -= _SWITCH_STEPS
+        parent.allocate(memory.FIBER_BYTES)
+        fiber = self.new_fiber(function, args, cast(Fiber, parent).budget)
+        fiber.context = copy_context()
+        self.scheduler.make_ready(fiber)
+        return fiber
+
+    def cancel(self, task: Task) -> None:
+        self.scheduler.cancel(cast(Fiber, task))
+        if task is current_fiber():
+            raise Cancelled
+
+    def running(self, task: Task) -> bool:
+        return cast(Fiber, task).status != DONE
+
+    def computing_seconds(self, task: Task) -> float:
+        fiber = cast(Fiber, task)
+        return fiber.budget.seconds + perf_counter() - fiber.since
+
+    # Output and errors
+
+    def write(self, task: Task, text: str) -> None:
+        fiber = cast(Fiber, task)
+        if fiber.cancelled:
+            raise Cancelled
+        fiber.fuel -= _SWITCH_STEPS
+        fiber.bulk(len(text))
+        fiber.budget.output += len(text)
+        limit = self.limits.output
+        if limit is not None and fiber.budget.output > limit:
+            message = f"The script printed more than its limit of {limit:,} characters"
+            raise LimitReached("output", message)
+        try:
+            self.output.write(fiber, text)
+        except Exception as error:
+            raise self.host_failure(error, "output") from error
+
+    def report(self, fault: Fault) -> None:
+        self.scheduler.report(self, public(fault), True)
+
+    def too_deep(self) -> Unwind:
+        hint = "Check that the recursion has a case that ends it"
+        message = f"Calls are nested more than {self.room:,} deep"
+        if self.room == self.language.depth_limit:
+            return Fault(message, hint)
+        return LimitReached("depth", f"{message}, which is the depth limit", hint)
+
+    def host_failure(self, error: Exception, function: str) -> Unwind:
+        return from_host(error, function)
+
+    # The meter
+
+    def checkpoint(self, task: Task, *, in_primitive: bool) -> tuple[float, bool]:
+        fiber: Fiber = task  # type: ignore[assignment]  # `cast` would cost a call
+        now = perf_counter()
+        budget = fiber.budget
+        seconds = now - fiber.since
+        fiber.since = now
+        budget.seconds += seconds
+        seconds += self.slice_seconds
+        self.slice_seconds = 0.0
+        self.charged += fiber.allocated
+        fiber.allocated = 0
+        steps = fiber.granted - fiber.fuel
+
+        if seconds < _SLICE_SECONDS / 2:
+            # Past a mark, the slice was cut short to end there, and so its time tells nothing.
+            if steps <= fiber.mark:
+                self.slice = min(self.slice * 2, self.scheduler.slice_bounds[1])
+        elif seconds > _SLICE_SECONDS * 2:
+            shrunk = int(self.slice * _SLICE_SECONDS / seconds)
+            self.slice = max(shrunk, self.scheduler.slice_bounds[0])
+
+        preempted = False
+        if (
+            steps > fiber.mark
+            or now >= fiber.until
+            or budget.seconds > self.max_seconds
+            or self.charged > self.walk_at
+            or fiber.cancelled
+            or self.stopping
+            or self.paused
+        ):
+            preempted = self._enforce(fiber, steps, in_primitive)
+        left = (fiber.limit_mark if preempted else fiber.mark) - steps
+        fiber.refuel(self.slice if self.slice < left else left)
+        return seconds, preempted
+
+    def _enforce(self, fiber: Fiber, steps: int, in_primitive: bool) -> bool:
+        """Raise if a limit is spent, and return whether the fiber must suspend."""
+        if steps > fiber.limit_mark:
+            message = f"The script took more than its limit of {self.max_steps:,} steps"
+            raise LimitReached("steps", message)
+        self.account(fiber, 0)
+        self.slice_seconds = 0.0
+        if steps <= fiber.turn_mark and (fiber.since >= fiber.until or self.paused):
+            fiber.turn_mark = fiber.mark = steps - 1
+        if steps <= fiber.turn_mark:
+            return False
+        if not in_primitive:
+            fiber.status = PREEMPTED
+        elif steps > fiber.turn_mark + _GRACE_STEPS:
+            self.pause_in_place(fiber)
+        return not in_primitive
+
+    def account(self, task: Task, size: int) -> None:
+        fiber = cast(Fiber, task)
+        self.charged += fiber.allocated
+        fiber.allocated = 0
+        self._check_time(fiber)
+        if self.charged > self.walk_at:
+            self._weigh(fiber, size)
+
+    def excuse(self, task: Task, seconds: float) -> None:
+        cast(Fiber, task).since += seconds
+        self.scheduler.excused += seconds
+
+    def may_block(self, task: Task) -> bool:
+        return self.scheduler.blocking
+
+    def nesting(self, task: Task) -> int:
+        fiber: Fiber = task  # type: ignore[assignment]
+        return fiber.reentries % REENTRIES_PER_STACK
+
+    def _check_time(self, fiber: Fiber) -> None:
+        now = perf_counter()
+        fiber.budget.seconds += now - fiber.since
+        self.slice_seconds += now - fiber.since
+        fiber.since = now
+        if fiber.cancelled or self.stopping:
+            raise Cancelled
+        if fiber.budget.seconds > self.max_seconds:
+            raise LimitReached(
+                "seconds",
+                f"The script ran past its time limit of {self.max_seconds:g} s",
+                "Check that every loop ends, or waits",
+            )
+
+    def _weigh(self, fiber: Fiber, size: int) -> None:
+        """Find what is alive, and fail unless `size` more bytes fit beside it."""
+        limit = self.limits.memory or UNBOUNDED
+        self.charged -= size
+        before, alive = self.charged, 0
+        if size <= limit:
+            for alive in memory.weigh(self):
+                if alive + size > limit:
+                    break
+                self._check_time(fiber)
+                if fiber.since >= fiber.until:
+                    self.pause_in_place(fiber)
+            else:
+                self.tally.note(before, alive)
+                self._check_time(fiber)
+            self.slice_seconds = 0.0
+        if alive + size > limit:
+            self.walk_at = limit
+            # The next call then polls at once, and so cannot add to data that is past the limit.
+            fiber.limit_fuel(0)
+            amount = f"{limit / (1 << 20):,g} MiB" if limit >= 1 << 20 else f"{limit:,} bytes"
+            raise LimitReached("memory", f"The script needs more than its memory limit of {amount}")
+        self.charged = alive + size + max(self.charged - before, 0)
+        self.walk_at = max(limit, alive + size + limit // 4)
+
+
+def _keep_new_code(task: Task, _: object, undo: Cell) -> Env:
+    old: Env = undo.value[0]
+    undo.value = None
+    return old

@@ -1,0 +1,399 @@
+"""The one run loop, which shares a thread out among the fibers of many scripts.
+
+Scripts take turns. Within a script a fiber keeps its place until it waits or ends, so pre-emption
+never changes the order in which one script's fibers run.
+
+A signal handler may raise between any two statements here. Whatever comes out of the loop has
+`repair` rebuild the queues from what each fiber says of itself, so at most one fiber is lost.
+"""
+
+import _thread
+import threading
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tercet.errors import Error, InternalError, LimitError, RunError, UsageError, is_interruption
+from tercet.runtime.errors import Cancelled, Exit, Unwind
+from tercet.runtime.requests import Continuation
+from tercet.scheduler import greenlets
+from tercet.scheduler.clock import TICKS, EngineClock
+from tercet.scheduler.failures import Escape, public
+from tercet.scheduler.fiber import (
+    AWAITING_FRAME,
+    BLOCKED,
+    DONE,
+    NEVER,
+    PREEMPTED,
+    READY,
+    RUNNING,
+    SLEEPING,
+    UNBOUNDED,
+    Fiber,
+)
+from tercet.scheduler.timetable import Timetable
+
+if TYPE_CHECKING:
+    from tercet.scheduler.awaiting import Bridge
+    from tercet.scheduler.instance import ScriptInstance
+
+T = TypeVar("T")
+
+TURN_SECONDS = 0.00025
+_MIN_TURN_STEPS = 100
+# A shorter wait gives the host no rest, so it renews no limit.
+_LEAST_REST = TICKS // 1000
+
+
+class Scheduler:
+    def __init__(
+        self, clock: EngineClock, report: Callable[["ScriptInstance", RunError, bool], object]
+    ) -> None:
+        self.clock = clock
+        self.report = report
+        """Takes an error that no caller waits for, and whether the script survived it."""
+        self.timetable = Timetable()
+        self.instances: dict[ScriptInstance, None] = {}
+        self.ring: deque[ScriptInstance] = deque()
+        """The scripts that have a fiber ready, in the order of their turns."""
+        self.stops: deque[ScriptInstance] = deque()
+        """The scripts that other threads have asked to stop."""
+        self.doorbell = threading.Event()
+        self.resting = 0
+        """How many blocking calls wait for the doorbell."""
+        self.bridge: Bridge | None = None
+        self.fibers_started = 0
+        self.steps = 0
+        self.excused = 0.0
+        """The seconds that fibers have waited for the compiler, which count against no limit."""
+        self.lost = 0.0
+        """The seconds of the fibers that ran past their time limit."""
+        self.round = 0
+        """How many times the clock has been looked at."""
+        self.hurried = False
+        """Whether every wait passes at once, with no end set."""
+        self.stepped = False
+        """Whether the host moves the clock itself."""
+        self.blocking = False
+        """Whether the host is in a call that takes as long as its scripts do."""
+        self.slice_bounds = (16, 200_000)
+        # This is the one lock that gevent leaves to the operating system's threads.
+        self._lock = _thread.RLock()
+        self._parked: set[Fiber] = set()
+        """A greenlet cannot change threads, so these keep the engine on theirs."""
+        self._damaged = False
+
+    def enter(self, work: Callable[..., T], *args: Any, blocking: bool = False) -> T:
+        """Do `work` as the one thread that is using the engine. All entries come through here."""
+        owned, was_blocking = True, self.blocking
+        try:
+            owned = self._lock.acquire(False)
+            if not owned or (self._parked and self._is_parked_elsewhere()):
+                raise EngineBusyError(
+                    "Another thread is running this engine, or has a host function waiting in it."
+                    " Only Script.stop may be called meanwhile"
+                )
+            self.blocking = blocking
+            if self._damaged:
+                self._repair()
+            if self.stops:
+                self.obey_stops()
+            return work(*args)
+        except BaseException as error:
+            expected = isinstance(error, Error) and error.__context__ is None
+            if not expected and not isinstance(error, EngineBusyError):
+                self._damaged = owned or self._damaged
+                if owned:
+                    self._repair()
+            raise
+        finally:
+            if owned:
+                self.blocking = was_blocking
+                self._lock.release()
+
+    def own_time(self) -> float:
+        """Read a real clock that stands still while the compiler is waited for."""
+        return perf_counter() - self.excused
+
+    # Queueing
+
+    def make_ready(self, fiber: Fiber) -> None:
+        fiber.status = READY
+        fiber.instance.ready.append(fiber)
+        self.enlist(fiber.instance)
+
+    def put_back(self, fiber: Fiber) -> None:
+        """Have a fiber that was pre-empted be the next of its script to run."""
+        if fiber.status == PREEMPTED:
+            fiber.instance.ready.insert(0, fiber)
+            self.enlist(fiber.instance)
+
+    def enlist(self, instance: "ScriptInstance") -> None:
+        if instance.ready and not instance.enlisted and not instance.paused:
+            instance.enlisted = True
+            self.ring.append(instance)
+            if self.bridge is not None:
+                self.bridge.nudge()
+
+    def unblock(self, fiber: Fiber) -> None:
+        if fiber.status == BLOCKED and fiber.blocker.done():
+            self.make_ready(fiber)
+
+    def wake_due(self, *, new_frame: bool) -> None:
+        self.round += 1
+        if self.timetable.calls:
+            self.timetable.make_due_calls(self.clock.ticks())
+        for fiber in self.timetable.take_due(self.clock.ticks(), new_frame=new_frame):
+            self.make_ready(fiber)
+
+    # Running
+
+    def serve(
+        self, deadline: float = NEVER, steps: int = UNBOUNDED, turn_seconds: float = TURN_SECONDS
+    ) -> None:
+        """Give out turns until every fiber waits, or `deadline` passes, or `steps` are taken.
+
+        It also ends when the turn comes to a blocking call that is waiting below it on the stack.
+        """
+        ring = self.ring
+        last_step = self.steps + steps
+        share = steps if steps == UNBOUNDED else max(steps // (len(ring) or 1), _MIN_TURN_STEPS)
+        self.obey_stops()
+        while ring:
+            instance = ring.popleft()
+            instance.enlisted = False
+            until = NEVER if deadline == NEVER else min(deadline, perf_counter() + turn_seconds)
+            handed_over = self.serve_script(instance, until, min(share, last_step - self.steps))
+            if self.stops:
+                self.obey_stops()
+            if handed_over or self.steps >= last_step or perf_counter() >= deadline:
+                break
+
+    def serve_script(self, instance: "ScriptInstance", until: float, steps: int) -> bool:
+        ready, last_step = instance.ready, self.steps + steps
+        handed_over = False
+        while ready and not instance.paused:
+            fiber = ready.pop(0)
+            if fiber.status not in (READY, PREEMPTED):
+                continue
+            self.turn(fiber, until, last_step - self.steps)
+            handed_over = fiber.status == RUNNING
+            if fiber.status == PREEMPTED:
+                ready.insert(0, fiber)
+                break
+            if handed_over or self.steps >= last_step or perf_counter() >= until:
+                break
+        self.enlist(instance)
+        return handed_over
+
+    def turn(
+        self,
+        fiber: Fiber,
+        until: float = NEVER,
+        steps: int = UNBOUNDED,
+        run: Callable[[Fiber], None] = greenlets.run_on_worker,
+    ) -> None:
+        """Run `fiber`, which is in no queue, until it waits, ends or has had its turn."""
+        if fiber.inline:
+            # It is waiting below this call on the stack, and goes on when the loop returns there.
+            fiber.status = RUNNING
+            self.ring_doorbell()
+            return
+        try:
+            self.begin_turn(fiber, until, steps)
+            run(fiber)
+            self.end_turn(fiber)
+        finally:
+            fiber.active = False
+        if fiber.hosts or self._parked:
+            self._note_parking(fiber)
+        if not fiber.frames and not fiber.hosts:
+            self._finish(fiber)
+        elif fiber.failure is not None:
+            failure, fiber.failure, fiber.status = fiber.failure, None, RUNNING
+            raise failure
+
+    def begin_turn(self, fiber: Fiber, until: float, steps: int) -> None:
+        fiber.status, fiber.active = RUNNING, True
+        budget = fiber.budget
+        if fiber.waited != READY:
+            self._renew_after_rest(fiber)
+        allowed = fiber.instance.max_steps - budget.steps
+        least = steps if steps < allowed else allowed
+        start = fiber.start = fiber.granted - fiber.fuel
+        fiber.turn_mark, fiber.limit_mark, fiber.mark = (
+            start + steps,
+            start + allowed,
+            start + least,
+        )
+        if fiber.fuel > least:
+            fiber.limit_fuel(least)
+        fiber.until = until
+        fiber.since = perf_counter()
+
+    def end_turn(self, fiber: Fiber) -> None:
+        instance, budget = fiber.instance, fiber.budget
+        seconds = perf_counter() - fiber.since
+        budget.seconds += seconds
+        instance.slice_seconds += seconds
+        taken = fiber.granted - fiber.fuel - fiber.start
+        budget.steps += taken
+        instance.steps += taken
+        self.steps += taken
+
+    def _renew_after_rest(self, fiber: Fiber) -> None:
+        budget, waited, fiber.waited = fiber.budget, fiber.waited, READY
+        if waited == BLOCKED:
+            rested = (perf_counter() - fiber.waiting_since) * TICKS >= _LEAST_REST
+        elif budget.hurried or self.hurried:
+            rested = False
+        else:
+            rested = (
+                waited == AWAITING_FRAME or self.clock.ticks() - fiber.waiting_since >= _LEAST_REST
+            )
+        if rested and budget.renewed != self.round:
+            budget.renewed, budget.seconds, budget.output = self.round, 0.0, 0
+
+    def _note_parking(self, fiber: Fiber) -> None:
+        (self._parked.add if fiber.hosts else self._parked.discard)(fiber)
+
+    def _is_parked_elsewhere(self) -> bool:
+        """Whether on another thread. If that has ended, so have the fibers parked there."""
+        place = greenlets.whereabouts(next(iter(self._parked)))
+        if place == "gone":
+            for fiber in self._parked:
+                fiber.hosts, fiber.cancelled = (), True
+                fiber.frames[:] = [each for each in fiber.frames if type(each) is Continuation]
+            self._damaged = True
+        return place == "elsewhere"
+
+    def ring_doorbell(self) -> None:
+        if self.resting:
+            self.doorbell.set()
+
+    # Ending
+
+    def _finish(self, fiber: Fiber) -> None:
+        instance, budget, failure = fiber.instance, fiber.budget, fiber.failure
+        if failure is None:
+            self._release(fiber)
+            return
+        fiber.failure = None
+        exited = isinstance(failure, Exit)
+        interrupted = not isinstance(failure, Unwind) and is_interruption(failure)
+        if exited:
+            instance.exited = True
+        elif isinstance(failure, Cancelled) or interrupted:
+            stopped = public(failure if isinstance(failure, Cancelled) else Cancelled())
+            fiber.error = None if instance.exiting else budget.error or stopped
+        elif isinstance(failure, Unwind):
+            fiber.error = public(failure)
+        else:
+            fiber.error = InternalError(f"Tercet itself failed: {failure!r}")
+            fiber.error.__cause__ = failure
+        self._release(fiber)
+        if interrupted:
+            raise failure.error if isinstance(failure, Escape) else failure
+        if exited:
+            try:
+                instance.exiting = True
+                self.stop(instance)
+            finally:
+                instance.exiting = False
+        elif fiber.error and not isinstance(failure, Cancelled) and budget.error is None:
+            budget.error = fiber.error
+            if isinstance(fiber.error, LimitError) and fiber.error.limit == "seconds":
+                self.lost += budget.seconds
+            for other in [other for other in instance.fibers if other.budget is budget]:
+                self.cancel(other)
+            if not budget.claimed:
+                self.report(instance, fiber.error, False)
+
+    def _release(self, fiber: Fiber) -> None:
+        fiber.status = DONE
+        if fiber.waited != READY or fiber.timer is not None:
+            self.timetable.remove(fiber)
+        for watcher in fiber.watchers:
+            watcher()
+        if self.resting:
+            self.doorbell.set()
+        fiber.instance.release(fiber)
+
+    def cancel(self, fiber: Fiber, error: Unwind | None = None) -> None:
+        """Unwind `fiber` now or, if it is inside a host function, at its next poll."""
+        while fiber.status != DONE:
+            fiber.cancelled = True
+            if fiber.active:
+                fiber.limit_fuel(-1)
+                return
+            self.timetable.remove(fiber)
+            fiber.pending = error or Cancelled()
+            # Unwinding runs no script code, so only frames of the host's need their greenlet.
+            self.turn(fiber, run=greenlets.run_on_worker if fiber.hosts else Fiber.proceed)
+            if fiber.inline:
+                return
+
+    def stop(self, instance: "ScriptInstance") -> None:
+        instance.stopping = False
+        for fiber in list(instance.fibers):
+            self.cancel(fiber)
+        instance.ready.clear()
+
+    def ask_to_stop(self, instance: "ScriptInstance") -> None:
+        """The one thing that a thread may do while another has the engine."""
+        instance.stopping = True
+        self.stops.append(instance)
+        self.doorbell.set()
+        if self.bridge is not None:
+            self.bridge.nudge_from_afar()
+
+    def obey_stops(self) -> None:
+        while self.stops:
+            instance = self.stops.popleft()
+            if instance.stopping:
+                self.stop(instance)
+
+    def shut_down(self) -> None:
+        """Unwind every fiber, since a parked greenlet is never collected. No script code runs."""
+        for instance in list(self.instances):
+            instance.discard()
+        self.ring.clear()
+        self.timetable.calls.clear()
+        if self.bridge is not None:
+            self.bridge.close()
+
+    def _repair(self) -> None:
+        fibers = [fiber for instance in self.instances for fiber in instance.fibers]
+        for fiber in fibers:
+            if fiber.status == DONE:
+                self._release(fiber)
+            elif (
+                not fiber.active
+                and not fiber.inline
+                and (fiber.status == RUNNING or fiber.cancelled)
+            ):
+                self.cancel(fiber)
+            self._note_parking(fiber)
+        self.timetable.rebuild(
+            [fiber for fiber in fibers if fiber.status == SLEEPING],
+            [fiber for fiber in fibers if fiber.status == AWAITING_FRAME],
+        )
+        ring = dict.fromkeys((*self.ring, *self.instances))
+        self.ring.clear()
+        for instance in ring:
+            runnable = [
+                f for f in (*instance.ready, *instance.fibers) if f.status in (READY, PREEMPTED)
+            ]
+            instance.ready[:] = sorted(dict.fromkeys(runnable), key=lambda f: f.status != PREEMPTED)
+            instance.enlisted = False
+            self.enlist(instance)
+            if instance.stopping:
+                self.stops.append(instance)
+        for fiber in fibers:
+            self.unblock(fiber)
+        self._damaged = False
+
+
+class EngineBusyError(UsageError):
+    """Another thread has the engine."""
