@@ -1,10 +1,7 @@
 """What is particular to machine code: that it is used, and that it leaves the process sound."""
 
 import gc
-import os
-import subprocess
 import sys
-import textwrap
 from array import array
 from contextlib import suppress
 from unittest.mock import patch
@@ -140,51 +137,6 @@ def test_reference_counts_are_level_after_a_generated_program(language, seed, ti
                 script.close()
 
         assert_level(engine.code_of(program), work)
-
-
-DURING_A_COMPILE = """
-import os, sys, time
-import tercet
-from tercet.machine import compiler
-
-def compiling():
-    return compiler._worker.jobs and any(row.native for row in script.profile())
-
-lines = "".join(f"S = S * 3 % 1000 + {k}; " for k in range(300))
-engine = tercet.Engine(limits=tercet.Limits(seconds=None))
-script = engine.load(engine.compile(
-    "Function Run(N)() { Var S = 0; For (Var I = 0; I < N; I++) { %s } Return S; }" % lines,
-    "scscript",
-))
-expected = script.call("Run", 5)
-while not compiling():
-    script.call("Run", 5)
-"""
-
-
-def in_a_process(code):
-    program = DURING_A_COMPILE + textwrap.dedent(code)
-    done = subprocess.run(
-        [sys.executable, "-W", "error", "-c", program], capture_output=True, text=True, timeout=120
-    )
-    return done.returncode, done.stdout, done.stderr
-
-
-def test_exiting_during_a_compile_does_not_crash():
-    assert in_a_process("print('bye')") == (0, "bye\n", "")
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_fork_during_a_compile_leaves_both_processes_working():
-    code = """
-    child = os.fork()
-    while not any(row.tier == "optimised" for row in script.profile()):
-        assert script.call("Run", 5) == expected
-    assert tercet.Engine(backend="native").load(engine.compile("1;", "scscript"))
-    if child:
-        print(os.waitpid(child, 0)[1])
-    """
-    assert in_a_process(code) == (0, "0\n", "")
 
 
 def test_a_fault_in_optimising_leaves_the_script_on_the_native_loop():

@@ -1,5 +1,6 @@
 """Which fast paths the native loop gets a handler for, in each language."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
@@ -35,6 +36,7 @@ def _primitives(language: Language, package: str) -> Iterator[AnyPrimitive]:
         for function in done.module.functions:
             found = (op for block in function.blocks for op in block.ops)
             yield from (op.primitive for op in found if isinstance(op, ops.Apply))
+    deque(language.library(), 0)  # Some of it may be declared only when it is asked for.
     homes = (package, "tercet.runtime")
     yield from (each for each in [*DECLARED] if each.function.__module__.startswith(homes))
     yield from _conversions(language)

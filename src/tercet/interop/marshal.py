@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import repeat
 from operator import index
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
@@ -128,10 +129,7 @@ class Marshaller:
         return self.language.from_host(task, value)
 
     def give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
-        given = list(values)
-        for position, value in enumerate(given):
-            given[position] = self.give(task, value)
-        return given
+        return [*map(self.give, repeat(task), values)]
 
     def _give_other(self, task: Task, value: Any) -> Any:
         if isinstance(value, str):

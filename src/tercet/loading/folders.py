@@ -256,6 +256,8 @@ def _refusing(path: str, verb: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if error.errno is None:  # Not the system's: a signal handler's `TimeoutError`, say.
+            raise
         missing = isinstance(error, FileNotFoundError)
         raise FileRefused(f"Cannot {verb} `{path}`: {error.strerror}", missing=missing) from None
     except UnicodeError:

@@ -12,7 +12,7 @@ from typing import Any
 from tercet.errors import Frame
 from tercet.ir import ops
 from tercet.ir.ops import Block, Constant, Function, Op, Operand, Variable
-from tercet.passes.liveness import Live, find_live, in_order, read_before_stored
+from tercet.passes.liveness import Live, find_live, in_order, last_uses, read_before_stored
 from tercet.runtime.code import Routine
 from tercet.runtime.errors import Fault, Unwind
 from tercet.runtime.fast import Case
@@ -144,6 +144,19 @@ class _Linearizer:
             instruction.successors = [self.starts.get(target, target) for target in targets]
         self._number_operands()
 
+    def _op(self, op: Op, dead: list[Variable], kept: set[Variable]) -> None:
+        target = op.target
+        if target is None:
+            self._emit(op, dead)
+            return
+        if target in kept and target not in op.args and not isinstance(op, ops.Catch):
+            self._drop([target], op)
+        self._emit(op, [v for v in dead if v is not target] + [target] * (target in op.args))
+        if target in dead and isinstance(op, ops.Call | ops.CallValue):
+            self.discarding.add(op)
+        elif target in dead and not _gives_no_reference(op):
+            self._drop([target], op)
+
     def _emit(self, op: Op, dead: Iterable[Operand] = ()) -> Instruction:
         instructions, spans = self.body.instructions, self.spans
         index = len(instructions)
@@ -175,22 +188,10 @@ class _Linearizer:
             self._store_only_after_success(block, kept)
         leaving = [live[target.index] for target in block.exits] or [kept]
         self._hold(live[block.index])
-        deaths = _deaths(block, leaving, kept)
+        deaths = last_uses(block, live, kept)
         for op, dead in zip(block.ops[:-1], deaths, strict=False):
             body.position[op] = len(body.instructions)
-            target = op.target
-            if (
-                target is not None
-                and target in kept
-                and target not in op.args
-                and not isinstance(op, ops.Catch)
-            ):
-                self._drop([target], op)
-            self._emit(op, [v for v in dead if v is not target] + [target] * (target in op.args))
-            if target in dead and isinstance(op, ops.Call | ops.CallValue):
-                self.discarding.add(op)
-            elif target is not None and target in dead and not _gives_no_reference(op):
-                self._drop([target], op)
+            self._op(op, dead, kept)
             if op is self.function.blocks[0].ops[0]:
                 self._prologue(op)
         for variables in leaving:
@@ -287,24 +288,6 @@ class _Linearizer:
         for handler_block in {block.handler for block in self.function.blocks if block.handler}:
             needed = self.live[handler_block.index]
             body.kept[starts[handler_block]] = frozenset(slots[variable] for variable in needed)
-
-
-def _deaths(
-    block: Block, leaving: list[set[Variable]], kept: set[Variable]
-) -> list[list[Variable]]:
-    """Return, for each op but the terminator, its arguments and target that are dead after it."""
-    needed = dict.fromkeys(block.terminator.args, True)
-    deaths = []
-    for op in reversed(block.ops[:-1]):
-        dead = []
-        for variable in dict.fromkeys((*op.args, op.target)):
-            if isinstance(variable, Variable) and variable not in kept:
-                later = needed.get(variable)
-                if later is False or (later is None and not any(variable in s for s in leaving)):
-                    dead.append(variable)
-                needed[variable] = variable in op.args
-        deaths.append(dead)
-    return deaths[::-1]
 
 
 def _scalars(function: Function, unset: set[Variable]) -> set[Variable]:

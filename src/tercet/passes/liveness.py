@@ -1,5 +1,6 @@
 """Which variables will still be read, at each point of a function."""
 
+from collections.abc import Set
 from typing import TypeAlias
 
 from tercet.ir.ops import Block, Function, Variable
@@ -55,18 +56,23 @@ def read_before_stored(block: Block) -> set[Variable]:
     return read
 
 
-def last_uses(block: Block, live: Live) -> list[list[Variable]]:
-    """Return, for each op but the terminator, its arguments and target that are dead after it."""
-    kept = live[block.handler.index] if block.handler else set()
-    needed = {arg for arg in block.terminator.args if isinstance(arg, Variable)}
-    needed.update(*(live[target.index] for target in block.exits))
+def last_uses(block: Block, live: Live, kept: Set[Variable]) -> list[list[Variable]]:
+    """Return, for each op but the terminator, its arguments and target that are dead after it.
+
+    Those that are `kept`, as for a handler, never die.
+    """
+    leaving = [live[target.index] for target in block.exits]
+    needed = dict.fromkeys(block.terminator.args, True)
     deaths = []
     for op in reversed(block.ops[:-1]):
-        touched = dict.fromkeys(v for v in (*op.args, op.target) if isinstance(v, Variable))
-        deaths.append([variable for variable in touched if variable not in needed])
-        if op.target is not None and op.target not in kept:
-            needed.discard(op.target)
-        needed.update(variable for variable in touched if variable in op.args)
+        dead = []
+        for variable in dict.fromkeys((*op.args, op.target)):
+            if isinstance(variable, Variable) and variable not in kept:
+                later = needed.get(variable)
+                if later is False or (later is None and not any(variable in s for s in leaving)):
+                    dead.append(variable)
+                needed[variable] = variable in op.args
+        deaths.append(dead)
     return deaths[::-1]
 
 

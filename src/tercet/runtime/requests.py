@@ -124,13 +124,26 @@ def _instead(task: Any, _: Any, result: Any) -> Any:
     return result
 
 
-def deferred(function: Callable[..., Outcome], *args: Any) -> Continuation:
-    """Ask for `function(task, *args)`, so that a continuation around it sees its errors too."""
-    return Continuation(None, (function, *args), _apply)
+class Deferred(Request):
+    """Do `function(task, *args)`, late enough for a continuation around it to see its errors."""
 
+    __slots__ = ("args", "function")
 
-def _apply(task: Any, _: None, function: Callable[..., Outcome], *args: Any) -> Outcome:
-    return function(task, *args)
+    def __init__(self, function: Callable[..., Outcome], *args: Any) -> None:
+        self.function = function
+        self.args = args
+
+    def start(self, task: Any) -> Outcome:
+        return self.function(task, *self.args)
+
+    # It is also the one frame of a task that has yet to begin.
+
+    def resume(self, task: Any, value: None) -> Outcome:
+        del task.frames[-1]
+        return self.function(task, *self.args)
+
+    def throw(self, task: Any, error: BaseException) -> Outcome:
+        raise error
 
 
 class Detach(Request):

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from tercet.runtime.errors import Cancelled
-from tercet.runtime.requests import Continuation, Outcome, deferred
+from tercet.runtime.requests import Continuation, Deferred, Outcome
 from tercet.scheduler.blocking import advance, next_moment
 from tercet.scheduler.clock import TICKS
 from tercet.scheduler.fiber import DONE, Fiber
@@ -59,7 +59,7 @@ class Bridge:
 
         future = self.awaiting[fiber] = loop.create_task(run())
         future.add_done_callback(lambda _: self._scheduler.unblock(fiber))
-        waiting = deferred(instance.block, future)
+        waiting = Deferred(instance.block, future)
         return Continuation(waiting, (future, name), _result_of, cleanup=self._forget)
 
     def _forget(self, fiber: Fiber, future: asyncio.Task[Any], _: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tercet.errors import ScriptError, UsageError
 from tercet.runtime.errors import Fault, LimitReached
-from tercet.runtime.requests import SUSPEND, Outcome, deferred
+from tercet.runtime.requests import SUSPEND, Deferred, Outcome
 from tercet.scheduler import greenlets
 from tercet.scheduler.blocking import suspend, wait_for
 from tercet.scheduler.failures import public
@@ -110,9 +110,9 @@ def reenter(fiber: Fiber, function: Callable[..., Outcome], *args: Any) -> Any:
     try:
         fiber.reentries = depth + 1
         if fiber.reentries % REENTRIES_PER_STACK:
-            return _carry_out(fiber, deferred(function, *args), floor)
+            return _carry_out(fiber, Deferred(function, *args), floor)
         fiber.allocate(GREENLET_BYTES)
-        work = partial(_carry_out, fiber, deferred(function, *args), floor)
+        work = partial(_carry_out, fiber, Deferred(function, *args), floor)
         return greenlets.on_fresh_stack(fiber, work)
     finally:
         fiber.room, fiber.reentries = room, depth

@@ -12,7 +12,7 @@ from tercet.runtime.code import Code, Env
 from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
 from tercet.runtime.host import Folder
 from tercet.runtime.instance import Instance, Machine
-from tercet.runtime.requests import SUSPEND, Continuation, Outcome, Request, deferred
+from tercet.runtime.requests import SUSPEND, Continuation, Deferred, Outcome, Request
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
 from tercet.scheduler import cycles, memory
@@ -130,7 +130,7 @@ class ScriptInstance(Instance):
         fiber = Fiber(self, budget or Budget(), scheduler.fibers_started)
         fiber.fuel = fiber.granted = self.spare_fuel
         self.spare_fuel = 0
-        deferred(function, *args).start(fiber)
+        fiber.frames.append(Deferred(function, *args))
         self.fibers[fiber] = None
         return fiber
 
@@ -168,7 +168,7 @@ class ScriptInstance(Instance):
         undo = Cell((old, [cell.value for cell in old.cells]))
         self.env = old.carry_over(code)
         self.invokers.clear()
-        fitted = Continuation(deferred(fit, old), (undo,), _keep_new_code)
+        fitted = Continuation(Deferred(fit, old), (undo,), _keep_new_code)
         return Continuation(fitted, (undo,), cleanup=self._settle_code)
 
     def _settle_code(self, task: Task, undo: Cell) -> None:

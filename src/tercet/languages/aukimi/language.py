@@ -43,17 +43,23 @@ ENDTYPE
 FUNCTION touch(place REF {as_type})
   place = place
 ENDFUNCTION
+FUNCTION pass(items REF {as_type}[])
+ENDFUNCTION items
 FUNCTION use(anything, record AS Outer)
   LOCAL plain AS Inner
   DIM typed[1] {as_type}
   DIM untyped[1]
+  grid {as_type}[][]
   NewMap table()
   LOCAL one {as_type}
   one = anything
+  typed = pass(anything)
   plain = plain
   typed[0] = typed[typed.length]
   untyped[0] = untyped[untyped.length]
   anything[0] = anything[1]
+  grid[0] = anything
+  grid.insert(anything)
   typed.insert(anything)
   untyped.insert(anything)
   record.typed = record.untyped

@@ -15,7 +15,7 @@ from tercet.languages.uo.values.tasks import Tasks, complete
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
-from tercet.runtime.requests import Call, Continuation, Outcome, Request, deferred, then
+from tercet.runtime.requests import Call, Continuation, Deferred, Outcome, Request, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
 from tercet.source.diagnostics import nearest
@@ -99,7 +99,7 @@ class Runner(Driver):
         )
         enter = _enter_plainly if plain else _enter
         if self.instance.env.cells or self._program.initialiser is not None:
-            return lambda env, args: then(deferred(self._initialise), enter, procedure, args)
+            return lambda env, args: then(Deferred(self._initialise), enter, procedure, args)
         if plain and not any(routine.places):
             return lambda env, args: Call(env, routine, args)
         return lambda env, args: then(None, enter, procedure, args)
@@ -118,7 +118,7 @@ class Runner(Driver):
         if code.info.initialiser is None:
             return None
         run.initialising = True
-        return then(deferred(_call_unseen, env, code.by_key[code.info.initialiser]), _initialised)
+        return then(Deferred(_call_unseen, env, code.by_key[code.info.initialiser]), _initialised)
 
     def _within(self, run: Run, body: Request) -> Outcome:
         task = run.task
@@ -139,7 +139,7 @@ class Runner(Driver):
         if run.schedule is not None:
             run.schedule.task, run.schedule.env = task, run.env
             run.schedule.arm()
-        entry = deferred(self._initialise)
+        entry: Request = Deferred(self._initialise)
         for routine in routines:
             entry = then(entry, _call_next, routine)
         return Continuation(then(entry, _raise_unobserved), (run,), cleanup=_end_entry)
@@ -160,7 +160,7 @@ class Runner(Driver):
         def call(task: Task, args: Sequence[Any]) -> Outcome:
             origin = token.value if token is not None else None
             if origin is None:
-                afresh = then(deferred(self._initialise), _enter, value, args)
+                afresh = then(Deferred(self._initialise), _enter, value, args)
                 return self._within(Run(task, self._fresh_globals(task)), afresh)
             env = origin.env if origin.schedule is None else origin.schedule.interrupted()
             if task.state is origin:
@@ -194,7 +194,7 @@ class Runner(Driver):
         self, task: Task, _: None, moves: list[tuple[Run, Env]], done: int
     ) -> Outcome:
         if done < len(moves):
-            declaring = self._within(Run(task, moves[done][1]), deferred(self._initialise))
+            declaring = self._within(Run(task, moves[done][1]), Deferred(self._initialise))
             return then(declaring, self._declare_next, moves, done + 1)
         for run, successor in moves:
             _retire(run.env, successor)

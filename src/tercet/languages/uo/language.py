@@ -35,14 +35,17 @@ End Structure
 Structure Plain
 {fields}End Structure
 Class Thing
-{fields}  Public Function Work(a)
+{fields}  Public Link As Thing
+  Public Function Work(a)
     Return a
   End Function
 End Class
 Sub Use(x)
   Dim held As Thing = New Thing()
   held = x
+  x.Link = x
   x.Work(x)
+  x.Add(x.Work(x))
 {lines}End Sub
 """
 

@@ -25,6 +25,10 @@ from tercet.machine.codegen.support.writer import Routines, counting, return_if
 from tercet.runtime.code import Env
 from tercet.runtime.task import Task
 
+FIRST_SLOT = 2 * SLOT_BYTES
+"""Below the outermost frame lies one with a single slot, for results and requests."""
+SPARE_BYTES = 12 * SLOT_BYTES
+
 # From CPython's typeslots.h, object.h, methodobject.h and structmember.h.
 _TP_CLEAR, _TP_DEALLOC, _TP_METHODS, _TP_NEW, _TP_TRAVERSE, _TP_MEMBERS = 51, 52, 64, 65, 71, 72
 _HAVE_GC = 1 << 14
@@ -47,6 +51,9 @@ class Slots(Protocol):
 
     def run(self, task: Task, /) -> Any:
         """Run from `pc`. Return the result or the request, or itself with another `status`."""
+
+    def begin(self, env: Env, room: int, pc: int, header: int, finish: int, *args: Any) -> None:
+        """Make an array with one frame, which starts with `args` and ends at `header`."""
 
     def load(self, offset: int, /) -> Any: ...
 
@@ -119,6 +126,25 @@ def write(routines: Routines) -> None:
         out.fill(_slot_at(out, out.load("%args", 0, "")), 0, 0, pc)
         _none(out)
 
+    with routines.define("stack_begin", "%stack", "%args", "%count") as out:
+        env, *numbers = (out.load("%args", at * layout.WORD, "") for at in range(5))
+        room, pc, header, finish = map(out.int_value, numbers)
+        end = out.op("add", header, SPARE_BYTES)
+        base = out.c("PyMem_Calloc", 1, out.op("add", end, SLOT_BYTES))
+        with out.when(out.equal(base, 0)):
+            out.end(f"ret i64 {out.c('PyErr_NoMemory')}")
+        out.incref(env)
+        fp = out.op("add", base, header)
+        places = {Stack.BASE: base, Stack.END: out.op("add", base, end), Stack.FP: fp}
+        for offset, word in {**places, Stack.ENV: env, Stack.ROOM: room, Stack.PC: pc}.items():
+            out.store(word, "%stack", offset, "stack")
+        out.fill(fp, 0, 0, finish)
+        with counting(out, 5, "%count") as at:
+            slot = out.op("add", out.op("mul", at, SLOT_BYTES), FIRST_SLOT - 5 * SLOT_BYTES)
+            value = out.load("%args", out.op("mul", at, layout.WORD), "")
+            out.support("fill", out.op("add", base, slot), REFERENCE_TAG, value, gives="void")
+        _none(out)
+
     with routines.define("stack_reserve", "%stack", "%size") as out:
         old, size = _field(out, Stack.BASE), out.int_value("%size")
         used = out.op("sub", _stop(out), old)
@@ -184,7 +210,7 @@ class _TypeSpec(ctypes.Structure):
 
 def make_type(support: Mapping[str, int]) -> type[Slots]:
     conventions = dict.fromkeys(("run", "load", "reserve"), _METH_O)
-    conventions |= dict.fromkeys(("store", "link"), _METH_FASTCALL)
+    conventions |= dict.fromkeys(("begin", "store", "link"), _METH_FASTCALL)
     methods = (layout.MethodDef * (len(conventions) + 1))(
         *(
             layout.MethodDef(name.encode(), support[f"{SUPPORT}stack_{name}"], how)

@@ -9,7 +9,7 @@ from tercet.machine.codegen import layout
 from tercet.machine.codegen.abi import CALL, DONE, GUARD, PAYLOAD, POLL, SLOT_BYTES
 from tercet.machine.instructions import NOWHERE, Instruction, declared_result
 from tercet.machine.native.encoding import NativeBody
-from tercet.machine.native.slots import Slots
+from tercet.machine.native.slots import FIRST_SLOT, SPARE_BYTES, Slots
 from tercet.machine.stack import Activation, Stack, apply, request_for_call
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
@@ -18,9 +18,6 @@ from tercet.runtime.requests import RUN, Outcome, Request
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import Closure
 
-# Below the outermost frame lies one with a single slot, for results and requests.
-_FIRST_SLOT = 2 * SLOT_BYTES
-_SPARE_BYTES = 12 * SLOT_BYTES
 # Optimised code takes at most about eight times as much of the C stack. Each further entry to the
 # machine on the same stack gets half as much, so together they never take twice that.
 _WINDOW_BYTES = 8192
@@ -52,15 +49,8 @@ class NativeStack(Stack):
         self, code: NativeCode, env: Env, room: int, body: NativeBody, args: Sequence[Any]
     ) -> None:
         self.code = code
-        slots = self.slots = code.slots()
-        header = _FIRST_SLOT + body.frame_bytes
-        slots.reserve(header + _SPARE_BYTES)
-        slots.env, slots.room, slots.pc, slots.fp = env, room, body.entry, slots.base + header
-        slots.link(header, code.finish)
-        offset = _FIRST_SLOT
-        for arg in args:
-            slots.store(offset, arg)
-            offset += SLOT_BYTES
+        self.slots = code.slots()
+        self.slots.begin(env, room, body.entry, FIRST_SLOT + body.frame_bytes, code.finish, *args)
 
     @classmethod
     def rebuilt(
@@ -68,8 +58,8 @@ class NativeStack(Stack):
     ) -> "NativeStack":
         bodies = [code.body(task, each.body.routine.index) for each in activations]
         stack = cls(code, env, room - len(bodies) + 1, bodies[0], ())
-        slots, offset, back = stack.slots, _FIRST_SLOT, code.finish
-        slots.reserve(offset + sum(body.frame_bytes + SLOT_BYTES for body in bodies) + _SPARE_BYTES)
+        slots, offset, back = stack.slots, FIRST_SLOT, code.finish
+        slots.reserve(offset + sum(body.frame_bytes + SLOT_BYTES for body in bodies) + SPARE_BYTES)
         for body, (_, index, values) in zip(bodies, activations, strict=True):
             for value in values:
                 slots.store(offset, value)

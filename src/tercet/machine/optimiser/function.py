@@ -118,7 +118,8 @@ class _FunctionWriter:
         out.place(_label(block))
         variables.assume(self.inherited.pop(block, variables.settled(self.entering[block])))
         self.exits.block, self.exits.position = block, 0
-        for op, dead in zip(block.ops, [*last_uses(block, self.live), []], strict=True):
+        kept = self.live[block.handler.index] if block.handler else set()
+        for op, dead in zip(block.ops, [*last_uses(block, self.live, kept), []], strict=True):
             if not self.profile.expects(op):
                 out.jump(self.exits.guard())
                 break

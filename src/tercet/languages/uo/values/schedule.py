@@ -8,7 +8,7 @@ import math
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar
 
 from tercet.runtime.code import Env
-from tercet.runtime.requests import Continuation, Outcome, deferred, then
+from tercet.runtime.requests import Continuation, Deferred, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 
@@ -106,7 +106,7 @@ class Schedule(Value):
         for done, service in enumerate(services, 1):
             if self._due(service) <= self.now() + TOLERANCE:
                 self.busy.append(service)
-                serving = Continuation(deferred(service.serve), (service,), cleanup=self._served)
+                serving = Continuation(Deferred(service.serve), (service,), cleanup=self._served)
                 return then(serving, self._serve_each, services[done:])
         return None
 

@@ -18,11 +18,11 @@ from tercet.runtime.requests import (
     Attach,
     Call,
     Continuation,
+    Deferred,
     Detach,
     Outcome,
     Request,
     Resumable,
-    deferred,
     ignoring,
     then,
 )
@@ -201,7 +201,7 @@ def start(task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Outcom
     job = tasks.make()
     # Or else a chain of tasks, each started by the last after an `Await`, would run out of frames.
     job.env, job.room = own, task.room + tasks.regained
-    return ignoring(tasks.advance(job, deferred(_begin, job.room, own, routine, args)), job)
+    return ignoring(tasks.advance(job, Deferred(_begin, job.room, own, routine, args)), job)
 
 
 def _begin(task: Task, room: int, env: Env, routine: Routine, args: Sequence[Any]) -> Call:

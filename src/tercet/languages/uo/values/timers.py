@@ -7,7 +7,7 @@ from tercet.languages.uo.values.program import Procedure, Shape
 from tercet.languages.uo.values.resources import Resource
 from tercet.languages.uo.values.schedule import TOLERANCE, Schedule
 from tercet.runtime.errors import Fault
-from tercet.runtime.requests import Continuation, Outcome, deferred, then
+from tercet.runtime.requests import Continuation, Deferred, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 
@@ -46,7 +46,7 @@ class Timers(Value):
             if timer.enabled and timer.deadline == deadline:
                 timer.enabled, state = timer.repeating, (timer, timer.starts)
                 task.charge(50)
-                handler = deferred(call, self.schedule.interrupted(), timer.handler, Shape(0))
+                handler = Deferred(call, self.schedule.interrupted(), timer.handler, Shape(0))
                 fired = Continuation(handler, state, self._fired, _failed)
                 return then(fired, self._fire_next, ready)
         return None
