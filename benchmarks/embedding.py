@@ -94,7 +94,7 @@ def add(left: int, right: int) -> int:
 def start(lang):
     api = tercet.Api()
     api.function(add, name="Add")
-    api.function(tercet.next_frame, name="Pause")
+    api.function(lambda: tercet.Wait(frames=1), name="Pause")
     engine = tercet.Engine(api, limits=tercet.Limits(seconds=3600))
     return engine, program_of(engine, lang, 1)
 
@@ -125,7 +125,7 @@ def bytes_each(make, count):
 
 
 def growth(round_, count):
-    for number in range(count // 5):
+    for number in range(count // 2):
         round_(number)
     before = resident_bytes()
     for number in range(count):
@@ -145,14 +145,14 @@ def best_seconds(*rivals):
 
 
 def heat(script, seconds=1.0):
-    """Call the host from a loop until that runs as machine code."""
+    """Call the host from a loop until that has been optimised."""
     end = time.perf_counter() + seconds
-    while time.perf_counter() < end and not any(native for *_, native in script.profile()):
+    while time.perf_counter() < end and all(row.tier != "optimised" for row in script.profile()):
         script.call("Calls", 20_000)
 
 
 def waiting(lang, scale):
-    """Memory of a script waiting mid-call, against a Lua state (10,000 of each)"""
+    """Memory of a script waiting mid-call, among 100,000, against a Lua state"""
     engine, program = start(lang)
 
     def ours():
@@ -165,8 +165,8 @@ def waiting(lang, scale):
         next(patrol)
         return patrol
 
-    count = int(10_000 * scale)
-    ours()
+    count = int(100_000 * scale)
+    heat(ours())
     engine.step()
     before = resident_bytes()
     scripts = [ours() for _ in range(count)]
@@ -174,8 +174,8 @@ def waiting(lang, scale):
     engine.step()
     size = (resident_bytes() - before) / count
     assert all(script.running for script in scripts)
-    peer, _ = bytes_each(theirs, count)
-    return size / peer, f"{size / 1000:.1f} KB against {peer / 1000:.1f} KB; target 20 KB"
+    peer, _ = bytes_each(theirs, count // 10)
+    return size / peer, f"{size / 1000:.1f} KB against {peer / 1000:.1f} KB; target 4 KB"
 
 
 def loading(lang, scale):
@@ -239,7 +239,9 @@ def host_call(lang, scale):
     return ours / peer, f"{ours / count * 1e9:.0f} ns against {peer / count * 1e9:.0f}; target 0.4"
 
 
-def calling(lang, arguments):
+def script_call(lang, scale):
+    """script.call of a trivial function with text, against lupa"""
+    arguments = ["ore"] * int(100_000 * scale)
     engine, program = start(lang)
     script, trivial, count = engine.load(program), lua().globals().trivial, len(arguments)
 
@@ -255,20 +257,9 @@ def calling(lang, arguments):
     return ours / peer, f"{ours / count * 1e9:.0f} ns against {peer / count * 1e9:.0f}"
 
 
-def script_call(lang, scale):
-    """script.call of a trivial function, against lupa"""
-    ratio, detail = calling(lang, range(int(100_000 * scale)))
-    return ratio, f"{detail}; target 8"
-
-
-def text_call(lang, scale):
-    """The same with text, which makes the call need a task"""
-    return calling(lang, ["ore"] * int(100_000 * scale))
-
-
 MEASURES = {
     measure.__name__: measure
-    for measure in (waiting, loading, reloading, stepping, host_call, script_call, text_call)
+    for measure in (waiting, loading, reloading, stepping, host_call, script_call)
 }
 
 

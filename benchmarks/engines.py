@@ -18,7 +18,7 @@ def _tercet(backend: Literal["auto", "python", "native"], workload: Workload) ->
 
     language_named(workload.language)
     source = workload.source(workload.language)
-    # Bytecode alone can need more than the default five seconds for a workload at its full size.
+    # The Python loop can need more than the default five seconds for a workload at its full size.
     limits = tercet.Limits(seconds=None) if backend == "python" else None
     engine = tercet.Engine(backend=backend, limits=limits)
     return lambda: partial(engine.load(engine.compile(source, workload.language)).call, "Run")

@@ -5,7 +5,7 @@ import os
 import platform
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -67,6 +67,14 @@ def fastest(timings: Iterable[Timing]) -> Timing:
         if other.result != best.result:
             raise BenchmarkError(f"One run gave {best.result!r} and another {other.result!r}")
     return best
+
+
+def agreed(timings: Mapping[str, Timing]) -> dict[str, float]:
+    """Return the seconds of several ways to do one thing, which must all have given one result."""
+    checksums = {name: timing.result for name, timing in timings.items()}
+    if len(set(checksums.values())) > 1:
+        raise BenchmarkError(f"The results differ: {checksums}")
+    return {name: timing.seconds for name, timing in timings.items()}
 
 
 def run_process(*command: object, given: str = "") -> subprocess.CompletedProcess[str]:

@@ -238,7 +238,7 @@ def _start_up(folder: Path, languages: list[str]) -> Iterator[Target]:
         ratio = ours.seconds / bare.seconds
         times = milliseconds(ours.seconds), milliseconds(bare.seconds)
         rows.append((language, *times, f"{ratio:.1f}"))
-        yield Target(f"One line of {language} against `python -c pass`", ratio, 25)
+        yield Target(f"One line of {language} against `python -c pass`", ratio, 11)
     header = ("Language", "`tercet run`", "`python -c pass`", "Ratio")
     print_table("A one-line script, which does not import llvmlite, in milliseconds", header, rows)
 

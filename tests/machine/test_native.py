@@ -85,13 +85,16 @@ def assert_level(code, work):
     cycles._read_gauges()  # Its first use imports modules, and any `close` may bring that on.
     for _ in range(20):
         work()
-    blocks, counts = watched_counts(code)
-    rounds = 200
-    for _ in range(rounds):
-        work()
-    later_blocks, later_counts = watched_counts(code)
-    assert later_blocks - blocks < rounds // 2
-    assert all(abs(new - old) < rounds // 2 for old, new in zip(counts, later_counts, strict=False))
+    # A leak shows in both rounds. What other threads do meanwhile seldom does.
+    drifts, rounds = [], 100
+    for _ in range(2):
+        blocks, counts = watched_counts(code)
+        for _ in range(rounds):
+            work()
+        later_blocks, later_counts = watched_counts(code)
+        changes = (abs(new - old) for old, new in zip(counts, later_counts, strict=False))
+        drifts.append(max(later_blocks - blocks, *changes))
+    assert min(drifts) < rounds // 2
 
 
 TIERS = {

@@ -1,5 +1,6 @@
 """The `tercet` command. Each subcommand is a module here, imported only when it is asked for."""
 
+import gc
 import io
 import os
 import signal
@@ -57,6 +58,9 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
     warnings.showwarning = _show_note
+    if sys.argv[1:2] == ["run"]:
+        # Collecting during imports takes a tenth of a short run. `run` turns it on again.
+        gc.disable()
     tercet(prog_name="tercet", obj=Setting(own_process=True))
 
 

@@ -34,6 +34,7 @@ class GameStage(Stage):
     ) -> None:
         super().__init__(engine, partial(compile_path, file))
         self._compile_path = compile_path
+        self._frozen = False
         self._file = file
         self._home = os.path.dirname(os.path.realpath(file))
         self._screenshot = screenshot
@@ -98,9 +99,10 @@ class GameStage(Stage):
         if director.over and director.game.scene.wants_window:
             advice = "`DO : Sync() : LOOP` keeps it open, and `Console` writes to the terminal"
             _say("note", f"The program ended at once, and so its window closes. {advice}")
-        elif not director.over and not gc.get_freeze_count():
+        elif not director.over and not self._frozen:
             # The collector's going through every module would later cost a frame.
             gc.freeze()
+            self._frozen = True
 
     def _compile(self, path: str) -> Program:
         program = self._compile_path(self._as_named(path))

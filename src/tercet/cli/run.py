@@ -1,5 +1,6 @@
 """`tercet run`."""
 
+import gc
 import os
 import sys
 from functools import partial
@@ -118,6 +119,9 @@ def command(
             lang, engine, compile_path, file, screenshot=screenshot, watch=watch, world=ultima
         )
         program = stage.compile()
+    if setting.own_process:
+        gc.freeze()
+        gc.enable()
     if program.warnings:
         from tercet.cli.rendering import show_diagnostics
 

@@ -8,7 +8,7 @@ from weakref import ref
 from tercet.embed.program import Program
 from tercet.embed.task import Task
 from tercet.errors import LimitError, UsageError
-from tercet.interop.invoking import find, invoke, take_result
+from tercet.interop.invoking import find, invoke, invoke_by_name, take_result
 from tercet.interop.shapes import NOTHING
 from tercet.machine.executable import Executable, ProfileRow
 from tercet.runtime.code import Code, Env
@@ -90,10 +90,7 @@ class Script:
 
     def call(self, name: str, /, *args: Any) -> Any:
         """Run a function to its end and return its result. If it waits, the engine runs on."""
-        instance = self._instance
-        return calling.complete(
-            instance, invoke, instance.invokers.get(name) or find(instance, name), args
-        )
+        return calling.complete(self._instance, invoke, find(self._instance, name), args)
 
     async def call_async(self, name: str, /, *args: Any) -> Any:
         """Do as `call` does, while the event loop goes on. Cancelling one cancels the other."""
@@ -101,7 +98,8 @@ class Script:
 
     def start(self, name: str, /, *args: Any) -> Task:
         """Queue a call. It begins when the engine is next stepped, run or awaited."""
-        return self._start(invoke, find(self._instance, name), args)
+        find(self._instance, name)
+        return self._start(invoke_by_name, name, args)
 
     def _start(self, *work: Any) -> Task:
         return Task(self, self._instance.scheduler.enter(calling.start, self._instance, *work))
@@ -209,8 +207,9 @@ class Script:
 def _load(fiber: Fiber, variables: Mapping[str, Any]) -> Outcome:
     instance = fiber.instance
     fiber.check_nesting()
-    for name, value in variables.items():
-        instance.variables[name] = instance.marshaller.give(fiber, value)
+    if variables:
+        give = instance.marshaller.give
+        instance.variables = {name: give(fiber, value) for name, value in variables.items()}
     return ignoring(instance.driver.load(fiber))
 
 

@@ -12,21 +12,19 @@ from tercet.scheduler.failures import public
 from tercet.scheduler.fiber import Fiber
 from tercet.scheduler.instance import ScriptInstance
 
-_MAX_INVOKERS = 1024
-
 
 def find(instance: ScriptInstance, name: str) -> Invoker:
     if instance.closed:
         raise UsageError("The script is closed")
-    invoker = instance.invokers.get(name)
-    if invoker is None:
-        try:
-            invoker = instance.driver.find(name)
-        except Fault as fault:
-            raise public(fault) from None
-        if len(instance.invokers) < _MAX_INVOKERS:
-            instance.invokers[name] = invoker
-    return invoker
+    try:
+        return instance.driver.find(name)
+    except Fault as fault:
+        raise public(fault) from None
+
+
+def invoke_by_name(fiber: Fiber, name: str, args: Sequence[Any]) -> Outcome:
+    """The name is looked up only now, as the script may have been reloaded while this waited."""
+    return invoke(fiber, fiber.instance.driver.find(name), args)
 
 
 def invoke(
@@ -34,7 +32,9 @@ def invoke(
 ) -> Outcome:
     """`shape` is what the result must fit, if the host has said."""
     outcome = invoker(fiber, fiber.instance.marshaller.give_all(fiber, args))
-    return ignoring(outcome) if shape is NOTHING else Continuation(outcome, (shape,), take_result)
+    if shape is NOTHING:
+        return ignoring(outcome)
+    return Continuation(outcome, () if shape is None else (shape,), take_result)
 
 
 def take_result(fiber: Fiber, result: Any, shape: Shape | None = None) -> Any:

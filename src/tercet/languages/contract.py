@@ -78,7 +78,7 @@ class Driver(ABC):
     def find(self, name: str) -> Invoker:
         """Return the way to call `name` for the host, or raise `Fault`. It runs no script code.
 
-        What it returns stays good until a reload.
+        What it returns is to be used at once.
         """
 
     @abstractmethod

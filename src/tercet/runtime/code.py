@@ -1,7 +1,7 @@
 """Compiled code as the runtime sees it. Code is shared; a script's state is passed in."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tercet.runtime.values import MISSING, Cell, Value
@@ -44,7 +44,10 @@ class Code:
         self.routines = routines
         self.by_key = {routine.key: routine for routine in routines}
         self.globals = globals_
+        self.global_indexes = {key: index for index, key in enumerate(globals_)}
         self.info = info
+        self.entries: dict[str, Callable[..., Any]] = {}
+        """Where a driver may keep the ways into it that the host has asked for."""
 
 
 class Env(Value):

@@ -1,7 +1,7 @@
 """What a running script may ask of the engine around it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tercet.runtime.code import Env, Routine
@@ -57,7 +57,7 @@ class Instance(ABC):
     """The host's seed for random numbers."""
     files: Folder
     """What the host granted. With no grant it refuses everything."""
-    variables: dict[str, Any]
+    variables: Mapping[str, Any]
     """The script's values for what the host declared, by the host's spelling."""
     env: Env
     """The script's globals. A reload replaces it."""

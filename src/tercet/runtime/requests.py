@@ -117,10 +117,10 @@ def then(first: Outcome, function: Callable[..., Outcome], *state: Any) -> Conti
 
 def ignoring(first: Outcome, result: Any = None) -> Continuation:
     """Carry out `first`, and give `result` in place of its own."""
-    return Continuation(first, (result,), _instead)
+    return Continuation(first, () if result is None else (result,), _instead)
 
 
-def _instead(task: Any, _: Any, result: Any) -> Any:
+def _instead(task: Any, _: Any, result: Any = None) -> Any:
     return result
 
 

@@ -20,23 +20,18 @@ _levels: list[int] | None = None
 """The lowest that each gauge has read since the last collection."""
 
 
-class Tally:
-    """What the walks of one script have found."""
+def note(charged: int, alive: int, most_alive: int, limit: int) -> int:
+    """Of a script's `charged` bytes, only `alive` are held. Collect the rest if it is in cycles.
 
-    __slots__ = ("most_alive", "slack")
-
-    def __init__(self, limit: int) -> None:
-        self.slack = max(limit // 4, _LEAST_SLACK)
-        self.most_alive = 0
-
-    def note(self, charged: int, alive: int) -> None:
-        """Of `charged` bytes, only `alive` are still held. Collect the rest if it is in cycles."""
-        global _levels
-        self.most_alive = max(self.most_alive, alive)
-        if self.most_alive - alive > 2 * self.slack:
-            # The levels may include this data, so it could lie dead without their rising.
-            self.most_alive, _levels = alive, None
-        _count_dropped(max(charged - alive, 0), self.slack)
+    `most_alive` is what this last returned for the script, or 0.
+    """
+    global _levels
+    slack = max(limit // 4, _LEAST_SLACK)
+    if most_alive - alive > 2 * slack:
+        # The levels may include this data, so it could lie dead without their rising.
+        most_alive, _levels = alive, None
+    _count_dropped(max(charged - alive, 0), slack)
+    return max(most_alive, alive)
 
 
 def _count_dropped(size: int, slack: int) -> None:

@@ -7,7 +7,7 @@ from sys import getrefcount
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, cast
 
-from tercet.languages.contract import Driver, Invoker, Language
+from tercet.languages.contract import Driver, Language
 from tercet.runtime.code import Code, Env
 from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
 from tercet.runtime.host import Folder
@@ -46,6 +46,7 @@ awaited_by: ContextVar["ScriptInstance"] = ContextVar("awaited_by")
 
 REENTRIES_PER_STACK = 8
 """Each call back from a host function takes Python frames and C stack. After so many it moves."""
+_NO_VARIABLES: dict[str, Any] = {}
 _SLICE_SECONDS = 0.00025
 _FIRST_SLICE = 1000
 # A switch, a new task or a line of output takes microseconds, and is priced to match.
@@ -56,10 +57,34 @@ _GRACE_STEPS = 400
 
 class ScriptInstance(Instance):
     __slots__ = (
-        "charged", "closed", "closing", "driver", "enlisted", "exited", "exiting", "fibers",
-        "invokers", "language", "limits", "marshaller", "max_seconds", "max_steps", "max_tasks",
-        "output", "paused", "ready", "retired", "room", "scheduler", "script", "slice",
-        "slice_seconds", "spare_fuel", "steps", "stopping", "tally", "walk_at",
+        "charged",
+        "closed",
+        "closing",
+        "driver",
+        "enlisted",
+        "exited",
+        "exiting",
+        "fibers",
+        "language",
+        "limits",
+        "marshaller",
+        "max_seconds",
+        "max_steps",
+        "max_tasks",
+        "most_alive",
+        "output",
+        "paused",
+        "ready",
+        "retired",
+        "room",
+        "scheduler",
+        "script",
+        "slice",
+        "slice_seconds",
+        "spare_fuel",
+        "steps",
+        "stopping",
+        "walk_at",
     )  # fmt: skip
     marshaller: "Marshaller"
     driver: Driver
@@ -86,12 +111,11 @@ class ScriptInstance(Instance):
         self.seed = seed
         self.files = files
         self.output = output
-        self.variables = {}
+        self.variables = _NO_VARIABLES
         self.env = Env(code)
         self.state = None
         self.retired: Sequence[Env] = ()
         """Globals from before a reload that frames or closures still use."""
-        self.invokers: dict[str, Invoker] = {}
 
         self.fibers: dict[Fiber, None] = {}
         self.ready: list[Fiber] = []
@@ -107,7 +131,7 @@ class ScriptInstance(Instance):
         self.charged = 0
         """The bytes found alive by the last walk, and all that was allocated since."""
         self.walk_at = limits.memory or UNBOUNDED
-        self.tally = cycles.Tally(self.walk_at)
+        self.most_alive = 0
 
         least, most = scheduler.slice_bounds
         self.slice = max(least, min(_FIRST_SLICE, most))
@@ -148,16 +172,15 @@ class ScriptInstance(Instance):
         self.closed = True
         self.scheduler.stop(self)
         self.scheduler.instances.pop(self, None)
-        self.invokers.clear()
         if not self.fibers:
             for cell in self.env.cells:
                 cell.value = None
             self.state = None
-            self.variables = {}
+            self.variables = _NO_VARIABLES
             self.retired = ()
             self.marshaller.forget()
             charged, self.charged = self.charged, 0
-            self.tally.note(charged, 0)
+            cycles.note(charged, 0, self.most_alive, self.limits.memory or UNBOUNDED)
 
     def replace_code(self, code: Code, fit: Callable[[Task, Env], Outcome]) -> Outcome:
         """Carry the globals over to `code`, and have `fit` take it from there, given the old ones.
@@ -167,12 +190,10 @@ class ScriptInstance(Instance):
         old = self.env
         undo = Cell((old, [cell.value for cell in old.cells]))
         self.env = old.carry_over(code)
-        self.invokers.clear()
         fitted = Continuation(Deferred(fit, old), (undo,), _keep_new_code)
         return Continuation(fitted, (undo,), cleanup=self._settle_code)
 
     def _settle_code(self, task: Task, undo: Cell) -> None:
-        self.invokers.clear()
         if undo.value is not None:
             self.env, values = undo.value
             for cell, value in zip(self.env.cells, values, strict=True):
@@ -387,7 +408,7 @@ class ScriptInstance(Instance):
                 if fiber.since >= fiber.until:
                     self.pause_in_place(fiber)
             else:
-                self.tally.note(before, alive)
+                self.most_alive = cycles.note(before, alive, self.most_alive, limit)
                 self._check_time(fiber)
             self.slice_seconds = 0.0
         if alive + size > limit:

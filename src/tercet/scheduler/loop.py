@@ -241,6 +241,7 @@ class Scheduler:
         budget.steps += taken
         instance.steps += taken
         self.steps += taken
+        fiber.turn_mark = fiber.limit_mark = fiber.mark = 0  # A waiting fiber keeps no large ints.
 
     def _renew_after_rest(self, fiber: Fiber) -> None:
         budget, waited, fiber.waited = fiber.budget, fiber.waited, READY

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from tercet.languages.contract import Driver, Invoker
@@ -31,44 +32,44 @@ class ScriptDriver(Driver):
     def main(self, task: Task, entry: str | None) -> Outcome:
         return self.instance.state.value if entry is None else super().main(task, entry)
 
-    def _globals(self) -> dict[str, Cell]:
+    def _global(self, name: str) -> Cell | None:
         env = self.instance.env
-        return dict(zip(env.code.globals, env.cells, strict=True))
+        index = env.code.global_indexes.get(name)
+        return None if index is None else env.cells[index]
 
     def functions(self) -> list[str]:
-        return [name for name, cell in self._globals().items() if is_function(cell.value)]
+        env = self.instance.env
+        named = zip(env.code.globals, env.cells, strict=True)
+        return [name for name, cell in named if is_function(cell.value)]
 
     def find(self, name: str) -> Invoker:
-        cell = self._globals().get(name)
+        cell = self._global(name)
+        if cell is not None and is_function(cell.value):
+            return partial(_call, cell.value)
         if cell is None:
             match = nearest(name, self.functions())
             hint = f"Did you mean `{match}`?" if match else ""
             raise Fault(f"The script has no function `{name}`", hint)
         if cell.value is MISSING:
             raise Fault(f"The script has not reached the declaration of `{name}`")
-        if not is_function(cell.value):
-            raise Fault(f"`{name}` is not a function, but {describe(cell.value)}")
-        instance = self.instance
-        return lambda task, args: call(task, instance.env, cell.value, args)
+        raise Fault(f"`{name}` is not a function, but {describe(cell.value)}")
 
     def callback(self, task: Task, value: Any) -> Invoker | None:
-        return self._invoker(value)
-
-    def _invoker(self, value: Any) -> Invoker | None:
-        if not is_function(value):
-            return None
-        instance = self.instance
-        return lambda task, args: call(task, instance.env, value, args)
+        return partial(_call, value) if is_function(value) else None
 
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
-        cell = self._globals().get(name)
-        return None if cell is None else self._invoker(cell.value)
+        cell = self._global(name)
+        return partial(_call, cell.value) if cell and is_function(cell.value) else None
 
     def reload(self, task: Task, old: Env) -> Outcome:
         env = self.instance.env
         entries: Entries = env.code.info
         assert entries.reload is not None
         return Call(env, env.code.routines[entries.reload])
+
+
+def _call(function: Any, task: Task, args: Sequence[Any]) -> Outcome:
+    return call(task, task.instance.env, function, args)
 
 
 def _keep_result(task: Task, result: Any) -> None:

@@ -1,35 +1,39 @@
 """Runs a `uo` script for the host: each call is a run of its own, with fresh globals."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tercet.languages.contract import Driver, Invoker
-from tercet.languages.uo.values.arguments import Mismatch, looseness, match
 from tercet.languages.uo.values.calls import invoke
+from tercet.languages.uo.values.entering import (
+    EntryPoint,
+    afresh,
+    enter,
+    initialise,
+    raise_unobserved,
+    within,
+)
 from tercet.languages.uo.values.events import GAME_EVENTS, Inbox
 from tercet.languages.uo.values.marshal import printed
-from tercet.languages.uo.values.program import GENERATOR, Outline, Procedure, Shape, routine_of
-from tercet.languages.uo.values.run import Generator, Run, ScriptState, fork, run_of
-from tercet.languages.uo.values.tasks import Tasks, complete
+from tercet.languages.uo.values.program import Outline, Procedure, Shape, routine_of
+from tercet.languages.uo.values.run import Run, ScriptState, fork, run_of
+from tercet.languages.uo.values.tasks import Tasks
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.requests import Call, Continuation, Deferred, Outcome, Request, then
 from tercet.runtime.task import Task
-from tercet.runtime.values import Cell
 from tercet.source.diagnostics import nearest
 
 _MAX_LISTED = 40
 
 
 class Runner(Driver):
-    __slots__ = ("_at_prompt", "_state")
+    __slots__ = ("_state",)
 
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self._state = instance.state = ScriptState()
-        self._at_prompt = False
 
     @property
     def _program(self) -> Outline:
@@ -59,7 +63,12 @@ class Runner(Driver):
         return list(names.values())
 
     def find(self, name: str) -> Invoker:
-        folded = name.lower()
+        entries, folded = self.instance.env.code.entries, name.lower()
+        if folded not in entries:
+            entries[folded] = EntryPoint(self._overloads(name, folded)).start
+        return entries[folded]
+
+    def _overloads(self, name: str, folded: str) -> list[Procedure]:
         named = [each for each in self._program.procedures if each.name.lower() == folded]
         overloads = [each for each in named if each.public]
         if not overloads:
@@ -68,65 +77,7 @@ class Runner(Driver):
             near = nearest(name, self.functions())
             hint = f"Did you mean `{near}`?" if near else ""
             raise Fault(f"The script has no Sub or Function named `{name}`", hint)
-        code = self.instance.env.code
-        starters: dict[int, Callable[[Env, Sequence[Any]], Request]] = {}
-
-        def start(task: Task, args: Sequence[Any]) -> Outcome:
-            if self.instance.env.code is not code:
-                return self.find(name)(task, args)
-            starter = starters.get(len(args))
-            if starter is None:
-                shape = Shape(len(args))
-                chosen = min(overloads, key=lambda each: _rank(each, shape))
-                starter = starters[len(args)] = self._starter(code.by_key[chosen.key], shape)
-            env = self._fresh_globals(task)
-            return self._within(Run(task, env), starter(env, args))
-
-        return start
-
-    def _fresh_globals(self, task: Task) -> Env:
-        """At a prompt no declaration may run again, so a run starts from the values there."""
-        env = self.instance.env
-        return fork(task, env) if self._at_prompt else Env(env.code)
-
-    def _starter(self, routine: Routine, shape: Shape) -> Callable[[Env, Sequence[Any]], Request]:
-        """Return what asks for a whole run of `routine`, with all that can be settled settled."""
-        procedure: Procedure = routine.info
-        plain = (
-            len(procedure.parameters) == shape.size
-            and not procedure.is_async
-            and not any(parameter.rest for parameter in procedure.parameters)
-        )
-        enter = _enter_plainly if plain else _enter
-        if self.instance.env.cells or self._program.initialiser is not None:
-            return lambda env, args: then(Deferred(self._initialise), enter, procedure, args)
-        if plain and not any(routine.places):
-            return lambda env, args: Call(env, routine, args)
-        return lambda env, args: then(None, enter, procedure, args)
-
-    def _initialise(self, task: Task) -> Outcome:
-        run = run_of(task)
-        env, code = run.env, run.env.code
-        task.allocate_elements(3 * len(env.cells))
-        if GENERATOR in code.globals:
-            if self._state.generator is None:
-                seed = self.instance.seed
-                self._state.generator = Generator.seeded(
-                    int.from_bytes(os.urandom(8)) if seed is None else seed
-                )
-            env.cells[code.globals.index(GENERATOR)].value = self._state.generator
-        if code.info.initialiser is None:
-            return None
-        run.initialising = True
-        return then(Deferred(_call_unseen, env, code.by_key[code.info.initialiser]), _initialised)
-
-    def _within(self, run: Run, body: Request) -> Outcome:
-        task = run.task
-        outer, task.state = task.state, run
-        self._state.runs[run] = None
-        if outer is not None:
-            task.set_alarm(0, None)
-        return Continuation(then(body, _raise_unobserved), (run, outer), cleanup=_end_run)
+        return overloads
 
     def go_on(self, task: Task, run: Run, routines: Sequence[Routine]) -> Outcome:
         """Call `routines` in `run`, which has the script's own globals and outlasts them.
@@ -135,14 +86,14 @@ class Runner(Driver):
         """
         run.task, run.env, task.state = task, self.instance.env, run
         self._state.runs[run] = None
-        self._at_prompt = True
+        self._state.at_prompt = True
         if run.schedule is not None:
             run.schedule.task, run.schedule.env = task, run.env
             run.schedule.arm()
-        entry: Request = Deferred(self._initialise)
+        entry: Request = Deferred(initialise)
         for routine in routines:
             entry = then(entry, _call_next, routine)
-        return Continuation(then(entry, _raise_unobserved), (run,), cleanup=_end_entry)
+        return Continuation(then(entry, raise_unobserved), (run,), cleanup=_end_entry)
 
     def wait(self, task: Task, seconds: float) -> Outcome:
         return run_of(task).wait(seconds)
@@ -160,13 +111,12 @@ class Runner(Driver):
         def call(task: Task, args: Sequence[Any]) -> Outcome:
             origin = token.value if token is not None else None
             if origin is None:
-                afresh = then(Deferred(self._initialise), _enter, value, args)
-                return self._within(Run(task, self._fresh_globals(task)), afresh)
+                return afresh(task, value, args)
             env = origin.env if origin.schedule is None else origin.schedule.interrupted()
             if task.state is origin:
                 routine = routine_of(env, value.key, value.name)
                 return invoke(task, env, routine, Shape(len(args)), args)
-            return self._within(Run(task, fork(task, env)), then(None, _enter, value, args))
+            return within(Run(task, fork(task, env)), then(None, enter, value, args, False))
 
         return call
 
@@ -194,7 +144,7 @@ class Runner(Driver):
         self, task: Task, _: None, moves: list[tuple[Run, Env]], done: int
     ) -> Outcome:
         if done < len(moves):
-            declaring = self._within(Run(task, moves[done][1]), Deferred(self._initialise))
+            declaring = within(Run(task, moves[done][1]), Deferred(initialise))
             return then(declaring, self._declare_next, moves, done + 1)
         for run, successor in moves:
             _retire(run.env, successor)
@@ -206,33 +156,8 @@ class Runner(Driver):
         return None
 
 
-def _call_unseen(task: Task, env: Env, routine: Routine) -> Call:
-    """Call a function that does not count as a frame of the script's."""
-    task.room += 1
-    return Call(env, routine)
-
-
-def _initialised(task: Task, _: None) -> None:
-    run_of(task).initialising = False
-
-
 def _call_next(task: Task, _: Any, routine: Routine) -> Call:
     return Call(run_of(task).env, routine)
-
-
-def _raise_unobserved(task: Task, result: Any) -> Any:
-    schedule = task.state.schedule
-    if schedule is not None and (tasks := schedule.find(Tasks)):
-        tasks.raise_unobserved()
-    return result
-
-
-def _end_run(task: Task, run: Run, outer: Run | None) -> None:
-    task.instance.state.runs.pop(run, None)
-    run.close()
-    task.state = outer
-    if outer is not None and outer.schedule is not None:
-        outer.schedule.arm()
 
 
 def _end_entry(task: Task, run: Run) -> None:
@@ -252,26 +177,3 @@ def _retire(env: Env, successor: Env) -> None:
     # The first leads straight to the newest, so that a long run keeps no version in between.
     env.latest.successor = successor
     env.successor = successor
-
-
-def _rank(procedure: Procedure, shape: Shape) -> tuple[bool, int]:
-    parameters = procedure.parameters
-    return isinstance(match(parameters, shape), Mismatch), looseness(parameters, shape)
-
-
-def _enter(task: Task, _: None, procedure: Procedure, args: Sequence[Any]) -> Outcome:
-    """Call the entry of a run. If it is Async, see it to its end."""
-    env = run_of(task).env
-    routine = routine_of(env, procedure.key, procedure.name)
-    outcome = invoke(task, env, routine, Shape(len(args)), args)
-    return then(outcome, complete) if routine.info.is_async else outcome
-
-
-def _enter_plainly(task: Task, _: None, procedure: Procedure, args: Sequence[Any]) -> Outcome:
-    """Do the same more quickly, for one that is given a value for each parameter."""
-    env = run_of(task).env
-    if env.successor is not None:
-        return _enter(task, None, procedure, args)
-    routine = env.code.by_key[procedure.key]
-    places = zip(args, routine.places, strict=True)
-    return Call(env, routine, [Cell(arg) if place else arg for arg, place in places])

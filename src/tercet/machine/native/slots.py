@@ -27,7 +27,7 @@ from tercet.runtime.task import Task
 
 FIRST_SLOT = 2 * SLOT_BYTES
 """Below the outermost frame lies one with a single slot, for results and requests."""
-SPARE_BYTES = 12 * SLOT_BYTES
+SPARE_BYTES = 8 * SLOT_BYTES
 
 # From CPython's typeslots.h, object.h, methodobject.h and structmember.h.
 _TP_CLEAR, _TP_DEALLOC, _TP_METHODS, _TP_NEW, _TP_TRAVERSE, _TP_MEMBERS = 51, 52, 64, 65, 71, 72

@@ -36,9 +36,10 @@ class Generator(Value):
 class ScriptState(Value):
     """What outlives a run. It is `Instance.state`."""
 
-    __slots__ = ("generator", "handlers", "runs")
+    __slots__ = ("at_prompt", "generator", "handlers", "runs")
 
     def __init__(self) -> None:
+        self.at_prompt = False
         self.runs: dict[Run, None] = {}
         self.handlers: dict[Any, list[Any]] = {}
         """The subscribers of each event that the script declares."""
