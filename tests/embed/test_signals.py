@@ -103,6 +103,8 @@ def test_an_interruption_at_any_moment_of(during, lang, backend):
             error = (KeyboardInterrupt, Shutdown)[moment % 2]
             if not interrupted(lambda script=script: MOMENTS[during](script), moment, error):
                 break
+            # A call that was given up does not run later. A start may have been made or not.
+            assert len(script._instance.fibers) <= len(LOOPS) + (during == "a start"), moment
             engine.step()
             noted.clear()
             engine.step()

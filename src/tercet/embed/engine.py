@@ -4,7 +4,6 @@ import os
 import weakref
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -31,7 +30,7 @@ from tercet.scheduler.fiber import NEVER, UNBOUNDED
 from tercet.scheduler.greenlets import current_fiber
 from tercet.scheduler.instance import ScriptInstance
 from tercet.scheduler.limits import Limits
-from tercet.scheduler.loop import EngineBusyError, Scheduler
+from tercet.scheduler.loop import Scheduler
 from tercet.scheduler.output import Destination, Output
 from tercet.source.text import Source
 
@@ -45,9 +44,7 @@ _NO_FILES = NoFolder()
 _NO_CLASSES: Mapping[type, Any] = {}
 
 _Versions: TypeAlias = dict[tuple[bool, bool], Executable]
-_code_for_no_api: "weakref.WeakKeyDictionary[Program, _Versions]" = weakref.WeakKeyDictionary()
-_orphans: list[Scheduler] = []
-"""Those of dropped engines that wait for the one thread that can unwind their host functions."""
+_code_for_no_api: dict[object, _Versions] = {}
 
 
 class Failure(NamedTuple):
@@ -119,16 +116,12 @@ class Engine:
         # A parked greenlet is never collected, so nothing that it can reach may hold the engine.
         note = weakref.WeakMethod(self._note_failure)
         self._scheduler = Scheduler(
+            weakref.ref(self),
             EngineClock(virtual=clock == "virtual"),
             lambda *failure: (note() or _ignore)(*failure),
         )
         if slice_steps is not None:
             self._scheduler.slice_bounds = (slice_steps, slice_steps)
-        self._finalizer = weakref.finalize(self, _abandon, self._scheduler)
-        self._finalizer.atexit = False
-        for _ in range(len(_orphans)):
-            with suppress(IndexError):  # Another thread may have taken the last.
-                _abandon(_orphans.pop(0))
 
     @property
     def now(self) -> float:
@@ -233,10 +226,9 @@ class Engine:
 
     def _versions(self, program: Program) -> _Versions:
         binding = self._binding(language_named(program.language))
-        versions: _Versions = (binding.code if binding else _code_for_no_api).setdefault(
-            program, {}
-        )
-        return versions
+        table: dict[object, _Versions] = binding.code if binding else _code_for_no_api
+        # The callback is written in C, so no signal can be lost in it.
+        return table.setdefault(weakref.ref(program, table.pop), {})
 
     def _executable(self, done: compiling.Compilation) -> Executable:
         if done.failed:
@@ -422,10 +414,8 @@ class Engine:
             self._scripts.clear()
 
     def _shut_down(self) -> None:
-        # Calling the finalizer would do nothing once the process has begun to exit.
         self._closed = True
         self._scheduler.shut_down()
-        self._finalizer.detach()
 
     def __enter__(self) -> "Engine":
         return self
@@ -449,13 +439,6 @@ class Engine:
 
 def _ignore(*_: object) -> None:
     pass
-
-
-def _abandon(scheduler: Scheduler) -> None:
-    try:
-        scheduler.enter(scheduler.shut_down)
-    except EngineBusyError:
-        _orphans.append(scheduler)
 
 
 def run(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
-from weakref import WeakKeyDictionary
 
 from tercet.interop.api import Api
 from tercet.interop.marshal import EXACT_IN_A_FLOAT
@@ -53,8 +52,8 @@ class Binding(NamedTuple):
     host: Host
     classes: dict[type, ExposedClass]
     variables: dict[str, Shape]
-    code: "WeakKeyDictionary[Any, Any]"
-    """What has been compiled against it, by `Program`."""
+    code: dict[Any, Any]
+    """What has been compiled against it, by a weak reference to each `Program`."""
 
 
 def bind(api: Api, language: Language) -> Binding:
@@ -83,9 +82,7 @@ def _bind(api: Api, language: Language) -> Binding:
             type=known.symbol if known else None,
         )
     members = frozenset(key for each in classes.values() for key in (*each.readable, *each.methods))
-    return Binding(
-        Host(functions, variables, members, api.incomplete), classes, shapes, WeakKeyDictionary()
-    )
+    return Binding(Host(functions, variables, members, api.incomplete), classes, shapes, {})
 
 
 def _planned(

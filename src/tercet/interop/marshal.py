@@ -6,7 +6,6 @@ from itertools import repeat
 from operator import index
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
-from weakref import WeakSet
 
 from tercet.errors import clip
 from tercet.interop.callbacks import Lent
@@ -16,6 +15,7 @@ from tercet.runtime.fast import SMALL
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.task import ENTRY_BYTES, OBJECT_BYTES, Task
+from tercet.runtime.weak import WeakValues
 
 if TYPE_CHECKING:
     from tercet.interop.objects import ExposedClass, ExposedObject
@@ -60,7 +60,7 @@ class Marshaller:
         """The types whose values go to the host as they are."""
         self._wrappers: dict[int, ExposedObject] = {}
         self._prune_at = _LEAST_WRAPPERS
-        self._callbacks: WeakSet[Lent] | None = None
+        self._callbacks: WeakValues[Lent] | None = None
 
     def outermost(self, task: Task, value: Any) -> Any:
         """Do as `Language.to_host` does. ASCII text is the same in every language."""
@@ -166,8 +166,8 @@ class Marshaller:
             return None
         callback = self._lend_as(self.instance, value, invoker, result)
         if self._callbacks is None:
-            self._callbacks = WeakSet()
-        self._callbacks.add(callback)
+            self._callbacks = WeakValues()
+        self._callbacks[id(callback)] = callback
         self.instance.charged += 8 * OBJECT_BYTES
         return callback
 

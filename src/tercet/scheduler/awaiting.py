@@ -21,6 +21,7 @@ _SHARE_SECONDS = 0.001
 def bridge_of(scheduler: Scheduler) -> "Bridge":
     if scheduler.bridge is None:
         scheduler.bridge = Bridge(scheduler)
+        scheduler.end_with_owner()
     return scheduler.bridge
 
 

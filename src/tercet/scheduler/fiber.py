@@ -80,7 +80,8 @@ class Fiber(Task):
         Task.__init__(self, instance, instance.room)
         self.budget = budget
         self.number = number
-        self.status: int = READY
+        self.status: int = RUNNING
+        """Until it is queued, so that one that an interruption leaves in no queue is ended."""
         self.waited: int = READY
         """The status that it had in the wait from which it has yet to go on."""
         self.active = self.cancelled = self.inline = False

@@ -9,8 +9,10 @@ A signal handler may raise between any two statements here. Whatever comes out o
 
 import _thread
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -48,8 +50,14 @@ _LEAST_REST = TICKS // 1000
 
 class Scheduler:
     def __init__(
-        self, clock: EngineClock, report: Callable[["ScriptInstance", RunError, bool], object]
+        self,
+        owner: Callable[[], object],
+        clock: EngineClock,
+        report: Callable[["ScriptInstance", RunError, bool], object],
     ) -> None:
+        self._owner = owner
+        """A weak reference to the engine."""
+        self._finalizer: weakref.finalize[..., object] | None = None
         self.clock = clock
         self.report = report
         """Takes an error that no caller waits for, and whether the script survived it."""
@@ -83,6 +91,9 @@ class Scheduler:
         self._parked: set[Fiber] = set()
         """A greenlet cannot change threads, so these keep the engine on theirs."""
         self._damaged = False
+        for _ in range(len(_orphans)):
+            with suppress(IndexError):  # Another thread may have taken the last.
+                _abandon(_orphans.pop(0))
 
     def enter(self, work: Callable[..., T], *args: Any, blocking: bool = False) -> T:
         """Do `work` as the one thread that is using the engine. All entries come through here."""
@@ -257,7 +268,20 @@ class Scheduler:
             budget.renewed, budget.seconds, budget.output = self.round, 0.0, 0
 
     def _note_parking(self, fiber: Fiber) -> None:
-        (self._parked.add if fiber.hosts else self._parked.discard)(fiber)
+        if fiber.hosts:
+            self._parked.add(fiber)
+            self.end_with_owner()
+        else:
+            self._parked.discard(fiber)
+
+    def end_with_owner(self) -> None:
+        """Shut down when the engine is dropped: no collector frees a greenlet or a coroutine.
+
+        It is asked for only once there is one, as Python loses a signal that lands in a finalizer.
+        """
+        if self._finalizer is None and (owner := self._owner()) is not None:
+            self._finalizer = weakref.finalize(owner, _abandon, self)
+            self._finalizer.atexit = False
 
     def _is_parked_elsewhere(self) -> bool:
         """Whether on another thread. If that has ended, so have the fibers parked there."""
@@ -363,6 +387,8 @@ class Scheduler:
         self.timetable.calls.clear()
         if self.bridge is not None:
             self.bridge.close()
+        if self._finalizer is not None:
+            self._finalizer.detach()
 
     def _repair(self) -> None:
         fibers = [fiber for instance in self.instances for fiber in instance.fibers]
@@ -398,3 +424,14 @@ class Scheduler:
 
 class EngineBusyError(UsageError):
     """Another thread has the engine."""
+
+
+_orphans: list[Scheduler] = []
+"""Those of dropped engines that a collection on another thread found."""
+
+
+def _abandon(scheduler: Scheduler) -> None:
+    try:
+        scheduler.enter(scheduler.shut_down)
+    except EngineBusyError:
+        _orphans.append(scheduler)

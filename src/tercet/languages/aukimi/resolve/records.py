@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from typing import TypeAlias
-from weakref import WeakValueDictionary
 
 from tercet.languages.aukimi.resolve.folding import constant_number
 from tercet.languages.aukimi.resolve.indexing import Referrer
@@ -21,6 +20,7 @@ from tercet.languages.aukimi.values.types import (
 )
 from tercet.languages.contract import Context
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES
+from tercet.runtime.weak import WeakValues
 from tercet.source.diagnostics import Fix, respelling
 from tercet.source.symbols import Symbol
 
@@ -30,7 +30,7 @@ _Shape: TypeAlias = tuple[str, str, int, tuple[int, ...]]
 # Types that hold one another many times over can describe more than any machine has.
 _COUNTLESS = 1 << 60
 
-_schemas: WeakValueDictionary[object, Schema] = WeakValueDictionary()
+_schemas: WeakValues[Schema] = WeakValues()
 """So that the records of a running script have the very types of its edited program."""
 
 

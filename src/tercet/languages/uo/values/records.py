@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
 
 from tercet.languages.uo.values.conversions import CONVERTERS, DEFAULTS
 from tercet.languages.uo.values.objects import (
@@ -19,6 +18,7 @@ from tercet.runtime.kinds import ANY, BOOL, FALSE, NONE, OBJECT
 from tercet.runtime.primitive import AnyPrimitive, Primitive, primitive
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.values import record_class
+from tercet.runtime.weak import WeakValues
 
 __all__ = ["Field", "Method", "Property", "Types", "is_structure"]
 
@@ -40,7 +40,7 @@ class Property(NamedTuple):
 
 
 # A type that a reload leaves as it was keeps its class, so its old values keep their fast paths.
-_classes: "WeakValueDictionary[object, type[Composite]]" = WeakValueDictionary()
+_classes: WeakValues[type[Composite]] = WeakValues()
 
 
 def _interned(base: type[Composite], name: str, fields: tuple[Field, ...]) -> type[Composite]:
