@@ -1,8 +1,13 @@
 """The default back end moves hot code up the tiers, and stays right when a guess is wrong."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import tercet
+from benchmarks.engines import ENGINES
+from benchmarks.workloads import WORKLOADS
 from tests.harness import AT_ONCE
 from tests.machine.differential import outcome
 
@@ -90,3 +95,23 @@ def test_a_frame_in_machine_code_calls_the_new_code_after_a_reload():
         script.reload(engine.compile(source.format('"x"'), "aukimi"))
         engine.run(frames=20)
     assert lines == ["2"] * 21 + ["x1"] * 20
+
+
+@pytest.mark.parametrize("name", ["calls", "nbody", "closures"])
+def test_threads_share_code_while_it_moves_up_the_tiers(name):
+    workload = WORKLOADS[name]
+    expected = ENGINES["python"](workload)()(workload.tiny_size)
+    program = tercet.Engine().compile(workload.source(workload.language), workload.language)
+
+    def work(_):
+        pace = AT_ONCE._replace(waits=False, hot_seconds=0.0002)
+        with tercet.Engine(backend="native", slice_steps=50, pace=pace) as engine:
+            return {engine.load(program).call("Run", workload.tiny_size) for _ in range(40)}
+
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert [*pool.map(work, range(4))] == [{expected}] * 4
+    finally:
+        sys.setswitchinterval(usual)

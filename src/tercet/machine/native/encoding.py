@@ -182,7 +182,10 @@ class NativeBody:
     # Inline caches
 
     def learn(self, instruction: Instruction, values: Sequence[Any]) -> bool:
-        """Extend the cache of an instruction that has missed. Return whether to run it again."""
+        """Extend the cache of an instruction that has missed. Return whether to run it again.
+
+        That is so only if the cache has grown, since a race of threads may leave a gap in one.
+        """
         cache = self.caches.setdefault(instruction.index, InlineCache())
         if not isinstance(instruction.op, ops.Apply) and cache.last is None:
             self._install_call(instruction, cache)
@@ -194,10 +197,10 @@ class NativeBody:
                 self._look_again_later(instruction, cache)
                 return True
             cache.unhandled = True
-        if cache.slow is None:
+        if grows := cache.slow is None:
             self._install_slow(instruction, cache)
         self._look_again_later(instruction, cache)
-        return len(values) <= MAX_SLOW_ARGUMENTS
+        return grows and len(values) <= MAX_SLOW_ARGUMENTS
 
     def _look_again_later(self, instruction: Instruction, cache: InlineCache) -> None:
         if cache.slow is not None:
@@ -264,8 +267,7 @@ class NativeBody:
         if present[1]:
             record[Record.MISS // WORD] = self._copy(instruction, cache, present[0], present[1])
         self._write(instruction.index, [handler, _address(record)])
-        if not present[1]:
-            cache.last = record
+        cache.last = cache.last or record
 
     def _copy(self, instruction: Instruction, cache: InlineCache, handler: int, record: int) -> int:
         """Return the address of an instruction out of line that goes on as this one does."""

@@ -33,6 +33,7 @@ _CALLED_OFTEN = 4
 # Writing for LLVM may take this share of the time that scripts run, and this long at a stretch.
 _WRITING_SHARE = 2.0
 _MAX_WRITING_SECONDS = 0.0005
+_ELSEWHERE: Iterator[bool] = iter(())
 
 
 class _Target:
@@ -79,9 +80,8 @@ class Optimiser:
         self._program = program
         self._targets: dict[tuple[int, int], _Target] = {}
         self.compiled: list[_Compiled] = []
-        self._pending: list[Iterator[bool]] = []
-        """Whichever thread takes the compilation out of here is alone in going on with it."""
-        self._busy = False
+        self._work: dict[None, Iterator[bool] | None] = {None: None}
+        """The compilation under way, if any. The thread that takes this entry out is alone."""
         self._able = True
 
     def _target(self, native: NativeBody, index: int) -> _Target:
@@ -94,7 +94,7 @@ class Optimiser:
         self, stack: NativeStack, native: NativeBody, index: int, seconds: float, pace: Pace
     ) -> None:
         """Note that the native loop has polled at the charge at `index`, after `seconds`."""
-        if self._busy:
+        if self._work.get(None, True):
             self.advance(seconds, pace)
             return
         target = self._target(native, index)
@@ -114,7 +114,7 @@ class Optimiser:
         target.samples += 1
         due = pace.hot_seconds + len(native.caches) * pace.hot_seconds_per_op
         if target.seconds >= due * 2**target.tries and target.samples >= pace.samples:
-            self._begin(self._best_root(target), pace)
+            self.advance(0.0, pace, target)
 
     def watch(self, stack: NativeStack, native: NativeBody) -> None:
         """Note the arguments of a call at which the native loop was told to stop."""
@@ -135,7 +135,7 @@ class Optimiser:
             for index in reached:
                 callees = {routine.index for routine in profile(index).callees()} & bodies.keys()
                 reached += (i for i in callees - {*reached} if worth_including(profile(i)))
-            shares = (t.seconds for key, t in self._targets.items() if key[0] in reached[1:])
+            shares = (t.seconds for key, t in [*self._targets.items()] if key[0] in reached[1:])
             return root.seconds + sum(shares)
 
         warm = [
@@ -155,26 +155,23 @@ class Optimiser:
 
     # Compiling
 
-    def _begin(self, target: _Target, pace: Pace) -> None:
-        target.tries += 1
-        if len(target.native.caches) > _MAX_SIZE:
-            target.eligible = False
-            return
-        self._pending.append(self._compile(target, pace))
-        self._busy = True
-        self.advance(0.0, pace)
-
-    def advance(self, seconds: float, pace: Pace) -> None:
-        """Do a little of the compilation under way, now that scripts have run for `seconds`."""
-        if not self._pending:
+    def advance(self, seconds: float, pace: Pace, hot: _Target | None = None) -> None:
+        """Do a little of the compilation under way, or of one for `hot`. Scripts ran `seconds`."""
+        if hot is None and not self._work.get(None):
             return
         deadline = perf_counter() + min(seconds * _WRITING_SHARE, _MAX_WRITING_SECONDS)
-        steps, unfinished = self._pending.pop(), False
+        steps: Iterator[bool] | None = None
+        unfinished = False
 
         def work() -> bool:
-            return any(waits or (perf_counter() >= deadline and not pace.waits) for waits in steps)
+            return any(
+                waits or (perf_counter() >= deadline and not pace.waits) for waits in steps or ()
+            )
 
         try:
+            steps = self._work.pop(None, _ELSEWHERE)
+            if steps is None and hot is not None:
+                steps = self._compile(self._best_root(hot), pace)
             unfinished = with_frames(work)
         except Exception as error:
             # The native loop can always go on, so a fault in optimising need not end a script.
@@ -185,13 +182,15 @@ class Optimiser:
             self._able = False
             warnings.warn(f"Tercet runs on its slower native loop alone: {error}", stacklevel=1)
         finally:
-            self._busy = unfinished
-            if unfinished:
-                self._pending.append(steps)
+            if steps is not _ELSEWHERE:
+                self._work[None] = steps if unfinished else None
 
     def _compile(self, target: _Target, pace: Pace) -> Iterator[bool]:
         """Take the small steps of one compilation. `True` means that the next is LLVM's."""
-        assert target.kinds is not None
+        target.tries += 1
+        if target.kinds is None or len(target.native.caches) > _MAX_SIZE:
+            target.eligible = target.kinds is None
+            return
         root = Version(target.native.body.routine.index, target.block, target.kinds)
         unit = Unit(self._program, root, len(self.compiled))
         code = _Compiled(target, unit)
