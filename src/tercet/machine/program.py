@@ -14,7 +14,7 @@ from tercet.machine.instructions import NOWHERE
 from tercet.machine.native.encoding import NativeBody
 from tercet.machine.native.format import WORD
 from tercet.machine.native.loading import NativeLoop
-from tercet.machine.native.stack import NativeStack
+from tercet.machine.native.stack import Ending, NativeStack
 from tercet.machine.optimiser.policy import Optimiser
 from tercet.machine.stack import Activation
 from tercet.runtime.code import Env
@@ -32,6 +32,7 @@ class NativeProgram:
         self.addresses: Mapping[str, int] = loop.addresses
         self.slots = loop.slots
         self.bodies: dict[int, NativeBody] = {}
+        self.endings: dict[int, Ending] = {}
         self.optimiser = Optimiser(self)
         self._by_address: list[NativeBody] = []
         # It is returned to as if it followed a call whose result goes to the spare slot.

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from tercet.ir import ops
 from tercet.machine.codegen import layout
@@ -13,7 +13,7 @@ from tercet.machine.native.slots import FIRST_SLOT, SPARE_BYTES, Slots
 from tercet.machine.stack import Activation, Stack, apply, request_for_call
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
-from tercet.runtime.kinds import kind_of
+from tercet.runtime.kinds import ANY, Kind, kind_of
 from tercet.runtime.requests import RUN, Outcome, Request
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import Closure
@@ -22,8 +22,13 @@ from tercet.runtime.values import Closure
 # machine on the same stack gets half as much, so together they never take twice that.
 _WINDOW_BYTES = 8192
 
+Ending: TypeAlias = tuple[Kind, list[int], int, int]
+"""How Python finishes an instruction: the kind of its result, the offsets from `fp` of the slots
+that it empties and of its target, and the address of the next."""
+
 
 class NativeCode(Protocol):
+    endings: dict[int, Ending]
     slots: type[Slots]
     finish: int
     """The instruction to which an outermost frame returns."""
@@ -96,23 +101,29 @@ class NativeStack(Stack):
 
     def resume(self, task: Task, value: Any) -> Outcome:
         slots = self.slots
-        body = self.code.body_at(slots.pc)
-        index = body.index_at(slots.pc)
-        instruction, first = body.body.instructions[index], self._offset(body)
-        op = instruction.op
+        kind, emptied, target, onward = self.code.endings.get(slots.pc) or self._ending()
         # Machine code relies on what a primitive declares, also when a request gives its result.
-        if type(op) is ops.Apply and not kind_of(value) & declared_result(
-            op.primitive, len(op.args)
-        ):
-            raise SystemError(
-                f"{op.primitive} gave a {type(value).__name__}, which it does not declare"
-            )
-        for at in instruction.consumed:
-            slots.store(first + instruction.args[at] * SLOT_BYTES, None)
-        if instruction.target != NOWHERE:
-            slots.store(first + instruction.target * SLOT_BYTES, value)
-        slots.pc = body.address(index + 1)
+        if not kind_of(value) & kind:
+            raise SystemError(f"A primitive gave a {type(value).__name__} that it does not declare")
+        header = slots.fp - slots.base
+        for offset in emptied:
+            slots.store(header + offset, None)
+        if target:
+            slots.store(header + target, value)
+        slots.pc = onward
         return RUN
+
+    def _ending(self) -> Ending:
+        body = self.code.body_at(self.slots.pc)
+        instruction = body.body.instructions[body.index_at(self.slots.pc)]
+        op, args, target = instruction.op, instruction.args, instruction.target
+        ending = self.code.endings[self.slots.pc] = (
+            declared_result(op.primitive, len(args)) if type(op) is ops.Apply else ANY,
+            [args[at] * SLOT_BYTES - body.frame_bytes for at in instruction.consumed],
+            0 if target == NOWHERE else target * SLOT_BYTES - body.frame_bytes,
+            body.address(instruction.index + 1),
+        )
+        return ending
 
     def throw(self, task: Task, error: BaseException) -> Outcome:
         slots = self.slots

@@ -42,6 +42,10 @@ def by_value(argument: Any) -> Any:
 def bind(task: Task, routine: Routine, shape: Shape, args: Sequence[Any]) -> list[Any]:
     """Return what `routine` takes for its declared parameters."""
     parameters = routine.info.parameters
+    plain = len(args) == len(parameters) and not shape.names and True not in routine.places
+    if plain and Cell not in map(type, args) and not (args and parameters[-1].rest):
+        task.pay(4 * len(parameters))
+        return [*args]
     sources = plan(routine.info, shape)
     task.pay(4 * len(parameters))
     bound: list[Any] = [

@@ -13,7 +13,7 @@ from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NONE
 from tercet.runtime.primitive import primitive
-from tercet.runtime.requests import Continuation, Outcome, then
+from tercet.runtime.requests import Continuation, Deferred, Outcome, then
 from tercet.runtime.task import ELEMENT_BYTES, Task
 from tercet.runtime.values import Value
 
@@ -144,7 +144,7 @@ def _notify(
         return None
     task.charge(20)
     called = call(task, env, handlers.pop(), Shape(len(args)), *args)
-    return then(called, _notify, env, handlers, args)
+    return Continuation(called, (env, handlers, args), _notify)
 
 
 def _subscriptions(task: Task, event: Event, handler: Any) -> dict[Event, list[Procedure]]:
@@ -197,7 +197,7 @@ def raise_event(task: Task, env: Env, event: Event, *args: Any) -> Outcome:
         )
     handlers = task.instance.state.handlers.get(event, [])[::-1]
     run.raises += 1
-    notified = then(None, _notify, env, handlers, args)
+    notified = Deferred(_notify, None, env, handlers, args)
     return Continuation(notified, (run, run.raises - 1), cleanup=_restore_raises)
 
 
