@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 import tercet
 from tercet.machine.executable import Executable
-from tercet.machine.tiers import Machine
+from tercet.machine.tiers import TieredMachine
 from tests.harness import AT_ONCE, LOOP_ALONE, compiled, run
 
 LANGUAGES = ["uo", "aukimi", "scscript"]
@@ -31,9 +31,9 @@ def outcome(source, language, backend="python", slice_steps=None, limits=LIMITS,
 
 def native_loop_after(chances):
     """Have the native loop arrive late, as it does in a new process: at some call or poll."""
-    real, asked = Machine._native, count()
+    real, asked = TieredMachine._native, count()
     return patch.object(
-        Machine, "_native", lambda *args: real(*args) if next(asked) >= chances else None
+        TieredMachine, "_native", lambda *args: real(*args) if next(asked) >= chances else None
     )
 
 

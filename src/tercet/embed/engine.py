@@ -21,7 +21,7 @@ from tercet.loading import compiling
 from tercet.loading.folders import Folder, NoFolder
 from tercet.machine.executable import Executable
 from tercet.machine.pace import Pace
-from tercet.machine.tiers import Backend, Machine
+from tercet.machine.tiers import Backend, TieredMachine
 from tercet.runtime.host import Host
 from tercet.runtime.values import MISSING
 from tercet.scheduler.blocking import run_out
@@ -111,7 +111,7 @@ class Engine:
         self._failures: list[Failure] = []
         self._failure_counts: Counter[Script] = Counter()
         self._pace = pace or Pace()
-        self._machines: dict[Language, Machine] = {}
+        self._machines: dict[Language, TieredMachine] = {}
 
         # A parked greenlet is never collected, so nothing that it can reach may hold the engine.
         note = weakref.WeakMethod(self._note_failure)
@@ -268,7 +268,9 @@ class Engine:
         binding = self._binding(language)
         values = self._fill(variables, binding)
         if language not in self._machines:
-            self._machines[language] = Machine(self.backend, handlers_for(language), self._pace)
+            self._machines[language] = TieredMachine(
+                self.backend, handlers_for(language), self._pace
+            )
         instance = ScriptInstance(
             self._scheduler,
             language,

@@ -14,7 +14,7 @@ from tercet.interop.shapes import (
     TRUTH,
     WHOLE,
     Either,
-    Instance,
+    InstanceShape,
     Shape,
     shape_of,
 )
@@ -73,7 +73,7 @@ def _bind(api: Api, language: Language) -> Binding:
     shapes, variables = {}, {}
     for name, (annotation, _, doc) in api.variables.items():
         shape = shapes[name] = shape_of(resolve(annotation, Api, exposed, name), exposed, name)
-        known = classes.get(shape.cls) if isinstance(shape, Instance) else None
+        known = classes.get(shape.cls) if isinstance(shape, InstanceShape) else None
         variables[language.fold(name)] = Symbol(
             name,
             "constant",

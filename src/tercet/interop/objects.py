@@ -7,7 +7,7 @@ from typing import Any, cast
 from tercet.errors import clip
 from tercet.interop.api import Exposure
 from tercet.interop.marshal import Marshaller
-from tercet.interop.shapes import ANYTHING, SIMPLE, Instance, Shape, shape_of
+from tercet.interop.shapes import ANYTHING, SIMPLE, InstanceShape, Shape, shape_of
 from tercet.interop.signatures import HOST_CALL_STEPS, Signature, resolve
 from tercet.languages.contract import Language
 from tercet.runtime.errors import Fault
@@ -141,4 +141,4 @@ def _shape_like(present: Any, marshaller: Marshaller) -> Shape:
     cls = type(present)
     if cls in SIMPLE or cls in (list, tuple, dict):
         return shape_of(cls, (), "")
-    return Instance(next((base for base in cls.__mro__ if base in marshaller.classes), cls))
+    return InstanceShape(next((base for base in cls.__mro__ if base in marshaller.classes), cls))

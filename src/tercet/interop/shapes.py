@@ -82,7 +82,7 @@ class Real(Scalar):
         return isinstance(value, int | float)
 
 
-class Text(Scalar):
+class TextShape(Scalar):
     wanted = "text"
 
     def fit(self, plain: Any) -> str:
@@ -117,7 +117,7 @@ class Nothing(Scalar):
         return value is None
 
 
-class Choice(Scalar):
+class ChoiceShape(Scalar):
     def __init__(self, choices: tuple[Any, ...]) -> None:
         self.choices = choices
         self.wanted = " or ".join(f'"{c}"' if isinstance(c, str) else str(c) for c in choices)
@@ -131,7 +131,7 @@ class Choice(Scalar):
         return value in self.choices
 
 
-class Instance(Scalar):
+class InstanceShape(Scalar):
     def __init__(self, cls: type) -> None:
         self.cls = cls
         self.wanted = f"a value of type {cls.__name__}"
@@ -156,7 +156,7 @@ class Anything(Shape):
         return True
 
 
-class Function(Shape):
+class FunctionShape(Shape):
     wanted = "a function"
 
     def __init__(self, result: Shape) -> None:
@@ -206,7 +206,7 @@ class Series(Shape):
         return self.members[position if self.fixed else 0]
 
 
-class Table(Shape):
+class TableShape(Shape):
     def __init__(self, key: Shape, member: Shape) -> None:
         self.key = key
         self.member = member
@@ -234,7 +234,7 @@ class Either(Shape):
     def __init__(self, options: list[Shape]) -> None:
         self.wanted = " or ".join(option.wanted for option in options)
         # Each takes all that the one before it does, so the closest fit must be tried first.
-        order: dict[type, int] = {Real: 1, Truth: 2, Function: 3, Anything: 4}
+        order: dict[type, int] = {Real: 1, Truth: 2, FunctionShape: 3, Anything: 4}
         self.options = sorted(options, key=lambda option: order.get(type(option), 0))
 
     def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
@@ -262,7 +262,7 @@ def _member(shape: Shape, task: Task, marshaller: Marshaller, item: Any, contain
 WHOLE, REAL, TEXT, TRUTH, NOTHING, ANYTHING = (
     Whole(),
     Real(),
-    Text(),
+    TextShape(),
     Truth(),
     Nothing(),
     Anything(),
@@ -286,9 +286,9 @@ def shape_of(annotation: Any, exposed: Collection[type], owner: str) -> Shape:
     if origin is typing.Annotated:
         return shape_of(args[0], exposed, owner)
     if origin is typing.Literal:
-        return Choice(args)
+        return ChoiceShape(args)
     if origin is abc.Callable:
-        return Function(shape_of(args[-1], exposed, owner) if args else ANYTHING)
+        return FunctionShape(shape_of(args[-1], exposed, owner) if args else ANYTHING)
     if isinstance(origin, typing.NewType):
         return shape_of(origin.__supertype__, exposed, owner)
     members = [shape_of(arg, exposed, owner) for arg in args if arg is not ...]
@@ -299,14 +299,14 @@ def shape_of(annotation: Any, exposed: Collection[type], owner: str) -> Shape:
     if origin is tuple:
         return Series(tuple, members or [ANYTHING], fixed=bool(args) and args[-1] is not ...)
     if origin in (dict, abc.Mapping):
-        return Table(*members or (ANYTHING, ANYTHING))
+        return TableShape(*members or (ANYTHING, ANYTHING))
     if isinstance(origin, abc.Hashable) and origin in SIMPLE:
         return SIMPLE[origin]
     if isinstance(origin, type):
         if issubclass(origin, Lent):
-            return Function(ANYTHING)
+            return FunctionShape(ANYTHING)
         if any(origin in cls.__mro__ or cls in origin.__mro__ for cls in exposed):
-            return Instance(origin)
+            return InstanceShape(origin)
     raise UsageError(
         f"`{owner}` is annotated with {annotation!r}, which cannot cross to or from a script."
         " Use a plain type, or list the class with Api.expose"

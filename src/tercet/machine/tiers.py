@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeAlias
 from tercet.machine.executable import Executable
 from tercet.machine.pace import Pace
 from tercet.machine.python.stack import PythonStack
-from tercet.runtime import instance
 from tercet.runtime.code import Env, Routine
+from tercet.runtime.instance import Machine
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.requests import Outcome, Resumable
 from tercet.runtime.task import Task
@@ -61,7 +61,7 @@ class Handlers:
         return lambda executable: NativeProgram(executable, loop)
 
 
-class Machine(instance.Machine):
+class TieredMachine(Machine):
     """Runs one engine's scripts in one language."""
 
     __slots__ = ("_backend", "_handlers", "_warned", "pace")

@@ -39,10 +39,6 @@ def kind_of(value: object) -> Kind:
     return _BY_TYPE.get(type(value), OBJECT)
 
 
-def kind_of_type(cls: type) -> Kind:
-    return BOOL if cls is bool else _BY_TYPE.get(cls, OBJECT)
-
-
 def within(kind: Kind, bound: Kind) -> bool:
     return not kind & ~bound
 

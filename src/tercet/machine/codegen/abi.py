@@ -38,7 +38,7 @@ GUARD  Optimised code met something that it was not compiled for.
 """
 
 
-class Stack(IntEnum):
+class StackField(IntEnum):
     """The offsets in the object that owns an array of slots."""
 
     BASE = 16
@@ -91,7 +91,7 @@ class Flags(IntFlag):
     """Give the result as a reference even if it is a number."""
 
 
-class Exit(IntEnum):
+class ExitField(IntEnum):
     """The offsets in the description of one way out of optimised code."""
 
     PC = 0

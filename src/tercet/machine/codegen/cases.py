@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from tercet.machine.codegen import layout
-from tercet.machine.codegen.abi import Stack
+from tercet.machine.codegen.abi import StackField
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import COUNTED, Heap, Native, integer, narrowed, real, reference
 from tercet.machine.codegen.support import dicts
@@ -24,7 +24,7 @@ _INTRINSICS = {"abs": "fabs", "floor": "floor", "sqrt": "sqrt"}
 _FREEING = frozenset({"set_field", "set_item", "set_key", "builtin"})
 
 
-class Surroundings(Protocol):
+class CaseContext(Protocol):
     """What a case needs of the function that it is written into."""
 
     out: Heap
@@ -62,7 +62,7 @@ def gives_boxed(node: Node, boxed_arguments: Sequence[bool]) -> bool:
 
 class CaseWriter:
     def __init__(
-        self, around: Surroundings, case: Case, otherwise: str, likely: bool | None
+        self, around: CaseContext, case: Case, otherwise: str, likely: bool | None
     ) -> None:
         self.around = around
         self.out = around.out
@@ -266,9 +266,9 @@ class CaseWriter:
             case "has_key":
                 return self._has_key(*args)
             case "within_allowance":
-                task = out.load("%stack", Stack.TASK, "stack")
+                task = out.load("%stack", StackField.TASK, "stack")
                 told = out.int_value(out.slot(task, Task, "allocated"))
-                untold = out.load("%stack", Stack.ALLOCATED, "stack")
+                untold = out.load("%stack", StackField.ALLOCATED, "stack")
                 return out.compare("sle", out.op("add", told, untold), ALLOWANCE)
         return out.equal(self.value(node).word, out.keep(True))
 

@@ -11,7 +11,7 @@ from tercet.machine.codegen.abi import (
     PAYLOAD,
     REFERENCE_TAG,
     RESULT,
-    Stack,
+    StackField,
 )
 from tercet.machine.codegen.emitter import ALIASING, FALSE, TRUE, Emitter, Word, real_constant
 from tercet.machine.codegen.linking import Linker
@@ -124,7 +124,7 @@ class Heap(Emitter):
         return reference(self.select(condition, self.keep(True), self.keep(False)), kinds.BOOL)
 
     def allocated(self, size: Word) -> None:
-        self.increase(size, "%stack", Stack.ALLOCATED, "stack")
+        self.increase(size, "%stack", StackField.ALLOCATED, "stack")
 
     # Objects
 

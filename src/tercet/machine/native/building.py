@@ -10,7 +10,7 @@ from tercet.machine.codegen.support.writer import Routines
 from tercet.machine.native import core, slots
 from tercet.machine.native.cases import can_branch, write_case
 from tercet.machine.native.format import handler_key
-from tercet.machine.native.writer import Handlers
+from tercet.machine.native.writer import HandlerModule
 from tercet.runtime.primitive import AnyPrimitive
 
 _HANDLERS_PER_PART = 60
@@ -19,7 +19,7 @@ _MAX_VARIADIC = 12
 
 
 def build_core() -> Generator[None, None, list[Part]]:
-    routines, handlers = Routines(), Handlers()
+    routines, handlers = Routines(), HandlerModule()
     support.write(routines)
     yield
     slots.write(routines)
@@ -29,7 +29,7 @@ def build_core() -> Generator[None, None, list[Part]]:
 
 
 def build_cases(primitives: Iterable[AnyPrimitive]) -> Generator[None, None, list[Part]]:
-    parts, handlers = [], Handlers()
+    parts, handlers = [], HandlerModule()
     written: set[str] = set()
     for primitive in primitives:
         pays = primitive.steps > 0
@@ -43,11 +43,11 @@ def build_cases(primitives: Iterable[AnyPrimitive]) -> Generator[None, None, lis
                         yield
                 if len(handlers.keys) >= _HANDLERS_PER_PART:
                     parts.append(_compile(handlers, Routines()))
-                    handlers = Handlers()
+                    handlers = HandlerModule()
     return [*parts, _compile(handlers, Routines())]
 
 
-def _compile(handlers: Handlers, routines: Routines) -> Part:
+def _compile(handlers: HandlerModule, routines: Routines) -> Part:
     """Its one exported symbol is a table of the addresses of all that its `names` list."""
     names = [SUPPORT + name for name in routines.names]
     symbols = [*map(handlers.symbol, handlers.keys), *(f"@{name}" for name in names)]

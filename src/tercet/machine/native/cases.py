@@ -13,8 +13,8 @@ from tercet.machine.codegen.abi import (
 from tercet.machine.codegen.cases import CaseWriter
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import COUNTED, Heap, Native, integer, real, reference
-from tercet.machine.native.format import WORD, Record, handler_key, instruction_bytes
-from tercet.machine.native.writer import Handlers, HandlerWriter
+from tercet.machine.native.format import WORD, RecordField, handler_key, instruction_bytes
+from tercet.machine.native.writer import HandlerModule, HandlerWriter
 from tercet.machine.templates import Slot, template_of
 from tercet.runtime.fast import Case, Node, pattern_kind
 from tercet.runtime.kinds import BOOL, FLOAT, INT, NUMBER, STR, Kind, within
@@ -25,7 +25,7 @@ def can_branch(case: Case) -> bool:
     return within(case.result.kind, BOOL)
 
 
-def write_case(handlers: Handlers, case: Case, *, branches: bool, pays: bool) -> None:
+def write_case(handlers: HandlerModule, case: Case, *, branches: bool, pays: bool) -> None:
     """If it `branches`, it does the work of the branch that follows it too."""
     with handlers.define(handler_key(case, branches=branches, pays=pays)) as out:
         _CaseHandler(out, case).write(branches, pays)
@@ -48,7 +48,7 @@ class _CaseHandler:
         index = self.template.position(value)
         if index is None:
             return None
-        return self.out.load(self.record, Record.PARAMETERS + index * WORD, "fixed")
+        return self.out.load(self.record, RecordField.PARAMETERS + index * WORD, "fixed")
 
     def write(self, branches: bool, pays: bool) -> None:
         out, case, missed = self.handler, self.case, self.handler.label()
@@ -57,7 +57,7 @@ class _CaseHandler:
         writer = CaseWriter(self, case, missed, likely=True)
         writer.test([*map(out.value_at, places)])
         if pays:
-            self.pay(out.load(self.record, Record.STEPS, "code"))
+            self.pay(out.load(self.record, RecordField.STEPS, "code"))
         result, end = writer.perform(), out.after(instruction_bytes(count))
         if branches:
             holds = writer.condition(case.result)
@@ -98,7 +98,7 @@ class _CaseHandler:
         for at, pattern in enumerate(self.case.patterns):
             if pattern_kind(pattern) & ~(NUMBER | BOOL):
                 with out.when(
-                    out.has_tag(out.load(self.record, Record.CONSUMED, "fixed"), 1 << at)
+                    out.has_tag(out.load(self.record, RecordField.CONSUMED, "fixed"), 1 << at)
                 ):
                     out.release(places[at], 0)
 
@@ -125,7 +125,7 @@ class _CaseHandler:
         return out.unpacked(tag, payload, kind)._replace(fresh=bool(kind & COUNTED))
 
     def hint(self, key: Native) -> Word | None:
-        return self.out.op("add", self.record, Record.HINT) if key.kind == STR else None
+        return self.out.op("add", self.record, RecordField.HINT) if key.kind == STR else None
 
     def offset(self, cls: type, slot: str) -> Word:
         return self.out.keep(Slot(cls, slot))

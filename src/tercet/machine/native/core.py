@@ -16,7 +16,7 @@ from tercet.machine.codegen.abi import (
     SPARE_ARGUMENTS,
     Callee,
     Linkage,
-    Stack,
+    StackField,
 )
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import reference
@@ -28,10 +28,10 @@ from tercet.machine.native.format import (
     WORD,
     Calling,
     Closing,
-    Record,
+    RecordField,
     Slow,
 )
-from tercet.machine.native.writer import Handlers, HandlerWriter
+from tercet.machine.native.writer import HandlerModule, HandlerWriter
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.kinds import ANY, STR, TRUE, UNSET
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES
@@ -41,7 +41,7 @@ SPECIALISED_KINDS = (TRUE, STR, UNSET)
 """Branches on these have handlers of their own."""
 
 
-def write(handlers: Handlers, routines: Routines) -> None:
+def write(handlers: HandlerModule, routines: Routines) -> None:
     _write_moves(handlers)
     _write_variables(handlers)
     _write_control(handlers)
@@ -52,7 +52,7 @@ def write(handlers: Handlers, routines: Routines) -> None:
     _write_returns(handlers)
 
 
-def _write_moves(handlers: Handlers) -> None:
+def _write_moves(handlers: HandlerModule) -> None:
     for key in ("move", "copy"):
         with handlers.define(key) as out:
             place, target = out.place_of(out.word(1)), out.word(2)
@@ -96,9 +96,9 @@ def _give_borrowed(out: HandlerWriter, address: Word, end: Word, then: Word | No
     out.go(end)
 
 
-def _write_variables(handlers: Handlers) -> None:
+def _write_variables(handlers: HandlerModule) -> None:
     def cell() -> str:
-        return out.load(out.load("%stack", Stack.GLOBALS, "stack"), out.word(1), "")
+        return out.load(out.load("%stack", StackField.GLOBALS, "stack"), out.word(1), "")
 
     with handlers.define("global") as out:
         _give_borrowed(out, out.slot(cell(), Cell, "value"), out.after(4 * WORD))
@@ -123,7 +123,7 @@ def _write_variables(handlers: Handlers) -> None:
         out.stop(ERROR)
 
 
-def _write_control(handlers: Handlers) -> None:
+def _write_control(handlers: HandlerModule) -> None:
     for kind in (*SPECIALISED_KINDS, None):
         with handlers.define(f"branch {kind or ''}".rstrip()) as out:
             value, otherwise = out.value_at(out.place_of(out.word(1))), out.label()
@@ -169,7 +169,7 @@ def _operand(out: HandlerWriter, position: Word) -> str:
     return out.load(out.after(2 * WORD), out.op("mul", position, WORD), "code")
 
 
-def _write_slow(handlers: Handlers, routines: Routines) -> None:
+def _write_slow(handlers: HandlerModule, routines: Routines) -> None:
     # A handler cannot jump to the next while it has an array on the C stack.
     names = ("%pc", "%fp", "%stack", "%fuel", "%room", "%callee")
     with routines.define("call_with_operands", *names, gives=RESULT) as body:
@@ -191,8 +191,11 @@ def _write_slow(handlers: Handlers, routines: Routines) -> None:
             out.stop(MISS, out.home())
         callee, home = out.op("add", record, Slow.CALLEE), out.home()
         # The function may run this instruction again, and have it rewritten.
-        count, consumed = out.load(callee, Callee.COUNT, ""), out.load(record, Record.CONSUMED, "")
-        fuel = out.op("sub", "%fuel", out.load(record, Record.STEPS, "code"))
+        count, consumed = (
+            out.load(callee, Callee.COUNT, ""),
+            out.load(record, RecordField.CONSUMED, ""),
+        )
+        fuel = out.op("sub", "%fuel", out.load(record, RecordField.STEPS, "code"))
         args = ("%pc", "%fp", "%stack", fuel, "%room", callee)
         attributes = "noinline nounwind"
         given = out.call(
@@ -200,7 +203,7 @@ def _write_slow(handlers: Handlers, routines: Routines) -> None:
         )
         tag, payload, out.fuel = out.parts(given)
         with out.when(out.equal(tag, 0), likely=False):
-            out.stop(out.load("%stack", Stack.STATUS, "stack"), home)
+            out.stop(out.load("%stack", StackField.STATUS, "stack"), home)
         with (
             counting(out, 0, count) as position,
             out.when(out.has_tag(out.op("lshr", consumed, position), 1)),
@@ -223,7 +226,7 @@ def _deliver(
     out.go(end, frame, room)
 
 
-def _write_closure(handlers: Handlers) -> None:
+def _write_closure(handlers: HandlerModule) -> None:
     with handlers.define("closure") as out:
         record, failed = out.word(1), out.label()
         count, cls, routine = (
@@ -233,7 +236,10 @@ def _write_closure(handlers: Handlers) -> None:
         out.require(out.compare("ne", closure, 0), failed)
         size = out.op("mul", out.op("add", count, 2), ELEMENT_BYTES)
         out.allocated(out.op("add", size, OBJECT_BYTES))
-        for name, value in (("env", out.load("%stack", Stack.ENV, "stack")), ("routine", routine)):
+        for name, value in (
+            ("env", out.load("%stack", StackField.ENV, "stack")),
+            ("routine", routine),
+        ):
             out.incref(value)
             out.store(value, closure, layout.slot_offset(Closure, name), "reference")
         with counting(out, 0, count) as position:
@@ -251,11 +257,11 @@ def _write_closure(handlers: Handlers) -> None:
         out.stop(ERROR)
 
 
-def _write_calls(handlers: Handlers, count: int | None) -> None:
+def _write_calls(handlers: HandlerModule, count: int | None) -> None:
     suffix = "" if count is None else f" {count}"
     with handlers.define(f"call{suffix}") as out:
         record, refused = out.word(1), out.label()
-        env = out.load("%stack", Stack.ENV, "stack")
+        env = out.load("%stack", StackField.ENV, "stack")
         successor = out.load(env, layout.slot_offset(Env, "successor"), "reference")
         out.require(out.equal(successor, out.keep(None)), refused)
         _enter(out, record, out.load(record, Calling.LINKAGE, "code"), count, refused)
@@ -270,7 +276,7 @@ def _write_calls(handlers: Handlers, count: int | None) -> None:
         routine, linkage = out.slot(callee.word, Closure, "routine"), out.local()
         out.set(linkage, out.load(record, Calling.LINKAGE, "code"))
         env = out.slot(callee.word, Closure, "env")
-        same_env = out.equal(env, out.load("%stack", Stack.ENV, "stack"))
+        same_env = out.equal(env, out.load("%stack", StackField.ENV, "stack"))
         with out.when(out.compare("ne", routine, out.load(record, Calling.ROUTINE, "code"))):
             found = out.load(out.slot(routine, Routine, "linkage"), layout.BYTEARRAY_START, "")
             shapes = out.load(found, Linkage.SHAPE, "code"), out.load(record, Calling.SHAPE, "code")
@@ -302,7 +308,7 @@ def _note_callee(out: HandlerWriter, record: str, routine: str, linkage: str) ->
 def _enter(out: HandlerWriter, record: str, linkage: str, count: int | None, refused: str) -> None:
     slots = out.op("add", "%fp", SLOT_BYTES)
     frame = out.op("add", slots, out.load(linkage, Linkage.FRAME_BYTES, "code"))
-    out.require(out.compare("ule", frame, out.load("%stack", Stack.END, "stack")), refused)
+    out.require(out.compare("ule", frame, out.load("%stack", StackField.END, "stack")), refused)
     out.require(out.compare("sgt", "%room", 0), refused)
     if count is None:
         with counting(out, 0, out.load(record, Calling.COUNT, "code")) as position:
@@ -321,7 +327,7 @@ def _return(out: HandlerWriter, tag: Word, payload: Word, frame_bytes: Word) -> 
     _deliver(out, tag, payload, out.load("%fp", PAYLOAD, "slot"), caller, out.op("add", "%room", 1))
 
 
-def _write_returns(handlers: Handlers) -> None:
+def _write_returns(handlers: HandlerModule) -> None:
     for key in ("return", "sweep"):
         with handlers.define(key) as out:
             place, size = out.place_of(out.word(1)), out.word(2)
@@ -335,21 +341,21 @@ def _write_returns(handlers: Handlers) -> None:
     # In place of a charge. Its record holds the optimised code, and the size of the frame.
     with handlers.define("optimised") as out:
         record, declined = out.word(2), out.label()
-        outer = out.load("%stack", Stack.LIMIT, "stack")
-        end = out.load("%stack", Stack.END, "stack")
-        window = out.op("add", "%fp", out.load("%stack", Stack.WINDOW, "stack"))
+        outer = out.load("%stack", StackField.LIMIT, "stack")
+        end = out.load("%stack", StackField.END, "stack")
+        window = out.op("add", "%fp", out.load("%stack", StackField.WINDOW, "stack"))
         nearer = out.select(out.compare("ult", window, end), window, end)
         limit = out.select(out.equal(outer, 0), nearer, outer)
         out.require(out.compare("ule", "%fp", limit), declined)
-        out.store(limit, "%stack", Stack.LIMIT, "stack")
+        out.store(limit, "%stack", StackField.LIMIT, "stack")
         function = out.load(record, 0, "code", "ptr")
         given = out.call(function, "%stack", "%fuel", "%room", "%fp", gives=RESULT)
         tag, payload, out.fuel = out.parts(given)
-        out.store(outer, "%stack", Stack.LIMIT, "stack")
+        out.store(outer, "%stack", StackField.LIMIT, "stack")
         out.require(out.compare("ne", tag, DECLINED), declined)
         with out.when(out.equal(tag, 0), likely=False):
-            out.store(out.fuel, "%stack", Stack.FUEL, "stack")
-            out.end(f"ret i64 {out.load('%stack', Stack.STATUS, 'stack')}")
+            out.store(out.fuel, "%stack", StackField.FUEL, "stack")
+            out.end(f"ret i64 {out.load('%stack', StackField.STATUS, 'stack')}")
         owned = out.select(out.has_tag(tag, REFERENCE_TAG), REFERENCE_TAG | OWNED, tag)
         _return(out, owned, payload, out.load(record, WORD, "code"))
         out.place(declined)

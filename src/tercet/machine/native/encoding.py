@@ -15,7 +15,7 @@ from tercet.machine.native.format import (
     MAX_SLOW_ARGUMENTS,
     WORD,
     Calling,
-    Record,
+    RecordField,
     Slow,
     handler_key,
 )
@@ -256,7 +256,7 @@ class NativeBody:
             self._put_first(instruction, cache, self._handlers["slow"], record)
         elif few and cache.last is not None:
             copy = self._copy(instruction, cache, self._handlers["slow"], _address(record))
-            cache.last[Record.MISS // WORD] = copy
+            cache.last[RecordField.MISS // WORD] = copy
             cache.last = record
         cache.slow = record
 
@@ -265,7 +265,9 @@ class NativeBody:
     ) -> None:
         present = self._read(instruction.index)
         if present[1]:
-            record[Record.MISS // WORD] = self._copy(instruction, cache, present[0], present[1])
+            record[RecordField.MISS // WORD] = self._copy(
+                instruction, cache, present[0], present[1]
+            )
         self._write(instruction.index, [handler, _address(record)])
         cache.last = cache.last or record
 

@@ -36,7 +36,7 @@ SPECIALISED_COUNTS = range(7)
 """Calls with so many arguments have handlers of their own."""
 
 
-class Record(IntEnum):
+class RecordField(IntEnum):
     """The offsets in what an `apply`, a `slow`, a `call` or a `closure` keeps out of line."""
 
     HOME = 0
@@ -52,15 +52,15 @@ class Record(IntEnum):
 
 
 class Slow(IntEnum):
-    COUNTDOWN = Record.HINT
+    COUNTDOWN = RecordField.HINT
     """When it reaches zero, Python looks again for a fast path."""
-    CALLEE = Record.PARAMETERS
+    CALLEE = RecordField.PARAMETERS
 
 
 class Calling(IntEnum):
-    COUNT = Record.CONSUMED
-    RESUME = Record.STEPS
-    SHAPE = Record.HINT
+    COUNT = RecordField.CONSUMED
+    RESUME = RecordField.STEPS
+    SHAPE = RecordField.HINT
     LINKAGE = 40
     ROUTINE = 48
     """The first function that was called here, whose linkage the word before points to."""
@@ -70,10 +70,10 @@ class Calling(IntEnum):
 
 
 class Closing(IntEnum):
-    COUNT = Record.CONSUMED
-    CLASS = Record.STEPS
-    ROUTINE = Record.HINT
-    OFFSETS = Record.PARAMETERS
+    COUNT = RecordField.CONSUMED
+    CLASS = RecordField.STEPS
+    ROUTINE = RecordField.HINT
+    OFFSETS = RecordField.PARAMETERS
 
 
 def instruction_bytes(count: int) -> int:

@@ -16,7 +16,7 @@ from tercet.machine.codegen.abi import (
     REFERENCE_TAG,
     REQUEST,
     SLOT_BYTES,
-    Stack,
+    StackField,
 )
 from tercet.machine.codegen.heap import Heap
 from tercet.machine.codegen.linking import SUPPORT
@@ -37,7 +37,7 @@ _T_OBJECT_EX, _T_LONGLONG = 16, 17
 
 
 class Slots(Protocol):
-    """Its numbers are those of `abi.Stack`. An offset counts from `base`."""
+    """Its numbers are those of `abi.StackField`. An offset counts from `base`."""
 
     base: int
     end: int
@@ -66,7 +66,7 @@ class Slots(Protocol):
         """Grow the array to `size` bytes. `fp` moves with it."""
 
 
-def _field(out: Heap, offset: Stack) -> str:
+def _field(out: Heap, offset: StackField) -> str:
     return out.load("%stack", offset, "stack")
 
 
@@ -76,34 +76,40 @@ def _none(out: Heap) -> None:
 
 
 def _slot_at(out: Heap, offset: str) -> str:
-    return out.op("add", _field(out, Stack.BASE), out.int_value(offset))
+    return out.op("add", _field(out, StackField.BASE), out.int_value(offset))
 
 
 def _stop(out: Heap) -> str:
     """Give the address past the last slot, or 0 if there are none."""
-    base = _field(out, Stack.BASE)
-    return str(out.select(out.equal(base, 0), 0, out.op("add", _field(out, Stack.END), SLOT_BYTES)))
+    base = _field(out, StackField.BASE)
+    return str(
+        out.select(out.equal(base, 0), 0, out.op("add", _field(out, StackField.END), SLOT_BYTES))
+    )
 
 
 def write(routines: Routines) -> None:
     _write_lifetime(routines)
 
     with routines.define("stack_run", "%stack", "%task") as out:
-        out.store("%task", "%stack", Stack.TASK, "stack")
-        cells = out.slot(_field(out, Stack.ENV), Env, "cells")
-        out.store(out.load(cells, layout.LIST_ITEMS, ""), "%stack", Stack.GLOBALS, "stack")
-        state = (_field(out, Stack.PC), _field(out, Stack.FP), "%stack")
+        out.store("%task", "%stack", StackField.TASK, "stack")
+        cells = out.slot(_field(out, StackField.ENV), Env, "cells")
+        out.store(out.load(cells, layout.LIST_ITEMS, ""), "%stack", StackField.GLOBALS, "stack")
+        state = (_field(out, StackField.PC), _field(out, StackField.FP), "%stack")
         status = out.support(
-            "interpret", *state, task_int(out, "%task", "fuel"), _field(out, Stack.ROOM)
+            "interpret", *state, task_int(out, "%task", "fuel"), _field(out, StackField.ROOM)
         )
         out.support(
-            "settle", "%stack", _field(out, Stack.FUEL), _field(out, Stack.ROOM), gives="void"
+            "settle",
+            "%stack",
+            _field(out, StackField.FUEL),
+            _field(out, StackField.ROOM),
+            gives="void",
         )
         return_if(out, out.equal(status, ERROR), 0)
         with out.when(out.compare("sgt", status, REQUEST)):
             out.incref("%stack")
             out.end("ret i64 %stack")
-        first = _field(out, Stack.BASE)
+        first = _field(out, StackField.BASE)
         value = out.support("box", out.load(first, 0, "slot"), out.load(first, PAYLOAD, "slot"))
         out.release(first, 0)
         out.end(f"ret i64 {value}")
@@ -135,8 +141,17 @@ def write(routines: Routines) -> None:
             out.end(f"ret i64 {out.c('PyErr_NoMemory')}")
         out.incref(env)
         fp = out.op("add", base, header)
-        places = {Stack.BASE: base, Stack.END: out.op("add", base, end), Stack.FP: fp}
-        for offset, word in {**places, Stack.ENV: env, Stack.ROOM: room, Stack.PC: pc}.items():
+        places = {
+            StackField.BASE: base,
+            StackField.END: out.op("add", base, end),
+            StackField.FP: fp,
+        }
+        for offset, word in {
+            **places,
+            StackField.ENV: env,
+            StackField.ROOM: room,
+            StackField.PC: pc,
+        }.items():
             out.store(word, "%stack", offset, "stack")
         out.fill(fp, 0, 0, finish)
         with counting(out, 5, "%count") as at:
@@ -146,17 +161,17 @@ def write(routines: Routines) -> None:
         _none(out)
 
     with routines.define("stack_reserve", "%stack", "%size") as out:
-        old, size = _field(out, Stack.BASE), out.int_value("%size")
+        old, size = _field(out, StackField.BASE), out.int_value("%size")
         used = out.op("sub", _stop(out), old)
         base = out.c("PyMem_Realloc", old, size)
         with out.when(out.equal(base, 0)):
             out.end(f"ret i64 {out.c('PyErr_NoMemory')}")
         out.c("memset", out.op("add", base, used), "i32 0", out.op("sub", size, used))
-        out.store(base, "%stack", Stack.BASE, "stack")
+        out.store(base, "%stack", StackField.BASE, "stack")
         out.store(
-            out.op("add", base, out.op("sub", size, SLOT_BYTES)), "%stack", Stack.END, "stack"
+            out.op("add", base, out.op("sub", size, SLOT_BYTES)), "%stack", StackField.END, "stack"
         )
-        out.increase(out.op("sub", base, old), "%stack", Stack.FP, "stack")
+        out.increase(out.op("sub", base, old), "%stack", StackField.FP, "stack")
         _none(out)
 
 
@@ -169,19 +184,19 @@ def _write_lifetime(routines: Routines) -> None:
                 out.end(f"ret i32 {status}")
 
         visit(out.type_of("%stack"))
-        with out.when(out.compare("ne", _field(out, Stack.ENV), 0)):
-            visit(_field(out, Stack.ENV))
+        with out.when(out.compare("ne", _field(out, StackField.ENV), 0)):
+            visit(_field(out, StackField.ENV))
         with (
-            counting(out, _field(out, Stack.BASE), _stop(out), SLOT_BYTES) as slot,
+            counting(out, _field(out, StackField.BASE), _stop(out), SLOT_BYTES) as slot,
             out.when(out.has_tag(out.load(slot, 0, "slot"), OWNED)),
         ):
             visit(out.load(slot, PAYLOAD, "slot"))
         out.end("ret i32 0")
 
     with routines.define("stack_clear", "%stack", gives="i32") as out:
-        out.support("release", _field(out, Stack.BASE), _stop(out), gives="void")
-        env = _field(out, Stack.ENV)
-        out.store(0, "%stack", Stack.ENV, "stack")
+        out.support("release", _field(out, StackField.BASE), _stop(out), gives="void")
+        env = _field(out, StackField.ENV)
+        out.store(0, "%stack", StackField.ENV, "stack")
         out.c("Py_DecRef", env, gives="void")
         out.end("ret i32 0")
 
@@ -189,7 +204,7 @@ def _write_lifetime(routines: Routines) -> None:
         cls = out.type_of("%stack")
         out.c("PyObject_GC_UnTrack", "%stack", gives="void")
         out.support("stack_clear", "%stack", gives="i32")
-        out.c("PyMem_Free", _field(out, Stack.BASE), gives="void")
+        out.c("PyMem_Free", _field(out, StackField.BASE), gives="void")
         out.c("PyObject_GC_Del", "%stack", gives="void")
         out.c("Py_DecRef", cls, gives="void")
 
@@ -220,7 +235,7 @@ def make_type(support: Mapping[str, int]) -> type[Slots]:
     fields = dict.fromkeys(Slots.__annotations__, _T_LONGLONG) | {"env": _T_OBJECT_EX}
     members = (layout.MemberDef * (len(fields) + 1))(
         *(
-            layout.MemberDef(name.encode(), sort, Stack[name.upper()])
+            layout.MemberDef(name.encode(), sort, StackField[name.upper()])
             for name, sort in fields.items()
         )
     )
@@ -233,7 +248,7 @@ def make_type(support: Mapping[str, int]) -> type[Slots]:
         _TP_MEMBERS: ctypes.addressof(members),
     }
     table = (_TypeSlot * (len(slots) + 1))(*(_TypeSlot(*each) for each in slots.items()))
-    spec = _TypeSpec(b"tercet.Slots", Stack.SIZE, 0, _HAVE_GC, table)
+    spec = _TypeSpec(b"tercet.Slots", StackField.SIZE, 0, _HAVE_GC, table)
     # The type points into these for as long as the process lives.
     ctypes.PYFUNCTYPE(None, ctypes.py_object)(layout.c_function("Py_IncRef"))(
         (methods, members, spec)

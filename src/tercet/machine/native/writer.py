@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tercet.machine.codegen.abi import ERROR, MISS, OWNED, PAYLOAD, Stack, parameters
+from tercet.machine.codegen.abi import ERROR, MISS, OWNED, PAYLOAD, StackField, parameters
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import Heap, Native
 from tercet.machine.codegen.linking import Symbols
 from tercet.machine.codegen.support.calls import LOOP_CONVENTION
-from tercet.machine.native.format import WORD, Record
+from tercet.machine.native.format import WORD, RecordField
 from tercet.runtime.kinds import ANY
 
 _STATE = ("%pc", "%fp", "%stack", "%fuel", "%room")
@@ -61,23 +61,28 @@ class HandlerWriter(Heap):
 
     def stop(self, status: Word, pc: Word = "%pc") -> None:
         """Return to Python."""
-        state = {Stack.PC: pc, Stack.FP: "%fp", Stack.FUEL: self.fuel, Stack.ROOM: "%room"}
-        for offset, word in {**state, Stack.STATUS: status}.items():
+        state = {
+            StackField.PC: pc,
+            StackField.FP: "%fp",
+            StackField.FUEL: self.fuel,
+            StackField.ROOM: "%room",
+        }
+        for offset, word in {**state, StackField.STATUS: status}.items():
             self.store(word, "%stack", offset, "stack")
         self.end(f"ret i64 {status}")
 
     def home(self) -> str:
-        return self.load(self.word(1), Record.HOME, "code")
+        return self.load(self.word(1), RecordField.HOME, "code")
 
 
-class Handlers:
+class HandlerModule:
     """The handlers of one module, by their keys."""
 
     def __init__(self) -> None:
         self.keys: list[str] = []
         self.definitions: list[str] = []
         with self._define("@miss", "internal ", "noinline") as out:
-            following = out.load(out.word(1), Record.MISS, "code")
+            following = out.load(out.word(1), RecordField.MISS, "code")
             with out.when(out.equal(following, 0), likely=False):
                 out.stop(MISS, out.home())
             out.go(following)

@@ -17,7 +17,7 @@ from tercet.machine.codegen.abi import (
     SLOT_BYTES,
     SPARE_ARGUMENTS,
     Linkage,
-    Stack,
+    StackField,
 )
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import COUNTED, Heap, Native, known_tag, reference
@@ -61,7 +61,9 @@ class Caller:
         out = self.out
         frame = out.op("add", "%fp", out.op("add", size, SLOT_BYTES))
         out.require(out.compare("sgt", "%room", 0), cramped)
-        out.require(out.compare("ule", frame, out.load("%stack", Stack.LIMIT, "fixed")), cramped)
+        out.require(
+            out.compare("ule", frame, out.load("%stack", StackField.LIMIT, "fixed")), cramped
+        )
         return frame
 
     def version(
@@ -87,7 +89,7 @@ class Caller:
         out.increase(1, linkage, Linkage.CALLS, "code")
         entry, room = out.load(linkage, Linkage.ENTRY, "code"), out.op("sub", "%room", 1)
         status = out.support("interpret", entry, frame, "%stack", out.get(self.fuel), room)
-        out.set(self.fuel, out.load("%stack", Stack.FUEL, "stack"))
+        out.set(self.fuel, out.load("%stack", StackField.FUEL, "stack"))
         # The result comes in the spare slot.
         spare = out.op("sub", "%fp", SLOT_BYTES)
         found, payload = out.load(spare, 0, "slot"), out.load(spare, PAYLOAD, "slot")

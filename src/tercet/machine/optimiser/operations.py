@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tercet.ir import ops
 from tercet.ir.ops import Constant, Op, Operand, Variable
 from tercet.machine.codegen import layout
-from tercet.machine.codegen.abi import Flags, Linkage, Stack
+from tercet.machine.codegen.abi import Flags, Linkage, StackField
 from tercet.machine.codegen.cases import CaseWriter, gives_boxed, new_object
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import COUNTED, Native, narrowed, reference
@@ -243,11 +243,11 @@ class OpWriter:
         variables.write(text, reference(grown, STR))
 
     def _cell(self, op: ops.IndexedOp) -> str:
-        cells = self.out.load("%stack", Stack.GLOBALS, "fixed")
+        cells = self.out.load("%stack", StackField.GLOBALS, "fixed")
         return self.out.load(cells, op.index * layout.WORD, "fixed")
 
     def _env(self) -> str:
-        return self.out.load("%stack", Stack.ENV, "fixed")
+        return self.out.load("%stack", StackField.ENV, "fixed")
 
     def _charge(self, op: ops.Charge) -> None:
         out, unit, needed = self.out, self.unit, self._needed

@@ -16,8 +16,8 @@ from tercet.machine.native.stack import NativeStack
 from tercet.machine.optimiser.function import given_at, write_unit
 from tercet.machine.optimiser.profile import Profile
 from tercet.machine.optimiser.unit import (
-    Surroundings,
     Unit,
+    UnitContext,
     Version,
     can_compile,
     widened,
@@ -76,7 +76,7 @@ class _Compiled:
 
 
 class Optimiser:
-    def __init__(self, program: Surroundings) -> None:
+    def __init__(self, program: UnitContext) -> None:
         self._program = program
         self._targets: dict[tuple[int, int], _Target] = {}
         self.compiled: list[_Compiled] = []

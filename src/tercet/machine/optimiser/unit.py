@@ -36,7 +36,7 @@ class Version(NamedTuple):
     """Whether it is the copy that a small recursive function has inside itself."""
 
 
-class Surroundings(Protocol):
+class UnitContext(Protocol):
     """What a unit needs to know of the program that it is part of."""
 
     routines: Sequence[Routine]
@@ -71,7 +71,7 @@ def widened(kind: Kind) -> Kind:
 class Unit:
     """It is also the linker of its code, which refers to everything by address."""
 
-    def __init__(self, program: Surroundings, root: Version, number: int) -> None:
+    def __init__(self, program: UnitContext, root: Version, number: int) -> None:
         self.program = program
         self.root = root
         self.number = number

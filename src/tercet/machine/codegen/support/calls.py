@@ -12,7 +12,7 @@ from tercet.machine.codegen.abi import (
     SLOT_BYTES,
     Callee,
     Flags,
-    Stack,
+    StackField,
 )
 from tercet.machine.codegen.heap import COUNTED, Heap, integer
 from tercet.machine.codegen.support.writer import Routines, counting
@@ -46,12 +46,12 @@ def _set_task_int(out: Heap, task: str, name: str, value: str) -> None:
 def _write_meter(routines: Routines) -> None:
     # Hand the fuel, the room and the count of bytes to the task, where Python code expects them.
     with routines.define("settle", "%stack", "%fuel", "%room", gives="void") as out:
-        task = out.load("%stack", Stack.TASK, "stack")
+        task = out.load("%stack", StackField.TASK, "stack")
         _set_task_int(out, task, "fuel", "%fuel")
         _set_task_int(out, task, "room", "%room")
-        allocated = out.load("%stack", Stack.ALLOCATED, "stack")
+        allocated = out.load("%stack", StackField.ALLOCATED, "stack")
         with out.when(out.compare("ne", allocated, 0)):
-            out.store(0, "%stack", Stack.ALLOCATED, "stack")
+            out.store(0, "%stack", StackField.ALLOCATED, "stack")
             total = out.op("add", task_int(out, task, "allocated"), allocated)
             _set_task_int(out, task, "allocated", total)
 
@@ -83,7 +83,7 @@ def _write_call(routines: Routines) -> None:
             out.require(out.compare("ne", argument, 0), called)
             out.store(argument, "%argv", out.op("shl", position, 3), "")
             out.set(boxed, out.op("add", position, 1))
-        task, env = (out.load("%stack", at, "stack") for at in (Stack.TASK, Stack.ENV))
+        task, env = (out.load("%stack", at, "stack") for at in (StackField.TASK, StackField.ENV))
         start = out.local(first="%argv")
         for flag, leading in ((Flags.ENV, env), (Flags.TASK, task)):
             with out.when(flagged(flag)):
@@ -102,8 +102,8 @@ def _write_call(routines: Routines) -> None:
         out.require(out.compare("ne", given, 0), failed)
 
         with out.when(out.both(flagged(Flags.TASK), _is_request(out, given)), likely=False):
-            out.fill(out.load("%stack", Stack.BASE, "stack"), 0, REFERENCE_TAG | OWNED, given)
-            out.store(REQUEST, "%stack", Stack.STATUS, "stack")
+            out.fill(out.load("%stack", StackField.BASE, "stack"), 0, REFERENCE_TAG | OWNED, given)
+            out.store(REQUEST, "%stack", StackField.STATUS, "stack")
             out.give(EXIT, 0, out.get(fuel))
         tag, payload, _ = out.parts(out.support("unbox", given, gives=RESULT))
         found = out.kind_of(out.unpacked(tag, payload, ANY))
@@ -121,7 +121,7 @@ def _write_call(routines: Routines) -> None:
         out.give(tag, payload, out.get(fuel))
 
         out.place(failed)
-        out.store(ERROR, "%stack", Stack.STATUS, "stack")
+        out.store(ERROR, "%stack", StackField.STATUS, "stack")
         out.give(EXIT, 0, out.get(fuel))
 
 

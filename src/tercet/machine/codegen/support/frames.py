@@ -7,8 +7,8 @@ from tercet.machine.codegen.abi import (
     REFERENCE_TAG,
     RESULT,
     SLOT_BYTES,
-    Exit,
-    Stack,
+    ExitField,
+    StackField,
 )
 from tercet.machine.codegen.support.writer import Routines, counting
 
@@ -49,7 +49,7 @@ def _write_leave(routines: Routines) -> None:
     # middle of a call, `callee` is the frame to return to it. If not, it is the topmost.
     names = ("%stack", "%fp", "%room", "%exit", "%argv", "%callee")
     with routines.define("leave", *names, gives="void") as out:
-        pc, status, unit, size, count = (out.load("%exit", at, "") for at in [*Exit][:-1])
+        pc, status, unit, size, count = (out.load("%exit", at, "") for at in [*ExitField][:-1])
         end = out.op("add", "%argv", out.op("mul", count, SLOT_BYTES))
         # A value may be kept alive only by a slot that is about to be emptied.
         with counting(out, "%argv", end, SLOT_BYTES) as value:
@@ -59,14 +59,18 @@ def _write_leave(routines: Routines) -> None:
         out.support("release", out.op("sub", "%fp", size), "%fp", gives="void")
         with counting(out, 0, count) as position:
             value = out.op("add", "%argv", out.op("mul", position, SLOT_BYTES))
-            at = out.op("add", out.op("mul", position, layout.WORD), Exit.OFFSETS)
+            at = out.op("add", out.op("mul", position, layout.WORD), ExitField.OFFSETS)
             slot = out.op("add", "%fp", out.load("%exit", at, ""))
             out.fill(slot, 0, out.load(value, 0, ""), out.load(value, PAYLOAD, ""))
         with out.when(out.compare("ne", "%callee", 0)):
             out.fill("%callee", 0, 0, pc)
             out.end("ret void")
-        for offset, word in ((Stack.PC, pc), (Stack.FP, "%fp"), (Stack.ROOM, "%room")):
+        for offset, word in (
+            (StackField.PC, pc),
+            (StackField.FP, "%fp"),
+            (StackField.ROOM, "%room"),
+        ):
             out.store(word, "%stack", offset, "stack")
         with out.when(out.compare("sge", status, 0)):
-            out.store(status, "%stack", Stack.STATUS, "stack")
-            out.store(unit, "%stack", Stack.UNIT, "stack")
+            out.store(status, "%stack", StackField.STATUS, "stack")
+            out.store(unit, "%stack", StackField.UNIT, "stack")
