@@ -89,7 +89,7 @@ def test_with_nowhere_to_store_it_scripts_run_natively_and_warm_says_why(tmp_pat
     assert (status, cache.VARIABLE in errors, "Traceback" in errors) == (1, True, False)
 
 
-def test_a_step_never_waits_for_a_build_but_exit_does(tmp_path):
+def test_neither_a_step_nor_a_short_call_waits_for_a_build_but_exit_does(tmp_path):
     stepping = """
         import tercet
         from tercet.machine import compiler
@@ -97,6 +97,7 @@ def test_a_step_never_waits_for_a_build_but_exit_does(tmp_path):
         engine = tercet.Engine(limits=tercet.Limits(seconds=None))
         engine.load(engine.compile("Function Spin()() While (1);", "scscript")).start("Spin")
         while not any(job.outlasts_exit for job in list(compiler._worker.jobs)):
-            assert not engine.step(budget_ms=2).failures"""
+            assert not engine.step(budget_ms=2).failures
+        assert engine.load(engine.compile("Function F()() Return 1;", "scscript")).call("F") == 1"""
     assert host(stepping, folder=tmp_path) == (0, "", "")
     assert len(list(tmp_path.iterdir())) == 2

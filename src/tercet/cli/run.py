@@ -141,6 +141,8 @@ def command(
         # Nothing is left to save, and Python's own exit would free every object, and wait for LLVM.
         sys.stdout.flush()
         sys.stderr.flush()
+        if compiler := sys.modules.get("tercet.machine.compiler"):
+            compiler.finish_what_outlasts_exit()
         os._exit(outcome.status)
     ctx.exit(outcome.status)
 

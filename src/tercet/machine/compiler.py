@@ -69,6 +69,12 @@ def finish_before_exit() -> None:
     _worker.jobs[0].outlasts_exit = True
 
 
+def finish_what_outlasts_exit() -> None:
+    """For a process that is about to end by `os._exit`."""
+    if any(job.outlasts_exit for job in list(_worker.jobs)):
+        _worker.before_exit()
+
+
 class _Tie(weakref.ref[Any]):
     """Unlike plain weak references, two to one object are different keys."""
 

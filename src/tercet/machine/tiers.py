@@ -101,7 +101,8 @@ class TieredMachine(Machine):
         if handlers.attach is None:
             if not insists and _python_seconds < self.pace.python_seconds:
                 return None
-            began, wait = perf_counter(), insists or task.instance.may_block(task)
+            long = task.instance.computing_seconds(task) >= self.pace.python_seconds
+            began, wait = perf_counter(), insists or (long and task.instance.may_block(task))
             handlers.obtain(wait=wait)
             if wait:
                 task.instance.excuse(task, perf_counter() - began)

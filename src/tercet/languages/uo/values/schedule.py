@@ -1,7 +1,7 @@
 """When timers fire, game events are handled and Async tasks go on.
 
 All three are served during waits, and otherwise after fixed numbers of steps. So where they
-interrupt a script depends on neither the back end nor the size of a slice.
+interrupt a script depends on neither the tier nor the size of a slice.
 """
 
 import math
