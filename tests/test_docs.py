@@ -15,7 +15,7 @@ from tercet.languages import NAMES
 from tests.harness import SUFFIXES, command
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 _BODY = r"((?:(?!```).*\n)*)```"
 
 

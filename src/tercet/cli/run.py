@@ -29,7 +29,7 @@ _MAX_REMEMBERED = 1000
 @options.lang_option
 @click.option("--entry", metavar="NAME", help="The function to run, in place of the usual one.")
 @options.backend_option(
-    help="auto moves hot code to machine code; python never does; native does before any runs."
+    help="auto moves to machine code after 5 ms; native starts there; python never does."
 )
 @options.virtual_time_option
 @click.option("--frames", type=click.IntRange(0), metavar="N", help="Stop after N frames.")
