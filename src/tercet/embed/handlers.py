@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from tercet.interop.api import Api
@@ -18,7 +18,6 @@ from tercet.source.text import Source
 _by_package: dict[str, Handlers] = {}
 
 
-@cache
 def handlers_for(language: Language) -> Handlers:
     """The dialects of a language share theirs."""
     package = type(language).__module__.rpartition(".")[0]

@@ -17,13 +17,12 @@ from tercet.runtime.requests import Outcome, ignoring, then
 from tercet.scheduler import calling
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Fiber
 from tercet.scheduler.greenlets import current_fiber
-from tercet.scheduler.instance import ScriptInstance
+from tercet.scheduler.instance import NO_VARIABLES, ScriptInstance
 from tercet.scheduler.loop import EngineBusyError
 
 if TYPE_CHECKING:
     from tercet.embed.engine import Engine
 
-_NO_VARIABLES: Mapping[str, Any] = MappingProxyType({})
 # An event's handler runs at once, but a host in the middle of a tick must soon have control back.
 _EVENT_STEPS = 20_000
 
@@ -40,7 +39,7 @@ class Script:
     ) -> None:
         self.engine = engine
         self.program = program
-        self.variables = MappingProxyType(variables) if variables else _NO_VARIABLES
+        self.variables = MappingProxyType(variables) if variables else NO_VARIABLES
         """The host's values for what its `Api` declared."""
         self._instance = instance
         self._loading: Fiber | None = None

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tercet.ir import ops
-from tercet.machine.instructions import Body, Instruction
+from tercet.machine.instructions import NOWHERE, Body, Instruction
 from tercet.runtime.code import Env
 from tercet.runtime.requests import Call, Outcome
 from tercet.runtime.task import Task
@@ -42,6 +42,12 @@ class Stack(ABC):
     @abstractmethod
     def weigh(self, roots: list[Any]) -> int:
         """Add all that it holds to `roots`, and return the bytes of the frames themselves."""
+
+
+def direct_callee(value: Any, shape: int, env: Env) -> int:
+    """Return the function that a call of `value` enters on its own stack, or `NOWHERE`."""
+    direct = isinstance(value, Closure) and value.env is env and value.routine.shape == shape
+    return value.routine.index if direct else NOWHERE
 
 
 def request_for_call(task: Task, env: Env, instruction: Instruction, args: list[Any]) -> Outcome:

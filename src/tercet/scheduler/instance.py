@@ -1,10 +1,11 @@
 """One loaded script: its fibers, its meter, and what its code may ask of the engine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar, copy_context
 from functools import partial
 from sys import getrefcount
 from time import perf_counter
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 
 from tercet.languages.contract import Driver, Language
@@ -46,7 +47,7 @@ awaited_by: ContextVar["ScriptInstance"] = ContextVar("awaited_by")
 
 REENTRIES_PER_STACK = 8
 """Each call back from a host function takes Python frames and C stack. After so many it moves."""
-_NO_VARIABLES: dict[str, Any] = {}
+NO_VARIABLES: Mapping[str, Any] = MappingProxyType({})
 _SLICE_SECONDS = 0.00025
 _FIRST_SLICE = 1000
 # A switch, a new task or a line of output takes microseconds, and is priced to match.
@@ -111,7 +112,7 @@ class ScriptInstance(Instance):
         self.seed = seed
         self.files = files
         self.output = output
-        self.variables = _NO_VARIABLES
+        self.variables = NO_VARIABLES
         self.env = Env(code)
         self.state = None
         self.retired: Sequence[Env] = ()
@@ -176,7 +177,7 @@ class ScriptInstance(Instance):
             for cell in self.env.cells:
                 cell.value = None
             self.state = None
-            self.variables = _NO_VARIABLES
+            self.variables = NO_VARIABLES
             self.retired = ()
             self.marshaller.forget()
             charged, self.charged = self.charged, 0

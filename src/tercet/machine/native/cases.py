@@ -14,7 +14,7 @@ from tercet.machine.codegen.cases import CaseWriter
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import COUNTED, Heap, Native, integer, real, reference
 from tercet.machine.native.format import WORD, RecordField, handler_key, instruction_bytes
-from tercet.machine.native.writer import HandlerModule, HandlerWriter
+from tercet.machine.native.writer import HandlerModule, HandlerWriter, place_of
 from tercet.machine.templates import Slot, template_of
 from tercet.runtime.fast import Case, Node, pattern_kind
 from tercet.runtime.kinds import BOOL, FLOAT, INT, NUMBER, STR, Kind, within
@@ -53,7 +53,7 @@ class _CaseHandler:
     def write(self, branches: bool, pays: bool) -> None:
         out, case, missed = self.handler, self.case, self.handler.label()
         count = len(case.patterns)
-        places = [out.place_of(out.word(2 + at)) for at in range(count)]
+        places = [place_of(out, out.word(2 + at)) for at in range(count)]
         writer = CaseWriter(self, case, missed, likely=True)
         writer.test([*map(out.value_at, places)])
         if pays:

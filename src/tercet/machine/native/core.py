@@ -31,7 +31,7 @@ from tercet.machine.native.format import (
     RecordField,
     Slow,
 )
-from tercet.machine.native.writer import HandlerModule, HandlerWriter
+from tercet.machine.native.writer import HandlerModule, HandlerWriter, place_of
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.kinds import ANY, STR, TRUE, UNSET
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES
@@ -55,7 +55,7 @@ def write(handlers: HandlerModule, routines: Routines) -> None:
 def _write_moves(handlers: HandlerModule) -> None:
     for key in ("move", "copy"):
         with handlers.define(key) as out:
-            place, target = out.place_of(out.word(1)), out.word(2)
+            place, target = place_of(out, out.word(1)), out.word(2)
             tag, payload = out.load(place, 0, "slot"), out.load(place, PAYLOAD, "slot")
             if key == "move":
                 out.store(0, place, 0, "slot")
@@ -71,7 +71,7 @@ def _write_moves(handlers: HandlerModule) -> None:
 
     with handlers.define("append") as out:
         tail = out.word(2)
-        place = out.place_of(out.op("and", tail, -2))
+        place = place_of(out, out.op("and", tail, -2))
         text = out.op("add", "%fp", out.word(1))
         grown = out.support("append_text", "%stack", text, out.load(place, PAYLOAD, "slot"))
         with out.when(out.equal(grown, 0), likely=False):
@@ -113,7 +113,7 @@ def _write_variables(handlers: HandlerModule) -> None:
 
     with handlers.define("store") as out:
         failed, operand = out.label(), out.word(2)
-        place = out.place_of(out.op("and", operand, -2))
+        place = place_of(out, out.op("and", operand, -2))
         held = out.op("add", cell(), layout.slot_offset(Cell, "value"))
         out.replace(held, out.value_at(place), failed, lambda: None)
         with out.when(out.has_tag(operand, 1)):
@@ -126,7 +126,7 @@ def _write_variables(handlers: HandlerModule) -> None:
 def _write_control(handlers: HandlerModule) -> None:
     for kind in (*SPECIALISED_KINDS, None):
         with handlers.define(f"branch {kind or ''}".rstrip()) as out:
-            value, otherwise = out.value_at(out.place_of(out.word(1))), out.label()
+            value, otherwise = out.value_at(place_of(out, out.word(1))), out.label()
             if kind is None:
                 found = out.op("and", out.kind_of(value), out.word(2))
                 out.require(out.compare("ne", found, 0), otherwise, None)
@@ -179,7 +179,7 @@ def _write_slow(handlers: HandlerModule, routines: Routines) -> None:
         with counting(body, 0, body.load("%callee", Callee.COUNT, "")) as position:
             offset = body.op("mul", body.op("add", position, 2), WORD)
             operand = body.op("and", body.load("%pc", offset, "code"), -2)
-            place = body.op("add", operand, body.op("and", "%fp", body.op("ashr", operand, 63)))
+            place = place_of(body, operand)
             value = (body.load(place, at, "slot") for at in (0, PAYLOAD))
             body.fill(argv, body.op("mul", position, SLOT_BYTES), *value)
         result = body.support("call", "%stack", "%fuel", "%room", "%callee", argv, gives=RESULT)
@@ -244,7 +244,7 @@ def _write_closure(handlers: HandlerModule) -> None:
             out.store(value, closure, layout.slot_offset(Closure, name), "reference")
         with counting(out, 0, count) as position:
             operand = _operand(out, position)
-            place = out.place_of(out.op("and", operand, -2))
+            place = place_of(out, out.op("and", operand, -2))
             at = out.op("add", out.op("mul", position, WORD), Closing.OFFSETS)
             boxed = out.box(out.value_at(place), failed)
             out.store(boxed, closure, out.load(record, at, "code"), "reference")
@@ -269,7 +269,7 @@ def _write_calls(handlers: HandlerModule, count: int | None) -> None:
         return
     with handlers.define(f"call value{suffix}") as out:
         record, refused, missed = out.word(1), out.label(), out.label()
-        callee = out.value_at(out.place_of(out.op("and", out.word(2), -2)))
+        callee = out.value_at(place_of(out, out.op("and", out.word(2), -2)))
         out.require(out.is_reference(callee), missed)
         base = out.load(out.type_of(callee.word), layout.TYPE_BASE, "fixed")
         out.require(out.equal(base, out.keep(Closure)), missed)
@@ -330,7 +330,7 @@ def _return(out: HandlerWriter, tag: Word, payload: Word, frame_bytes: Word) -> 
 def _write_returns(handlers: HandlerModule) -> None:
     for key in ("return", "sweep"):
         with handlers.define(key) as out:
-            place, size = out.place_of(out.word(1)), out.word(2)
+            place, size = place_of(out, out.word(1)), out.word(2)
             tag, payload = out.load(place, 0, "slot"), out.load(place, PAYLOAD, "slot")
             with out.when(out.has_tag(tag, OWNED)):
                 out.store(0, place, 0, "slot")

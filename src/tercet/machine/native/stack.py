@@ -10,13 +10,12 @@ from tercet.machine.codegen.abi import CALL, DONE, GUARD, PAYLOAD, POLL, SLOT_BY
 from tercet.machine.instructions import NOWHERE, Instruction, declared_result
 from tercet.machine.native.encoding import NativeBody
 from tercet.machine.native.slots import FIRST_SLOT, SPARE_BYTES, Slots
-from tercet.machine.stack import Activation, Stack, apply, request_for_call
+from tercet.machine.stack import Activation, Stack, apply, direct_callee, request_for_call
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import ANY, Kind, kind_of
 from tercet.runtime.requests import RUN, Outcome, Request
 from tercet.runtime.task import OBJECT_BYTES, Task
-from tercet.runtime.values import Closure
 
 # Optimised code takes at most about eight times as much of the C stack. Each further entry to the
 # machine on the same stack gets half as much, so together they never take twice that.
@@ -179,10 +178,9 @@ class NativeStack(Stack):
             return self._make_room(task, op.function.index)
         elif (
             isinstance(op, ops.CallValue)
-            and isinstance(values[0], Closure)
-            and values[0].env is env
+            and (callee := direct_callee(values[0], op.shape, env)) != NOWHERE
         ):
-            return self._make_room(task, values[0].routine.index)
+            return self._make_room(task, callee)
         else:
             outcome = request_for_call(task, env, instruction, values)
         return outcome if isinstance(outcome, Request) else self.resume(task, outcome)

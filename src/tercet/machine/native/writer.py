@@ -14,6 +14,11 @@ from tercet.runtime.kinds import ANY
 _STATE = ("%pc", "%fp", "%stack", "%fuel", "%room")
 
 
+def place_of(out: Heap, operand: Word) -> str:
+    """Give the address of a slot or a constant, without a branch."""
+    return out.op("add", operand, out.op("and", "%fp", out.op("ashr", operand, 63)))
+
+
 class HandlerWriter(Heap):
     """A handler gets the loop's whole state in registers, and ends by jumping to the next."""
 
@@ -24,16 +29,12 @@ class HandlerWriter(Heap):
     def word(self, index: int, instruction: Word = "%pc") -> str:
         return self.load(instruction, index * WORD, "code")
 
-    def place_of(self, operand: Word) -> str:
-        """Give the address of a slot or a constant, without a branch."""
-        return self.op("add", operand, self.op("and", "%fp", self.op("ashr", operand, 63)))
-
     def value_at(self, place: Word) -> Native:
         return self.unpacked(self.load(place, 0, "slot"), self.load(place, PAYLOAD, "slot"), ANY)
 
     def pass_on(self, operand: Word, frame: Word, offset: Word) -> None:
         """Fill a slot from an operand, whose lowest bit says whether to empty it."""
-        place = self.place_of(self.op("and", operand, -2))
+        place = place_of(self, self.op("and", operand, -2))
         tag, payload = self.load(place, 0, "slot"), self.load(place, PAYLOAD, "slot")
         with self.when(self.has_tag(tag, OWNED)):
             shared, done = self.label(), self.label()

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 from tercet.ir import ops
 from tercet.machine.instructions import NOWHERE, Instruction
 from tercet.machine.python.handlers import ENV, PythonBody
-from tercet.machine.stack import Activation, Stack, request_for_call
+from tercet.machine.stack import Activation, Stack, direct_callee, request_for_call
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.requests import RUN, Outcome, Request
 from tercet.runtime.task import Task
-from tercet.runtime.values import Closure
 
 if TYPE_CHECKING:
     from tercet.machine.executable import Executable
@@ -102,7 +101,7 @@ class PythonStack(Stack):
                 if isinstance(op, ops.Call):
                     called = op.function.index if env.successor is None else NOWHERE
                 else:
-                    called = _direct_callee(args[0], op.shape, env)  # type: ignore[attr-defined]
+                    called = direct_callee(args[0], op.shape, env)  # type: ignore[attr-defined]
                 if called == NOWHERE:
                     return self._finish(task, request_for_call(task, env, instruction, args))
                 if room < 1:
@@ -132,8 +131,3 @@ class PythonStack(Stack):
 
     def _finish(self, task: Task, outcome: Outcome) -> Outcome:
         return outcome if isinstance(outcome, Request) else self.resume(task, outcome)
-
-
-def _direct_callee(value: Any, shape: int, env: Env) -> int:
-    direct = isinstance(value, Closure) and value.env is env and value.routine.shape == shape
-    return value.routine.index if direct else NOWHERE
