@@ -20,7 +20,7 @@ def _tercet(backend: Literal["auto", "python", "native"], workload: Workload) ->
     source = workload.source(workload.language)
     # The Python loop can need more than the default five seconds for a workload at its full size.
     limits = tercet.Limits(seconds=None) if backend == "python" else None
-    engine = tercet.Engine(backend=backend, limits=limits)
+    engine = tercet.Engine(backend=backend, limits=limits, clock="virtual")
     return lambda: partial(engine.load(engine.compile(source, workload.language)).call, "Run")
 
 

@@ -253,7 +253,7 @@ def _loader(language: str, lines: int) -> Callable[[], object]:
         if language == "python":
             return compile(text, "<script>", "exec")
         # Tracing the memory slows a long script's top level past the default time limit.
-        engine = tercet.Engine(limits=tercet.Limits(seconds=None))
+        engine = tercet.Engine(limits=tercet.Limits(seconds=None, source=None))
         return engine.load(engine.compile(text, language))
 
     load(passage.replace("@", "0"))

@@ -22,7 +22,7 @@ def mine() -> tuple[int, str]:
     """Simulate the hour in this process, and return the count of commands and the output."""
     ultima, lines = Ultima(old=True), []
     api = with_assertions(ultima.api)
-    with tercet.Engine(api, output=lines.append) as engine:
+    with tercet.Engine(api, output=lines.append, clock="virtual") as engine:
         world = ultima.enter(engine, read_world(WORLD))
         engine.load(engine.compile_file(SCRIPT)).start_main()
         report = engine.run(seconds=HOUR)

@@ -86,7 +86,7 @@ def run(
         on_failure=hear,
         verify=True,
         slice_steps=slice_steps,
-        **options,
+        **{"clock": "virtual", **options},
     )
     with engine:
         try:

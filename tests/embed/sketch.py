@@ -82,6 +82,7 @@ class Bench:
         self.api.function(tercet.next_frame, name="Tick")
         self.printed = []
         self.options = {"backend": backend, "output": self.printed.append, "verify": True}
+        self.options["clock"] = "virtual"
         self.made = None
 
     def limit(self, **limits):

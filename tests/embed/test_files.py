@@ -9,7 +9,7 @@ import tercet
 from tercet.languages import language_named
 from tercet.loading import compiling
 from tercet.runtime.host import FileRefused, Host
-from tercet.source.limits import MAX_FILES, MAX_SOURCE_LENGTH
+from tercet.source.limits import MAX_FILES
 from tercet.source.text import Source
 
 
@@ -31,8 +31,7 @@ def home(tmp_path):
 def test_names_match_in_any_case_and_with_either_slash(home):
     folder = tercet.Folder(home)
     assert folder.locate(r".\maps\..\MAPS/town.TXT") == "Maps/Town.txt"
-    folder.write(None, "maps/TOWN.txt", b"city")
-    folder.append(None, "maps/town.txt", b"!")
+    folder.write(None, "maps/TOWN.txt", b"city!")
     assert [path.read_text() for path in (home / "Maps").iterdir()] == ["city!"]
     assert folder.read(None, "maps/town.txt", 5) == b"city!"
     with pytest.raises(FileRefused, match="larger than"):
@@ -88,7 +87,7 @@ def test_writing_is_bounded_and_a_failure_leaves_the_old_file(home, monkeypatch)
     folder = tercet.Folder(home, quota=10)
     folder.write(None, "Maps/Town.txt", b"x" * 14)
     with pytest.raises(FileRefused, match="only 10 bytes"):
-        folder.append(None, "Maps/Town.txt", b"x")
+        folder.write(None, "Maps/Town.txt", b"x" * 15)
 
     def full(*_):
         raise OSError(28, "No space left on device")
@@ -132,18 +131,13 @@ def compile_with(text, reader):
     return compiling.compile_source(source, language, Host({}, {}), reader, symbols=True)
 
 
-def test_the_count_of_files_and_their_length_are_limited():
+def test_the_count_of_files_is_limited():
     def including(count):
         return "".join(f'#include "{n}.auk"\n' for n in range(count))
 
     assert not compile_with(including(MAX_FILES - 1), lambda path: (path, "")).failed
     (error,) = compile_with(including(MAX_FILES), lambda path: (path, "")).diagnostics
     assert f"at most {MAX_FILES} files" in error.message
-
-    room = MAX_SOURCE_LENGTH - len(including(1))
-    assert not compile_with(including(1), lambda path: (path, "'" * room)).failed
-    assert compile_with(including(1), lambda path: (path, "'" * (room + 1))).failed
-    assert compile_with("'" * (MAX_SOURCE_LENGTH + 1), None).failed
 
 
 RUSSIAN = "Съешь же ещё этих мягких французских булок"

@@ -1,5 +1,6 @@
 """Each limit at its edge and one past it. The languages' own hostile scripts are in their cases."""
 
+import asyncio
 import platform
 import subprocess
 import sys
@@ -191,10 +192,29 @@ def test_tasks_at_the_edge_and_one_past(each):
     each.limit(tasks=3)
     script = each.load("def Idle(); Nap(1); end")
     tasks = [script.start("Idle") for _ in range(3)]
-    with pytest.raises(tercet.LimitError, match="3 tasks"):
-        script.start("Idle")
+    assert not any(task.done for task in tasks)
+    refused = script.start("Idle")
+    assert refused.done and refused.error.limit == "tasks"
     tasks[0].cancel()
-    script.start("Idle")
+    assert not script.start("Idle").done
+    assert [failure.error for failure in each.engine.step().failures] == [refused.error]
+
+
+def test_a_script_at_its_task_limit_raises_into_no_game_loop(one):
+    kept = []
+
+    @one.api.function
+    def Keep(function: Callable[[], None]) -> None:
+        kept.append(function)
+
+    one.limit(tasks=1)
+    script = one.load("def OnTick(); Nap(9); end; Keep(OnTick)")
+    tasks = [script.raise_event("OnTick"), script.raise_event("OnTick"), kept[0].start()]
+    assert [task.error and task.error.limit for task in tasks] == [None, "tasks", "tasks"]
+    for call in (kept[0].call_async(), script.call_async("OnTick")):
+        with pytest.raises(tercet.LimitError):
+            asyncio.run(call)
+    assert len(one.engine.step().failures) == 2
 
 
 @pytest.mark.parametrize(("spawns", "limit"), [(1, "steps"), (2, "tasks")])

@@ -25,8 +25,7 @@ class Shutdown(Exception):
 def is_in_a_host_function(frame):
     stack = [each for each, _ in traceback.walk_stack(frame)]
     names = ("Apply", "sleep", "rest", "doze")
-    # The Python loop's handler for a call is the doorstep of the function that it calls.
-    return frame.f_code.co_name == "slow" or any(
+    return frame.f_code.co_name == "call_host" or any(
         each.f_code is Output.write.__code__ or each.f_code.co_name in names for each in stack
     )
 

@@ -7,7 +7,7 @@ import tercet
 
 def test_timers_fire_in_order_before_the_tasks_due_then_and_keep_no_run_going():
     log = []
-    with tercet.Engine(output=log.append, backend="python") as engine:
+    with tercet.Engine(output=log.append, backend="python", clock="virtual") as engine:
         for seconds in (9, 2, 0.5, 2):
             engine.call_later(seconds, lambda seconds=seconds: log.append((seconds, engine.now)))
         text = 'Sub Main()\nWait(2000)\nUO.Print("awake")\nEnd Sub'
@@ -30,7 +30,7 @@ def test_a_timer_that_sets_itself_again_at_once_does_not_hold_a_step():
         engine.step()
         engine.step()
         assert calls == [1, 2]
-        with pytest.raises(tercet.UsageError, match="0 or more"):
+        with pytest.raises(tercet.UsageError, match="from 0 to"):
             engine.call_later(float("nan"), again)
 
 

@@ -1,18 +1,21 @@
 """Runs generated programs in every tier, and compares what comes out.
 
-For a long run: `python -m tests.machine.differential FIRST COUNT`.
+For a long run: `python -m tests.machine.differential FIRST COUNT [STRIDE]`. Seeds take turns
+among the languages, so a stride of 3 keeps to one.
 """
 
 import importlib
 import random
 import sys
 import warnings
+from contextlib import contextmanager
 from itertools import count
 from unittest.mock import patch
 
 import tercet
 from tercet.machine.executable import Executable
 from tercet.machine.tiers import TieredMachine
+from tercet.scheduler import instance, loop
 from tests.harness import AT_ONCE, LOOP_ALONE, compiled, run
 
 LANGUAGES = ["uo", "aukimi", "scscript"]
@@ -37,6 +40,26 @@ def native_loop_after(chances):
     )
 
 
+@contextmanager
+def always_late():
+    """Have deadlines pass every few ops, and pause the task at each."""
+
+    real = instance.ScriptInstance.overdue
+
+    def overdue(script, fiber):
+        if not fiber.budget.claimed:  # `load` does not return before the top level waits.
+            fiber.until = 0.0
+        return real(script, fiber)
+
+    short = {"GRACE_SECONDS": 0.00003, "SLICE_SECONDS": 0.0}
+    with (
+        patch.multiple(loop, **short),
+        patch.multiple(instance, **short),
+        patch.object(instance.ScriptInstance, "overdue", overdue),
+    ):
+        yield
+
+
 def differences(source, language, seed, limits=LIMITS, compilations=100):
     """Return the outcome on the Python loop, and each other way's if it is not the same."""
     expected = outcome(source, language, limits=limits)
@@ -56,13 +79,16 @@ def differences(source, language, seed, limits=LIMITS, compilations=100):
     pace = AT_ONCE._replace(compilations=compilations)
     ways["optimising again"] = outcome(program, language, "auto", small, limits, pace)
     ways["optimised"] = outcome(program, language, "auto", None, limits, LOOP_ALONE)
+    with always_late():
+        backend = dice.choice(("python", "auto"))
+        ways["paused between ops"] = outcome(program, language, backend, None, limits, LOOP_ALONE)
     return expected, {way: found for way, found in ways.items() if found != expected}
 
 
-def main(first, how_many):
+def main(first, how_many, stride=1):
     warnings.filterwarnings("error", "Tercet runs on its slower")
     failures = 0
-    for seed in range(first, first + how_many):
+    for seed in range(first, first + how_many * stride, stride):
         language = LANGUAGES[seed % len(LANGUAGES)]
         expected, different = differences(generate(language, seed), language, seed, compilations=4)
         if different or expected[1] == "LoadError":

@@ -90,7 +90,9 @@ def test_a_select_of_a_thousand_cases_ends_well_within_the_default_limits():
 
 
 def test_an_endless_script_does_not_end_a_call_that_waits_beside_it(backend):
-    with tercet.Engine(limits=tercet.Limits(seconds=0.2), backend=backend) as engine:
+    with tercet.Engine(
+        limits=tercet.Limits(seconds=0.2), backend=backend, clock="virtual"
+    ) as engine:
         endless = loaded(engine, "Sub Main()\nDo\nLoop\nEnd Sub", "uo").start("Main")
         assert loaded(engine, "Function F()\nWait(10)\nReturn 1\nEnd Function", "uo").call("F") == 1
         assert endless.error.limit == "seconds"

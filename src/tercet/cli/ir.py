@@ -11,6 +11,8 @@ from tercet.ir.printer import print_module
 from tercet.loading.compiling import choose_language
 from tercet.loading.folders import Folder
 from tercet.passes import prepare
+from tercet.scheduler.limits import Limits
+from tercet.source.size import COMMAND_LIMIT
 
 
 @click.command("ir")
@@ -29,7 +31,7 @@ def command(file: str, lang: str | None, encoding: str | None, api: Api | None, 
     with options.loading(file):
         home = Folder(os.path.dirname(os.path.realpath(file)), writable=False)
         api = hosts.default_api(choose_language(lang, file).name, api)
-        engine = Engine(api, backend="python", files=home)
+        engine = Engine(api, limits=Limits(source=COMMAND_LIMIT), backend="python", files=home)
         module = engine.code_of(engine.compile_file(file, lang, encoding=encoding)).module
     if not raw:
         module.functions = [*map(prepare, module.functions)]

@@ -15,7 +15,9 @@ from tercet.embed.engine import BACKENDS
 from tercet.errors import LoadError, UsageError
 from tercet.interop.api import Api
 from tercet.languages import NAMES, SUFFIXES
+from tercet.scheduler.limits import Limits
 from tercet.source.diagnostics import printable
+from tercet.source.size import COMMAND_LIMIT
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -133,3 +135,14 @@ def loading(file: str) -> Iterator[None]:
         raise click.UsageError(printable(str(error))) from None
     except OSError as error:
         raise click.UsageError(printable(f"Cannot read `{file}`: {error.strerror}")) from None
+
+
+def seed_for(seed: int | None, language: str, *, virtual: bool) -> int | None:
+    """A run on the virtual clock repeats exactly, and so needs a seed."""
+    if seed is None and virtual:
+        return 1 if language == "aukimi" else 0
+    return seed
+
+
+def limits(timeout: float | None, memory: int) -> Limits:
+    return Limits(seconds=timeout, memory=memory << 20, output=None, source=COMMAND_LIMIT)

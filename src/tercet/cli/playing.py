@@ -14,7 +14,7 @@ from tercet.cli.stage import Stage, combine
 from tercet.embed.engine import Engine
 from tercet.embed.program import Program
 from tercet.errors import LoadError, RunError, UsageError
-from tercet.loading.folders import replace_file
+from tercet.loading.saving import replace_file
 from tercet.source.diagnostics import printable
 
 if TYPE_CHECKING:

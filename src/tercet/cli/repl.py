@@ -19,7 +19,6 @@ from tercet.errors import InternalError, LimitError, RunError, StoppedError
 from tercet.interop.api import Api
 from tercet.languages import NAMES
 from tercet.loading.folders import Folder
-from tercet.scheduler.limits import Limits
 from tercet.source.diagnostics import Diagnostic
 from tercet.tools.repl.loop import converse, entries_of
 from tercet.tools.repl.session import Session
@@ -84,8 +83,8 @@ def command(
     with options.loading(os.curdir):
         engine = Engine(
             api if name in ULTIMA else default_api(name, api),
-            limits=Limits(seconds=timeout, memory=memory << 20, output=None),
-            seed=seed,
+            limits=options.limits(timeout, memory),
+            seed=options.seed_for(seed, name, virtual=virtual_time or bool(world)),
             output=screen,
             backend=backend,
             files=Folder(files, hidden=True, quota=None) if files else Folder(".", writable=False),

@@ -16,7 +16,6 @@ from tercet.errors import InternalError, LimitError, RunError, UsageError
 from tercet.interop.api import Api
 from tercet.loading.compiling import choose_language
 from tercet.loading.folders import Folder
-from tercet.scheduler.limits import Limits
 from tercet.source.diagnostics import printable
 
 # What a shell reports for a program that wrote to a pipe with no reader.
@@ -100,10 +99,11 @@ def command(
     with options.loading(file):
         home = os.path.dirname(os.path.realpath(file))
         data = os.path.join(home, f"{os.path.splitext(os.path.basename(file))[0]}.data")
+        lang = choose_language(lang, file).name
         engine = Engine(
             api,
-            limits=Limits(seconds=timeout, memory=memory << 20, output=None),
-            seed=seed,
+            limits=options.limits(timeout, memory),
+            seed=options.seed_for(seed, lang, virtual=virtual_time or bool(world)),
             output=StandardOutput(),
             backend=backend,
             files=Folder(files, hidden=True, quota=None) if files else Folder(home, overlay=data),
@@ -112,7 +112,6 @@ def command(
             verify=setting.testing,
         )
         includes = Folder(home, writable=False)
-        lang = choose_language(lang, file).name
         compile_path = partial(engine.compile_file, lang=lang, encoding=encoding, includes=includes)
         ultima = WorldOptions(world, trace, trace_file)
         stage = hosts.stage_for(

@@ -20,9 +20,11 @@ from tercet.hosts.assertions import Unmet
 from tercet.hosts.ultima import Plan, Ultima, read_world
 from tercet.interop.api import Api
 from tercet.loading.compiling import choose_language
-from tercet.loading.folders import Folder, replace_file
+from tercet.loading.folders import Folder
+from tercet.loading.saving import replace_file
 from tercet.scheduler.limits import Limits
 from tercet.source.diagnostics import printable
+from tercet.source.size import COMMAND_LIMIT
 from tercet.tools.check.files import script_files
 from tercet.tools.testing.finding import find_tests
 from tercet.tools.testing.running import Conditions, Verdict, run_test
@@ -146,12 +148,12 @@ class _Session:
         if language in hosts.ULTIMA and (world := choices.world or simulating.world_beside(file)):
             plan = read_world(world)
         attach = partial(self._attach, language, plan)
-        with Engine() as engine, attach(engine):
+        with Engine(limits=Limits(source=COMMAND_LIMIT), clock="virtual") as engine, attach(engine):
             includes = Folder(dirname(realpath(file)), writable=False)
             program = engine.compile_file(
                 file, language, encoding=choices.encoding, includes=includes
             )
-        limits = Limits(seconds=choices.timeout)
+        limits = Limits(seconds=choices.timeout, source=COMMAND_LIMIT)
         conditions = Conditions(limits, choices.seed, choices.backend, attach, self._testing)
         for name in names:
             if choices.trace and language in hosts.ULTIMA:

@@ -24,9 +24,7 @@ class Callback(Lent):
 
     def start(self, *args: Any) -> Task:
         """Queue it, as `Script.start` does."""
-        instance = self._instance
-        work = (calling.start, instance, invoke, self._invoker, args, self._result)
-        return Task(self.script, instance.scheduler.enter(*work))
+        return self.script._start(invoke, self._invoker, args, self._result)
 
     async def call_async(self, *args: Any) -> Any:
-        return await self.start(*args)
+        return await self.script._start(invoke, self._invoker, args, self._result, claimed=True)

@@ -26,7 +26,7 @@ def sleep(seconds: float) -> None:
     The host function's frame is kept meanwhile. Returning a `Wait` is cheaper.
     """
     fiber = _current_fiber("sleep")
-    reenter(fiber, waits.begin, Wait(seconds=float(seconds) if seconds > 0 else 0))
+    reenter(fiber, waits.begin, Wait(seconds=0 if seconds <= 0 else float(seconds)))
 
 
 def next_frame() -> None:

@@ -5,7 +5,7 @@ import weakref
 from collections import Counter
 from collections.abc import Callable, Mapping
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from tercet.embed.callback import Callback
 from tercet.embed.handlers import handlers_for
@@ -21,9 +21,11 @@ from tercet.loading import compiling
 from tercet.loading.folders import Folder, NoFolder
 from tercet.machine.executable import Executable
 from tercet.machine.pace import Pace
-from tercet.machine.tiers import Backend, TieredMachine
+from tercet.machine.tiers import Backend, TieredMachine, free_unused_code
 from tercet.runtime.host import Host
+from tercet.runtime.instance import LONGEST_WAIT, ClockKind
 from tercet.runtime.values import MISSING
+from tercet.runtime.weak import WeakValues
 from tercet.scheduler.blocking import run_out
 from tercet.scheduler.clock import EngineClock, to_ticks
 from tercet.scheduler.fiber import NEVER, UNBOUNDED
@@ -31,13 +33,15 @@ from tercet.scheduler.greenlets import current_fiber
 from tercet.scheduler.instance import ScriptInstance
 from tercet.scheduler.limits import Limits
 from tercet.scheduler.loop import Scheduler
-from tercet.scheduler.output import Destination, Output
+from tercet.scheduler.output import Destination, Output, print_safely
+from tercet.source.size import NO_LIMIT
 from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.interop.binding import Binding
 
 BACKENDS = ("auto", "python", "native")
+CLOCKS = ("stepped", "virtual", "real")
 # For each script, between two reports: one that fails on every frame must not fill the memory.
 _MAX_FAILURES = 100
 _NO_FILES = NoFolder()
@@ -71,8 +75,9 @@ class Engine:
     """Runs any number of scripts, on one thread at a time.
 
     `output` takes each printed line, or is a stream. `files` is the one folder that scripts may
-    use. A virtual `clock` moves only by `step`, or when a blocking call waits. `on_failure` hears
-    of each `Failure` as it happens. `verify`, `slice_steps` and `pace` are for testing Tercet.
+    use. A stepped `clock` moves by `step`, and follows the wall while a call waits on it. A virtual
+    one jumps over those waits. `on_failure` hears of each `Failure` as it happens. `verify`,
+    `slice_steps` and `pace` are for testing Tercet.
     """
 
     def __init__(
@@ -81,10 +86,10 @@ class Engine:
         *,
         limits: Limits | None = None,
         seed: int | None = None,
-        output: Destination = print,
+        output: Destination = print_safely,
         backend: Backend = "auto",
         files: Folder | str | os.PathLike[str] | None = None,
-        clock: Literal["virtual", "real"] = "virtual",
+        clock: ClockKind = "stepped",
         on_failure: Callable[[Failure], object] | None = None,
         verify: bool = False,
         slice_steps: int | None = None,
@@ -92,8 +97,8 @@ class Engine:
     ) -> None:
         if backend not in BACKENDS:
             raise UsageError(f"`backend` must be one of {', '.join(BACKENDS)}, not {backend!r}")
-        if clock not in ("virtual", "real"):
-            raise UsageError(f"`clock` must be virtual or real, not {clock!r}")
+        if clock not in CLOCKS:
+            raise UsageError(f"`clock` must be one of {', '.join(CLOCKS)}, not {clock!r}")
         if not callable(output) and not hasattr(output, "write"):
             raise UsageError(f"`output` must be a function or a stream, not {output!r}")
         self.api = api or Api()
@@ -110,6 +115,8 @@ class Engine:
         self._scripts: dict[ScriptInstance, Script] = {}
         self._failures: list[Failure] = []
         self._failure_counts: Counter[Script] = Counter()
+        self._used: WeakValues[Executable] = WeakValues()
+        self._made: WeakValues[Executable] = WeakValues()
         self._pace = pace or Pace()
         self._machines: dict[Language, TieredMachine] = {}
 
@@ -117,16 +124,20 @@ class Engine:
         note = weakref.WeakMethod(self._note_failure)
         self._scheduler = Scheduler(
             weakref.ref(self),
-            EngineClock(virtual=clock == "virtual"),
+            EngineClock(clock),
             lambda *failure: (note() or _ignore)(*failure),
         )
         if slice_steps is not None:
-            self._scheduler.slice_bounds = (slice_steps, slice_steps)
+            self._scheduler.slice_steps, self._scheduler.refuels = slice_steps, False
 
     @property
     def now(self) -> float:
         """The seconds on the engine's clock."""
         return self._scheduler.clock.now()
+
+    @property
+    def clock(self) -> ClockKind:
+        return self._scheduler.clock.kind
 
     @property
     def virtual(self) -> bool:
@@ -186,7 +197,7 @@ class Engine:
             real, inside = os.path.realpath(path), os.path.join(folder.path, "")
             if real.startswith(inside):
                 place = real.removeprefix(inside).replace(os.sep, "/")
-        source = compiling.read_source(path, encoding)
+        source = compiling.read_source(path, encoding, self.limits.source or NO_LIMIT)
         return self._compile(source, language, folder, place, encoding)
 
     def _compile(
@@ -198,8 +209,11 @@ class Engine:
         encoding: str | None,
     ) -> Program:
         self._check_usable()
-        reader = compiling.folder_reader(folder or NoFolder(), encoding)
-        done = compiling.compile_source(source, language, self._host(language), reader, place=place)
+        limit = self.limits.source or NO_LIMIT
+        reader = compiling.folder_reader(folder or NoFolder(), encoding, limit)
+        done = compiling.compile_source(
+            source, language, self._host(language), reader, place=place, limit=limit
+        )
         program = Program(source, language.name, place, done.included, done.diagnostics)
         self._versions(program)[False, self._verify] = self._executable(done)
         return program
@@ -220,9 +234,19 @@ class Engine:
                 program.read_included,
                 place=program.place,
                 reloading=reloading,
+                limit=NO_LIMIT,
             )
             versions[key] = self._executable(done)
         return versions[key]
+
+    def use(self, program: Program, *, reloading: bool = False) -> Executable:
+        """Return the code for `program`, ready for one of this engine's scripts to run."""
+        code = self.code_of(program, reloading=reloading)
+        if self._used.get(id(code)) is None:
+            code.add_user(self._scheduler)
+            self._used[id(code)] = code
+            code.prepare_long_functions()
+        return code
 
     def _versions(self, program: Program) -> _Versions:
         binding = self._binding(language_named(program.language))
@@ -238,7 +262,9 @@ class Engine:
             from tercet.ir.verifier import verify_module
 
             verify_module(done.module)
-        return Executable(done.module, verify=self._verify)
+        code = Executable(done.module, verify=self._verify)
+        self._made[id(code)] = code
+        return code
 
     def _binding(self, language: Language) -> "Binding | None":
         api = self.api
@@ -263,7 +289,7 @@ class Engine:
 
     def _load(self, program: Program, variables: dict[str, Any]) -> Script:
         self._check_usable()
-        code = self.code_of(program)
+        code = self.use(program)
         language = language_named(program.language)
         binding = self._binding(language)
         values = self._fill(variables, binding)
@@ -337,14 +363,16 @@ class Engine:
         if any(budget is not None and not budget > 0 for budget in (budget_ms, budget_steps)):
             raise UsageError("A budget must be above 0, or None")
         steps = scheduler.steps
-        scheduler.stepped = True
-        clock.move_to(clock.ticks() + to_ticks(dt))
+        scheduler.stepped_at = began
+        clock.step(to_ticks(dt))
         clock.begin_frame()
         if scheduler.bridge is not None:
             scheduler.bridge.wait(0)
         scheduler.wake_due(new_frame=True)
         deadline = NEVER if budget_ms is None else began + budget_ms / 1000
         scheduler.serve(deadline, int(min(budget_steps or UNBOUNDED, UNBOUNDED)))
+        if scheduler.bridge is not None:
+            scheduler.bridge.nudge()
         return self._report(began, steps)
 
     def run(
@@ -376,8 +404,8 @@ class Engine:
         It keeps no `run` going. What it raises comes out of the call that is moving the clock.
         """
         self._check_usable()
-        if not 0 <= seconds < NEVER:
-            raise UsageError(f"`seconds` must be 0 or more, not {seconds!r}")
+        if not 0 <= seconds <= LONGEST_WAIT:
+            raise UsageError(f"`seconds` must be from 0 to {LONGEST_WAIT:g}, not {seconds!r}")
         scheduler = self._scheduler
         scheduler.enter(
             scheduler.timetable.add_call, function, scheduler.clock.ticks() + to_ticks(seconds)
@@ -404,7 +432,7 @@ class Engine:
     # Ending
 
     def close(self) -> None:
-        """Close every script. The engine cannot be used again."""
+        """Close every script, and free its programs' machine code. It cannot be used again."""
         self._scheduler.enter(self._close)
 
     def _close(self) -> None:
@@ -414,6 +442,11 @@ class Engine:
         finally:
             self._shut_down()
             self._scripts.clear()
+        # A host function of one of its scripts may be what is closing it.
+        if not self._scheduler.turns:
+            for code in self._used:
+                code.remove_user(self._scheduler, owner=self._made.get(id(code)) is code)
+            free_unused_code()
 
     def _shut_down(self) -> None:
         self._closed = True
@@ -455,7 +488,7 @@ def run(
 ) -> Any:
     """Run a script to its end, as the command does, and return its result or raise its error.
 
-    `options` are those of `Engine`, so waits pass at once unless `clock="real"` is given.
+    `options` are those of `Engine`, so waits count against the time limit unless `clock` is given.
     """
     errors: list[RunError] = []
 

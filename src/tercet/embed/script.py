@@ -1,6 +1,7 @@
 """A loaded script, as the host holds it."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 from weakref import ref
@@ -93,15 +94,17 @@ class Script:
 
     async def call_async(self, name: str, /, *args: Any) -> Any:
         """Do as `call` does, while the event loop goes on. Cancelling one cancels the other."""
-        return await self.start(name, *args)
+        find(self._instance, name)
+        return await self._start(invoke_by_name, name, args, claimed=True)
 
     def start(self, name: str, /, *args: Any) -> Task:
         """Queue a call. It begins when the engine is next stepped, run or awaited."""
         find(self._instance, name)
         return self._start(invoke_by_name, name, args)
 
-    def _start(self, *work: Any) -> Task:
-        return Task(self, self._instance.scheduler.enter(calling.start, self._instance, *work))
+    def _start(self, *work: Any, claimed: bool = False) -> Task:
+        start = partial(calling.start, self._instance, *work, claimed=claimed)
+        return Task(self, self._instance.scheduler.enter(start))
 
     def start_main(self, entry: str | None = None, *, echo: bool = False) -> Task:
         """Queue what running the file means, such as `Main`, for when the top level has ended.
@@ -150,7 +153,7 @@ class Script:
             raise UsageError(
                 f"A script in {self.program.language} cannot become one in {program.language}"
             )
-        code = self.engine.code_of(program, reloading=True)
+        code = self.engine.use(program, reloading=True)
         paused, instance.paused = instance.paused, False
         try:
             calling.complete(instance, _reload, code)
@@ -249,12 +252,12 @@ def _set_paused(instance: ScriptInstance, paused: bool) -> None:
 def _raise_event(instance: ScriptInstance, name: str, args: Sequence[Any]) -> Fiber:
     scheduler, caller = instance.scheduler, current_fiber()
     if caller is not None and caller.instance is instance and _post(caller, name, args):
-        taken = Fiber(instance, caller.budget, 0)
-        taken.status = DONE
-        return taken
+        return calling.ended_fiber(instance)
     free = not instance.paused and caller is None
     free = free and not (instance.ready and instance.ready[0].status == PREEMPTED)
-    fiber = calling.new_fiber(instance, _event, (name, args))
+    fiber = calling.new_or_refused(instance, _event, (name, args))
+    if fiber.status == DONE:
+        return fiber
     if free:
         scheduler.turn(fiber, NEVER, _EVENT_STEPS)
         scheduler.put_back(fiber)

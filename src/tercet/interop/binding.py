@@ -18,7 +18,7 @@ from tercet.interop.shapes import (
     Shape,
     shape_of,
 )
-from tercet.interop.signatures import HOST_CALL_STEPS, Parameter, Signature, resolve, spell
+from tercet.interop.signatures import HOST_CALL_STEPS, Parameter, Signature, resolve, spell, weigh
 from tercet.languages.contract import Language
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
@@ -100,6 +100,7 @@ def _planned(
         host_parameter(signature.rest) if signature.rest else None,
         _foreign(signature.name, signature.entry(function)),
         _result(signature, language),
+        weigh if signature.rest else None,
     )
 
 

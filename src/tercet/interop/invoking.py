@@ -41,4 +41,6 @@ def take_result(fiber: Fiber, result: Any, shape: Shape | None = None) -> Any:
     marshaller = fiber.instance.marshaller
     if shape is not None:
         return shape.require(fiber, marshaller, result, "The result of the function")
-    return result if type(result) in marshaller.unchanged else marshaller.take(fiber, result)
+    if type(result) in marshaller.unchanged:
+        return result
+    return marshaller.checked(fiber, marshaller.take(fiber, result))

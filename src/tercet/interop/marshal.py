@@ -1,6 +1,6 @@
 """Values crossing between one script and its host. Containers are copied, and paid for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import repeat
 from operator import index
@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 from tercet.errors import clip
 from tercet.interop.callbacks import Lent
 from tercet.languages.contract import Language
-from tercet.runtime.errors import Fault
+from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.fast import SMALL
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.task import ENTRY_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.weak import WeakValues
+from tercet.scheduler.limits import spell_bytes
 
 if TYPE_CHECKING:
     from tercet.interop.objects import ExposedClass, ExposedObject
@@ -94,6 +95,39 @@ class Marshaller:
                 "Hand over numbers, text, lists or dictionaries",
             )
         return callback
+
+    def checked(self, task: Task, taken: Any) -> Any:
+        if type(taken) in (list, tuple, dict):
+            self.check_size(task, (taken,))
+        return taken
+
+    def check_size(self, task: Task, taken: Sequence[Any]) -> None:
+        """Refuse what has been taken for the host if it is larger than the script's memory.
+
+        Its containers are copies, but its text is still shared. Whatever the host does with it,
+        such as writing it as JSON, goes through each occurrence.
+        """
+        limit, total = self.instance.limits.memory, 0
+        pending: list[Iterable[Any]] = [taken]
+        while pending and limit is not None:
+            for position, member in enumerate(pending.pop(), start=1):
+                if not position % SMALL:
+                    task.charge(SMALL)
+                if type(member) is str:
+                    total += len(member)
+                elif type(member) in (list, tuple):
+                    task.charge(1)
+                    pending.append(member)
+                elif type(member) is dict:
+                    task.charge(1)
+                    pending += (member, member.values())
+            if total > limit:
+                raise LimitReached(
+                    "memory",
+                    "The data for the host has more text than the script's memory limit of"
+                    f" {spell_bytes(limit)}",
+                    "Text counts each time that it occurs",
+                )
 
     def give(self, task: Task, value: Any, depth: int = 0) -> Any:
         """Convert the host's value for the script."""
@@ -194,13 +228,7 @@ def _read(task: Task, convert: Callable[[Any], Any], value: Any) -> Any:
     """Convert a value of the host's own class, whose methods may raise anything."""
     if type(value) in (list, tuple, dict):
         return value
-    try:
-        return convert(value)
-    except (MemoryError, RecursionError):
-        raise
-    except Exception as error:
-        failure = task.instance.host_failure(error, type(value).__name__)
-    raise failure
+    return task.call_host(type(value).__name__, convert, value)
 
 
 def open_list(task: Task, items: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:

@@ -107,13 +107,9 @@ class ExposedObject(HostObject):
         return method.call(task, self._reach(task, getattr, method.name), args)
 
     def _reach(self, task: Task, access: Any, attribute: str, *args: Any) -> Any:
-        try:
-            return access(self.target, attribute, *args)
-        except (MemoryError, RecursionError):
-            raise
-        except Exception as error:
-            failure = task.instance.host_failure(error, f"{self.type_name}.{attribute}")
-        raise failure
+        return task.call_host(
+            f"{self.type_name}.{attribute}", access, self.target, attribute, *args
+        )
 
 
 def _marshaller(task: Task) -> Marshaller:

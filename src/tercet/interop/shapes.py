@@ -38,7 +38,7 @@ class Shape(ABC):
         self, task: Task, marshaller: Marshaller, value: Any, subject: str, hint: str = ""
     ) -> Any:
         try:
-            return self.take(task, marshaller, value)
+            return marshaller.checked(task, self.take(task, marshaller, value))
         except MismatchError as mismatch:
             message = f"{subject} must be {self.wanted}, but it is {mismatch.found}"
         raise Fault(message, hint)

@@ -17,13 +17,20 @@ from tercet.interop.marshal import describe
 from tercet.interop.shapes import ANYTHING, NOTHING, REAL, WHOLE, Shape, shape_of
 from tercet.interop.waits import Wait
 from tercet.runtime.errors import Fault
+from tercet.runtime.kinds import NONE
+from tercet.runtime.primitive import primitive
 from tercet.runtime.requests import Outcome, ignoring, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 from tercet.scheduler.fiber import UNBOUNDED, Fiber
 
 HOST_CALL_STEPS = 500
-"""The price of a call. It is high so that a slice holds few of them, since each may be slow."""
+"""The price of a call: about what a short function of the host's takes in optimised steps."""
+
+
+@primitive("host.weigh", returns=NONE)
+def weigh(task: Task, *taken: Any) -> None:
+    cast(Fiber, task).instance.marshaller.check_size(task, taken)
 
 
 class Parameter(NamedTuple):
@@ -138,15 +145,9 @@ class Signature:
             len(args) - len(self.parameters)
         )
         given = [self.argument(task, *pair) for pair in zip(parameters, args, strict=False)]
-        try:
-            result = self.entry(function)(*given)
-        except (MemoryError, RecursionError):
-            raise
-        except Exception as error:
-            failure = task.instance.host_failure(error, self.name)
-        else:
-            return self.outcome(task, result)
-        raise failure
+        if self.rest is not None:
+            weigh(task, *given[len(self.parameters) :])
+        return self.outcome(task, task.call_host(self.name, self.entry(function), *given))
 
 
 def _after_waiting(annotation: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import Any, Generic, TypeVar
 
 from tercet.errors import UsageError
 from tercet.runtime.requests import Outcome, then
-from tercet.scheduler.clock import TICKS, to_ticks
+from tercet.scheduler.clock import TICKS, ticks_to_wait
 from tercet.scheduler.fiber import Fiber
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Wait(Generic[T]):
 def begin(fiber: Fiber, wait: Wait[Any]) -> Outcome:
     if wait.seconds is None:
         return _pass_frames(fiber, None, wait.frames or 0)
-    deadline = fiber.instance.scheduler.clock.ticks() + to_ticks(wait.seconds)
+    deadline = fiber.instance.scheduler.clock.ticks() + ticks_to_wait(wait.seconds)
     return then(fiber.instance.driver.wait(fiber, wait.seconds), _sleep_on, deadline)
 
 

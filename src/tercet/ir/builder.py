@@ -6,9 +6,13 @@ from tercet.ir import ops
 from tercet.ir.ops import Block, Constant, Function, Op, Operand, Variable
 from tercet.runtime import basics
 from tercet.runtime.host import HostFunction
-from tercet.runtime.kinds import STR, TRUE, UNSET, Kind
+from tercet.runtime.kinds import ANY, STR, TRUE, UNSET, Kind, within
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.values import MISSING
+from tercet.source.size import BLOCK, FAST_PATH, OP, PRIMITIVE
+
+_LARGE_PROGRAM = 200_000
+"""In one of this size, `x += 1` gets no way to append in place, which would triple its cost."""
 
 
 class Builder:
@@ -23,6 +27,7 @@ class Builder:
         self.span = function.span
         self._handler: Block | None = None
         self._block: Block | None = None
+        self._unbroken = False
         self.place(Block())
 
     # Variables
@@ -64,7 +69,14 @@ class Builder:
     # Work
 
     def apply(self, primitive: AnyPrimitive, *args: Operand) -> Variable:
-        return self._give(ops.Apply(self.variable(), primitive, args, self.span))
+        op = ops.Apply(self.variable(), primitive, args, self.span)
+        size = self.function.size
+        size.left -= PRIMITIVE
+        if primitive.temporary and primitive not in size.met:
+            size.met.add(primitive)
+            size.left -= FAST_PATH * primitive.count_fast_paths()
+        op.unbroken = self._unbroken
+        return self._give(op)
 
     def call(self, function: Function, args: Sequence[Operand]) -> Variable:
         return self._give(ops.Call(self.variable(), function, args, self.span))
@@ -92,6 +104,8 @@ class Builder:
             self.apply(parameter.convert, arg or Constant(MISSING))
             for parameter, arg in zip(parameters, given, strict=True)
         ]
+        if function.weigh is not None and len(rest := converted[len(function.parameters) :]) > 1:
+            self.apply(function.weigh, *rest)
         return self.apply(function.result, self.apply(function.invoke, *converted))
 
     def accumulate(
@@ -108,18 +122,28 @@ class Builder:
         is emptied first, so `store` must be free of other effects, and nothing may use `old` later.
         `as_text` is how `add` turns `more` into a string when `old` is one, if it does.
         """
-        text, both, plain, done = Block(), Block(), Block(), Block()
+        size = self.function.size
+        counts = isinstance(more, Constant) and type(more.value) is not str
+        if counts and size.limit - size.left > _LARGE_PROGRAM:
+            store(self.apply(add, old, more))
+            return
+        text, plain, done = Block(), Block(), Block()
         self.test(old, STR, text, plain)
         self.place(text)
         tail = self.apply(as_text, more) if as_text else self.copy(more)
-        self.test(tail, STR, both, plain)
-        self.place(both)
+        if not within(
+            as_text.result(ANY) if as_text else STR if isinstance(more, Constant) else ANY, STR
+        ):
+            self.test(tail, STR, both := Block(), plain)
+            self.place(both)
         self.apply(basics.reserve_text, old, tail)
         grown = self.variable()
         self.move(grown, old)
+        self._unbroken = True
         store(Constant(""))
         self._emit(ops.Append(grown, (grown, tail), self.span))
         store(grown)
+        self._unbroken = False
         self.jump(done)
         self.place(plain)
         store(self.apply(add, old, more))
@@ -135,6 +159,7 @@ class Builder:
     def place(self, block: Block) -> None:
         """Go on in `block`, a new one. An open block falls into it."""
         self.jump(block)
+        self.function.size.add(BLOCK, self.span)
         block.index = len(self.function.blocks)
         block.handler = self._handler
         self.function.blocks.append(block)
@@ -207,6 +232,7 @@ class Builder:
         if self._block is None:
             self.place(Block())
             assert self._block is not None
+        self.function.size.add(OP + 2 * len(op.args) // 3, op.span)
         self._block.ops.append(op)
 
     def _give(self, op: Op) -> Variable:

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias
 
 from tercet.runtime.kinds import Kind
 from tercet.runtime.primitive import AnyPrimitive
+from tercet.source.size import FUNCTION, Size
 from tercet.source.text import Span
 
 
@@ -63,7 +64,7 @@ class Move(Op):
 
 
 class Apply(Op):
-    __slots__ = ("primitive",)
+    __slots__ = ("primitive", "unbroken")
     can_fail = True
 
     def __init__(
@@ -73,6 +74,8 @@ class Apply(Op):
         self.primitive = primitive
         self.args = args
         self.span = span
+        self.unbroken = False
+        """Whether data is incomplete around it, so that no look at the clock may stop it there."""
 
 
 class Append(Op):
@@ -247,7 +250,9 @@ class Block:
 
 
 class Function:
-    def __init__(self, index: int, key: str, name: str, span: Span) -> None:
+    def __init__(self, index: int, key: str, name: str, span: Span, size: Size) -> None:
+        self.size = size
+        """That of the whole program, to which its ops are added."""
         self.index = index
         self.key = key
         """Unique in the module. After an edit, the function of the same key is its successor."""
@@ -268,6 +273,9 @@ class Function:
         self.kinds: dict[Variable, Kind] | None = None
         """All that each variable ever holds, if a pass has worked it out."""
 
+    def count_ops(self) -> int:
+        return sum([len(block.ops) for block in self.blocks])
+
     def copy(self) -> "Function":
         """Return a function with a graph of its own. It shares the ops that end no block."""
         twin = object.__new__(Function)
@@ -284,7 +292,8 @@ class Function:
 class Module:
     """One compiled program."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: Size | None = None) -> None:
+        self._size = size or Size()
         self.functions: list[Function] = []
         self.globals: list[str] = []
         """A key for each global. A reload keeps the value of the same key."""
@@ -293,7 +302,8 @@ class Module:
         self._global_indexes: dict[str, int] = {}
 
     def add_function(self, key: str, name: str, span: Span) -> Function:
-        self.functions.append(Function(len(self.functions), key, name, span))
+        self._size.add(FUNCTION, span)
+        self.functions.append(Function(len(self.functions), key, name, span, self._size))
         return self.functions[-1]
 
     def global_index(self, key: str) -> int:

@@ -12,7 +12,8 @@ from tercet.runtime.kinds import Kind
 from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 from tercet.source.diagnostics import Report
-from tercet.source.scanner import Token
+from tercet.source.scanner import Scanner, Token
+from tercet.source.size import Size
 from tercet.source.symbols import Index, Symbol
 from tercet.source.text import Source
 
@@ -40,6 +41,8 @@ class Context(NamedTuple):
     host: Host
     includes: Includes
     report: Report
+    size: Size
+    """The text and its tokens have been added. What they expand to must be."""
     symbols: Index | None = None
     """If given, a tool is asking: fill it, and report warnings of style and traps as well."""
     reloading: bool = False
@@ -126,7 +129,7 @@ class Language(ABC):
     def compile(self, context: Context) -> Module:
         """Compile as much as can be. With errors in the report the module is never run.
 
-        It may raise `Abandoned` or `TooDeepError`, and nothing else, whatever the text.
+        It may raise `Abandoned`, `TooDeepError` or `TooLargeError`, and nothing else.
         """
 
     @abstractmethod
@@ -170,6 +173,9 @@ class Language(ABC):
     @abstractmethod
     def keywords(self) -> Iterable[str]:
         """Return each keyword in its usual spelling."""
+
+    @abstractmethod
+    def scanner(self) -> Scanner: ...
 
     @abstractmethod
     def tokens(self, source: Source) -> Iterator[Token]:

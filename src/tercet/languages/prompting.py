@@ -34,6 +34,7 @@ class Prompt(ABC):
     """
 
     def __init__(self, language: Language) -> None:
+        self.scanner = language.scanner
         self.final = False
         """Whether no further line can come, so that what is left open is a mistake."""
         self.echo: Callable[[str], object] = print

@@ -12,10 +12,13 @@ from tercet.languages.contract import Context, Includes, Language
 from tercet.loading.decoding import UndecodableError, decode
 from tercet.loading.folders import split_path
 from tercet.runtime.host import FileRefused, Folder, Host
+from tercet.source import size
 from tercet.source.collector import collector_paused
 from tercet.source.diagnostics import Abandoned, Diagnostic, Fix, Report
-from tercet.source.limits import MAX_FILES, MAX_SOURCE_LENGTH
+from tercet.source.limits import MAX_FILES
 from tercet.source.recursion import TooDeepError, with_frames
+from tercet.source.scanner import Scanner
+from tercet.source.size import COMMAND_LIMIT, Size, TooLargeError
 from tercet.source.symbols import Index
 from tercet.source.text import Source, Span
 
@@ -25,8 +28,7 @@ if TYPE_CHECKING:
 Reader: TypeAlias = Callable[[str], tuple[str, str]]
 """Takes a path in the granted folder; gives its one spelling and its text, or `FileRefused`."""
 
-_MAX_SOURCE_BYTES = 4 * MAX_SOURCE_LENGTH
-_TOO_LONG = f"A program may have at most {MAX_SOURCE_LENGTH:,} characters, with all it includes"
+_BYTES_PER_UNIT = 4 * size.CHARACTERS_PER_UNIT
 
 
 class Compilation(NamedTuple):
@@ -51,26 +53,28 @@ def compile_source(
     place: str | None = None,
     symbols: bool = False,
     reloading: bool = False,
+    limit: int = COMMAND_LIMIT,
 ) -> Compilation:
     """Compile `source`, whose own path for `reader` is `place`: by default, at the top."""
     report = Report()
     index = Index() if symbols else None
-    includes = _Includes(source, place or os.path.basename(source.name), reader)
-    start = Span(source, 0, 0)
+    includes = _Includes(
+        source, place or os.path.basename(source.name), reader, language.scanner(), Size(limit)
+    )
     module = None
-    if len(source.text) > MAX_SOURCE_LENGTH:
-        report.error("source-too-long", _TOO_LONG, start)
-    else:
-        try:
-            context = Context(source, host, includes, report, index, reloading)
-            with collector_paused():
-                module = with_frames(language.compile, context)
-        except Abandoned:
-            pass
-        except TooDeepError:
-            fix = Fix("Split the deepest expression or block into smaller ones")
-            message = "The program is nested too deeply"
-            report.diagnostics.append(Diagnostic("nested-too-deeply", message, start, fix))
+    try:
+        includes.measure(source)
+        context = Context(source, host, includes, report, includes.size, index, reloading)
+        with collector_paused():
+            module = with_frames(language.compile, context)
+    except Abandoned:
+        pass
+    except TooLargeError as error:
+        report.diagnostics.append(_too_large(limit, error.span))
+    except TooDeepError:
+        fix = Fix("Split the deepest expression or block into smaller ones")
+        message, start = "The program is nested too deeply", Span(source, 0, 0)
+        report.diagnostics.append(Diagnostic("nested-too-deeply", message, start, fix))
     order = {each: rank for rank, each in enumerate(includes.places)}
     diagnostics = sorted(
         report.diagnostics, key=lambda found: (order.get(found.span.source, 0), found.span.start)
@@ -78,14 +82,30 @@ def compile_source(
     return Compilation(module, diagnostics, index, includes.read)
 
 
+def _too_large(limit: int, span: Span) -> Diagnostic:
+    message = f"The program, with all that it expands to, is over its size limit of {limit:,}"
+    fix = Fix("Split it into several scripts, or have the host raise `Limits(source=)`")
+    return Diagnostic("source-too-long", message, span, fix)
+
+
 class _Includes(Includes):
-    def __init__(self, main: Source, place: str, reader: Reader) -> None:
+    def __init__(
+        self, main: Source, place: str, reader: Reader, scanner: Scanner, so_far: Size
+    ) -> None:
+        self.size = so_far
+        self._scanner = scanner
         self._main = main
         self._reader = reader
         self._sources = {place: main}
-        self._length = len(main.text)
         self.places = {main: place}
         self.read: dict[str, tuple[str, str]] = {}
+
+    def measure(self, source: Source) -> None:
+        """Add a file's text and tokens to the size, which is far quicker than parsing them."""
+        start = Span(source, 0, 0)
+        self.size.add(len(source.text) // size.CHARACTERS_PER_UNIT, start)
+        tokens = self._scanner.count(source.text, self.size.left // size.TOKEN)
+        self.size.add(tokens * size.TOKEN, start)
 
     def open(self, path: str, beside: Source) -> Source:
         home = posixpath.dirname(self.places[self._main])
@@ -93,43 +113,49 @@ class _Includes(Includes):
         wanted = "/".join(split_path(posixpath.join(folder, path.replace("\\", "/"))))
         if wanted in self._sources:
             return self._sources[wanted]
+        if wanted not in self.read:
+            self.size.add(size.FILE, Span(beside, 0, 0))
         place, text = self.read.get(wanted) or self._reader(wanted)
         if place in self._sources:
+            if wanted not in self.read:  # Another spelling has had it read again.
+                self.size.add(len(text) // size.CHARACTERS_PER_UNIT, Span(beside, 0, 0))
             self.read[wanted] = place, self._sources[place].text
             return self._sources[place]
         if len(self._sources) >= MAX_FILES:
             raise FileRefused(f"A program may have at most {MAX_FILES} files")
         relative = posixpath.relpath(f"/{place}", f"/{home}")
         source = Source(os.path.normpath(os.path.join(self._main.name, os.pardir, relative)), text)
-        self._length += len(source.text)
-        if self._length > MAX_SOURCE_LENGTH:
-            raise FileRefused(_TOO_LONG)
+        self.measure(source)
         self.read[wanted] = place, source.text
         self._sources[place] = source
         self.places[source] = place
         return source
 
 
-def folder_reader(folder: Folder, encoding: str | None = None) -> Reader:
+def folder_reader(
+    folder: Folder, encoding: str | None = None, limit: int = COMMAND_LIMIT
+) -> Reader:
     def read(path: str) -> tuple[str, str]:
-        place = folder.locate(path)
+        place, data = folder.read_source(path, limit * _BYTES_PER_UNIT)
         try:
-            return place, decode(folder.read(None, place, _MAX_SOURCE_BYTES), encoding)
+            return place, decode(data, encoding)
         except UndecodableError as error:
             raise FileRefused(f"Cannot read `{path}`. {error.message}", error.hint) from None
 
     return read
 
 
-def read_source(path: str, encoding: str | None = None) -> Source:
+def read_source(path: str, encoding: str | None = None, limit: int = COMMAND_LIMIT) -> Source:
     """Read a main file. Raise `OSError` if that fails, and `LoadError` if it holds no text."""
+    pieces, room = [], limit * _BYTES_PER_UNIT
     with open(path, "rb") as file:
         # Asking for the most at once would set that much memory aside.
-        data = file.read(1 << 20)
-        if len(data) == 1 << 20:
-            data += file.read(_MAX_SOURCE_BYTES)
-    if len(data) > _MAX_SOURCE_BYTES:
-        raise LoadError([Diagnostic("source-too-long", _TOO_LONG, Span(Source(path, ""), 0, 0))])
+        while room >= 0 and (piece := file.read(1 << 20)):
+            pieces.append(piece)
+            room -= len(piece)
+    if room < 0:
+        raise LoadError([_too_large(limit, Span(Source(path, ""), 0, 0))])
+    data = b"".join(pieces)
     try:
         return Source(path, decode(data, encoding))
     except UndecodableError as error:

@@ -1,11 +1,12 @@
 """The folder that a host grants, and that no path can leave."""
 
 import os
-import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from tercet.errors import UsageError, clip
+from tercet.languages import SUFFIXES
+from tercet.loading.saving import make_folders, remove_drafts, replace_file
 from tercet.runtime import host
 from tercet.runtime.host import FileRefused
 from tercet.runtime.task import Task
@@ -17,6 +18,10 @@ _MAX_PARTS = 32
 # What a file or a folder takes on a disk even when it is empty.
 _BLOCK_BYTES = 4096
 _ACCESS_STEPS = 2000
+# In a folder that serves both, scripts can include only these, and can write only others.
+_SOURCE_SUFFIXES = (*SUFFIXES, ".inc")
+# Nor can they write what Python, or the cache of machine code, would load.
+_CODE_SUFFIXES = (".py", ".pyc", ".pyw", ".pth", ".pyd", ".so", ".dll", ".dylib", ".handlers")
 
 
 class Folder(host.Folder):
@@ -24,6 +29,7 @@ class Folder(host.Folder):
 
     With `overlay`, writes go to that other folder, which is made when needed and is read first.
     Names that start with a dot are refused unless `hidden`. Scripts may add `quota` bytes in all.
+    They can change no program, and nothing that a script could include.
     """
 
     def __init__(
@@ -43,10 +49,13 @@ class Folder(host.Folder):
             # Its last part is not resolved: a link in its place must not widen the grant.
             parent, name = os.path.split(os.path.abspath(overlay))
             self._roots.insert(0, os.path.join(os.path.realpath(parent), name))
+        self._sources = _SOURCE_SUFFIXES if overlay is None else ()
         self._writable = writable
         self._hidden = hidden
         self._quota = quota
         self._added = 0
+        if writable:
+            remove_drafts(self._roots[0])
 
     # For host functions. A refusal is a `ScriptError`, and the calling script pays for the work.
 
@@ -89,55 +98,63 @@ class Folder(host.Folder):
     # For the languages
 
     def locate(self, path: str) -> str:
+        """Return the one spelling of the path of an existing file, whatever its letter case."""
         with _refusing(path, "read"):
             return self._existing(path)[1]
 
     def read(self, task: Task | None, path: str, limit: int) -> bytes:
         with _refusing(path, "read"):
-            real = self._existing(path)[0]
-            size = os.path.getsize(real)
-            if size > limit:
-                raise FileRefused(f"`{path}` is larger than the limit of {limit:,} bytes")
-            _pay(task, size)
-            if task is not None:
-                task.allocate(size)
-            with open(real, "rb") as file:
-                return file.read(size)
+            return _contents(task, self._existing(path)[0], path, limit)
+
+    def read_source(self, path: str, limit: int) -> tuple[str, bytes]:
+        with _refusing(path, "read"):
+            real, spelling = self._existing(path, [self.path])
+            written = os.path.join(self._roots[0], "")
+            if self._writable and real.startswith(written) and not _ends(real, self._sources):
+                raise FileRefused(
+                    f"`{path}` cannot be included, since any script could have written it",
+                    "Rename it to end in `.inc`, or have the host give the folder an `overlay`",
+                )
+            return spelling, _contents(None, real, path, limit)
 
     def write(self, task: Task | None, path: str, data: bytes, *, parents: bool = False) -> None:
         _pay(task, len(data))
         with _refusing(path, "write"):
-            real = self._target(path)
-            folder = os.path.dirname(real)
-            new_folders = 0
-            while not os.path.isdir(folder):
-                folder, new_folders = os.path.dirname(folder), new_folders + 1
-            if new_folders and not parents and not self._has_folder(path):
-                raise FileRefused(f"The folder of `{path}` does not exist", missing=True)
+            real, new_folders = self._destination(path, parents)
             old = os.stat(real) if os.path.exists(real) else None
             growth = len(data) - old.st_size if old else len(data) + _BLOCK_BYTES
-            with self._growing(growth + new_folders * _BLOCK_BYTES):
-                os.makedirs(os.path.dirname(real), exist_ok=True)
-                replace_file(real, data)
+            # The folders stay, even if the file then cannot be written.
+            self._check_quota(growth + new_folders * _BLOCK_BYTES)
+            self._added += new_folders * _BLOCK_BYTES
+            make_folders(os.path.dirname(real))
+            replace_file(real, data)
+            self._added += growth
 
-    def append(self, task: Task | None, path: str, data: bytes) -> None:
-        _pay(task, len(data))
+    def prepare_write(self, task: Task, path: str) -> None:
+        _pay(task, 0)
         with _refusing(path, "write"):
-            real = self._target(path)
-            if not os.path.exists(real):
-                raise FileRefused(f"There is no file `{path}` to add to", missing=True)
-            with self._growing(len(data)), open(real, "ab") as file:
-                file.write(data)
+            self._destination(path, False)
 
-    @contextmanager
-    def _growing(self, size: int) -> Iterator[None]:
+    def write_if_new(self, path: str, data: bytes) -> None:
+        if not self.exists(path):
+            self.write(None, path, data)
+
+    def _destination(self, path: str, parents: bool) -> tuple[str, int]:
+        """Return where a file is to be written, and how many folders must be made for it."""
+        real = self._target(path)
+        folder, new_folders = os.path.dirname(real), 0
+        while not os.path.isdir(folder):
+            folder, new_folders = os.path.dirname(folder), new_folders + 1
+        if new_folders and not parents and not self._has_folder(path):
+            raise FileRefused(f"The folder of `{path}` does not exist", missing=True)
+        return real, new_folders
+
+    def _check_quota(self, size: int) -> None:
         if self._quota is not None and size > 0 and self._added + size > self._quota:
             raise FileRefused(f"Scripts may add only {self._quota:,} bytes to their folder")
-        yield
-        self._added += size
 
-    def _existing(self, path: str) -> tuple[str, str]:
-        for root in self._roots:
+    def _existing(self, path: str, roots: list[str] | None = None) -> tuple[str, str]:
+        for root in roots or self._roots:
             real, spelling = self._resolve(root, path)
             if os.path.exists(real):
                 _require_plain(real, path)
@@ -148,8 +165,17 @@ class Folder(host.Folder):
         if not self._writable:
             raise FileRefused(f"Cannot write `{path}`: the script's folder is read-only")
         real = self._resolve(self._roots[0], path)[0]
+        names = [*split_path(path), *os.path.relpath(real, self._roots[0]).split(os.sep)]
+        if any(_ends(name, self._sources + _CODE_SUFFIXES) for name in names):
+            raise FileRefused(
+                f"Cannot write `{path}`: scripts may not write source files or programs",
+                "Give it another ending, such as `.txt`",
+            )
         if os.path.exists(real):
             _require_plain(real, path)
+            with open(real, "rb") as file:
+                if os.access(real, os.X_OK) and file.read(4).startswith((b"#!", b"\x7fELF")):
+                    raise FileRefused(f"Cannot write `{path}`: it is a program")
         return real
 
     def _has_folder(self, path: str) -> bool:
@@ -177,7 +203,7 @@ class Folder(host.Folder):
 class NoFolder(host.Folder):
     """What a script has when the host grants nothing."""
 
-    def locate(self, path: str) -> str:
+    def read_source(self, path: str, limit: int) -> tuple[str, bytes]:
         raise self._refusal(path)
 
     def read(self, task: Task | None, path: str, limit: int) -> bytes:
@@ -186,7 +212,10 @@ class NoFolder(host.Folder):
     def write(self, task: Task | None, path: str, data: bytes, *, parents: bool = False) -> None:
         raise self._refusal(path)
 
-    def append(self, task: Task | None, path: str, data: bytes) -> None:
+    def write_if_new(self, path: str, data: bytes) -> None:
+        raise self._refusal(path)
+
+    def prepare_write(self, task: Task, path: str) -> None:
         raise self._refusal(path)
 
     def _refusal(self, path: str) -> FileRefused:
@@ -217,19 +246,22 @@ def split_path(path: str) -> list[str]:
     return parts
 
 
-def replace_file(path: str, data: bytes) -> None:
-    """Give `path` new contents, or leave it whole."""
-    draft = os.path.join(os.path.dirname(path), f".tercet-{os.urandom(8).hex()}")
-    try:
-        with open(draft, "xb") as file:
-            file.write(data)
-        with suppress(FileNotFoundError):
-            os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(draft, path)
-    except BaseException:
-        with suppress(OSError):
-            os.remove(draft)
-        raise
+def _ends(name: str, suffixes: tuple[str, ...]) -> bool:
+    # Windows drops the dots and blanks at the end of a name.
+    return name.rstrip(". ").casefold().endswith(suffixes)
+
+
+def _contents(task: Task | None, real: str, path: str, limit: int) -> bytes:
+    _pay(task, 0)
+    # The size and the bytes are of one file, though another script may save it during a pause.
+    with open(real, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > limit:
+            raise FileRefused(f"`{path}` is larger than the limit of {limit:,} bytes")
+        if task is not None:
+            task.pay(size >> 4)
+            task.allocate(size)
+        return file.read(size)
 
 
 def _outside(path: str) -> FileRefused:
@@ -248,6 +280,7 @@ def _require_plain(real: str, path: str) -> None:
 def _pay(task: Task | None, size: int) -> None:
     if task is not None:
         task.charge(_ACCESS_STEPS + (size >> 4))
+        task.crossed = True
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from tercet.runtime.threads import unpatched
@@ -88,17 +89,23 @@ def close_after(holder: object, resource: Any) -> None:
     _worker.resources[_Tie(holder, _worker.retired.append)] = resource
 
 
+def close_retired() -> None:
+    """Close what `close_after` may now: at once, or on the thread if that is in LLVM."""
+    if _worker.retired and not _worker.running and not _worker.exiting:
+        _worker.close_retired()
+
+
 class _Worker:
     def __init__(self) -> None:
         self.jobs: deque[Job[Any]] = deque()
         self.resources: dict[_Tie, Any] = {}
         self.retired: deque[Any] = deque()
         self.exiting = self._forking = False
-        self._running: dict[None, object] = {}
+        self.running: dict[None, object] = {}
         """Holds a token while there is a thread. `setdefault` lets just one thread put it there."""
 
     def start(self) -> None:
-        if self._running or not self.jobs or self.exiting or self._forking:
+        if self.running or not self.jobs or self.exiting or self._forking:
             return
         stack_size = unpatched(_thread, "stack_size")
         usual = stack_size()
@@ -115,18 +122,23 @@ class _Worker:
 
     def _run(self) -> None:
         token = object()
-        if self._running.setdefault(None, token) is not token:
+        if self.running.setdefault(None, token) is not token:
             return
         try:
             sleep = unpatched(time, "sleep")
             while self.jobs and self._may_run():
-                while self.retired:
-                    self.resources.pop(self.retired.popleft()).close()
+                self.close_retired()
                 self._step(self.jobs[0])
+                self.close_retired()
                 # Writing LLVM's text takes the GIL, which the host should not have to ask for.
                 sleep(0)
         finally:
-            self._running.clear()
+            self.running.clear()
+
+    def close_retired(self) -> None:
+        with suppress(IndexError):  # Two threads may be here.
+            while True:
+                self.resources.pop(self.retired.popleft()).close()
 
     def _may_run(self) -> bool:
         if self.exiting:
@@ -147,7 +159,7 @@ class _Worker:
 
     def _join(self) -> None:
         sleep = unpatched(time, "sleep")
-        while self._running:
+        while self.running:
             sleep(_NAP_SECONDS)
 
     def before_exit(self) -> None:
@@ -162,7 +174,7 @@ class _Worker:
         self._forking = False
 
     def in_child(self) -> None:
-        self._running.clear()
+        self.running.clear()
         self._forking = False
 
 

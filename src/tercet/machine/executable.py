@@ -1,5 +1,6 @@
 """A module made runnable. Scripts and engines share it, and each function is prepared on demand."""
 
+import _thread
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -11,8 +12,13 @@ from tercet.machine.python.handlers import PythonBody
 from tercet.passes import prepare
 from tercet.runtime.code import Code, Routine
 from tercet.runtime.task import Task
+from tercet.runtime.weak import WeakValues
 from tercet.source.collector import collector_paused
 from tercet.source.text import Span
+
+# A longer function would take so long to prepare, on its first call, that a step would overrun.
+_MAX_LAZY_OPS = 1000
+_users_lock = _thread.RLock()
 
 Tier: TypeAlias = Literal["Python loop", "native loop", "optimised"]
 
@@ -62,6 +68,8 @@ class Executable(Code):
         self.native: Any = None
         """Its `NativeProgram`, once the native loop has run any of it."""
         self._verify = verify
+        self._users: WeakValues[object] = WeakValues()
+        self._long = [f.index for f in module.functions if f.count_ops() > _MAX_LAZY_OPS]
         self._bodies: dict[int, Body] = {}
         self._seconds: dict[int, dict[Tier, float]] = {}
         strings: dict[str, str] = {}
@@ -69,6 +77,24 @@ class Executable(Code):
             strings.setdefault(value, value) if type(value) is str else value
         )
         """Gives one object for equal strings, so that machine code can compare them by address."""
+
+    def add_user(self, engine: object) -> None:
+        with _users_lock:
+            self._users[id(engine)] = engine
+
+    def remove_user(self, engine: object, *, owner: bool) -> None:
+        """`engine` has closed. If it compiled this and none other uses it, free optimised code."""
+        with _users_lock:
+            self._users.remove(id(engine))
+            if owner and self.native is not None and not any(self._users):
+                self.native.optimiser.discard()
+
+    def prepare_long_functions(self) -> None:
+        if self._long:
+            with collector_paused():
+                for index in self._long:
+                    self.body(index)
+            self._long = []
 
     def body(self, index: int) -> Body:
         if index not in self._bodies:

@@ -13,12 +13,12 @@ from tercet.errors import Frame
 from tercet.ir import ops
 from tercet.ir.ops import Block, Constant, Function, Op, Operand, Variable
 from tercet.passes.liveness import Live, find_live, in_order, last_uses, read_before_stored
+from tercet.passes.simplify import MAX_OPS
 from tercet.runtime.code import Routine
 from tercet.runtime.errors import Fault, Unwind
 from tercet.runtime.fast import Case
 from tercet.runtime.kinds import ANY, BOOL, NONE, NUMBER, UNSET, Kind, within
 from tercet.runtime.primitive import AnyPrimitive
-from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 
 NOWHERE = -1
@@ -36,13 +36,14 @@ class Instruction:
     def __init__(self, op: Op, index: int, consumed: Sequence[Any], handler: Any) -> None:
         self.op = op
         self.index = index
-        self.args: list[int] = []
+        self.args: Sequence[int] = ()
         """Slots. The constants of its body are numbered after those."""
         self.consumed: Sequence[int] = consumed
         """The positions in `args` of the slots that it empties, if it succeeds."""
         self.target = NOWHERE
         """A call has none if its result is not needed."""
-        self.successors: Sequence[int] = ()
+        self.successors: Sequence[Any] = ()
+        """Indexes. Until all is laid out, a block may stand for the index of its start."""
         self.handler: int = handler
         """The index of the `Catch` to which a `Fault` leads."""
 
@@ -52,6 +53,11 @@ class Instruction:
         op = self.op
         assert isinstance(op, ops.Apply | ops.CallValue)
         return op.primitive if isinstance(op, ops.Apply) else op.adapter
+
+    @property
+    def watched(self) -> bool:
+        """Whether the task's deadline is looked at after Python has done its work."""
+        return not (isinstance(self.op, ops.Apply) and self.op.unbroken)
 
     def untried_case(self, values: Sequence[Any], tried: Sequence[Case]) -> Case | None:
         """Choose the next fast path for its inline cache, now that `values` have missed."""
@@ -71,7 +77,9 @@ class Body:
         self.routine = routine
         self.function = function
         self.live = find_live(function)
-        """`None` if the function is too large to analyse, and so to optimise."""
+        """`None` if the function is too large to optimise."""
+        self.entrances: dict[Op, int] | None = None
+        """Where the optimiser keeps the places at which its code could take over."""
         self.instructions: list[Instruction] = []
         self.position: dict[Op, int] = {}
         """Where a loop takes over, to run each op of the function."""
@@ -84,6 +92,8 @@ class Body:
         self.sweeps: set[int] = set()
         """Each `Return` at which other slots than that of the result may be filled."""
         _Linearizer(self, share).run()
+        if function.count_ops() > MAX_OPS:
+            self.live, self.position, self.slots = None, {}, {}
 
     def instruction_of(self, op: Op) -> Instruction:
         index = self.position[op]
@@ -101,18 +111,16 @@ class Body:
             and following.op.kind & BOOL != 0
         )
 
-    def blame(self, task: Task, error: BaseException, index: int) -> tuple[BaseException, int]:
+    def blame(self, error: BaseException, index: int) -> int:
         """Add this frame to an error that has reached the instruction at `index`.
 
-        Return the error, and the index of the `Catch` that takes it or else `NOWHERE`.
+        Return the index of the `Catch` that takes it or else `NOWHERE`.
         """
         instruction = self.instructions[index]
         op = instruction.op
-        if isinstance(error, Exception) and isinstance(op, ops.Apply) and op.primitive.foreign:
-            error = task.instance.host_failure(error, op.primitive.name)
         if isinstance(error, Unwind) and not self.routine.hidden and type(op) is not ops.Reraise:
             error.frames.append(Frame(self.routine.name, op.span))
-        return error, instruction.handler if isinstance(error, Fault) else NOWHERE
+        return instruction.handler if isinstance(error, Fault) else NOWHERE
 
 
 class _Linearizer:
@@ -130,8 +138,9 @@ class _Linearizer:
         self.spans: dict[Variable, list[int]] = {v: [0, 0] for v in function.parameters}
         """The first and last index at which each variable needs its slot."""
         self.discarding: set[Op] = set()
-        self.edges: list[tuple[Instruction, list[Any]]] = []
         self.handler: Block | None = None
+        self.rows: dict[tuple[int, ...], tuple[int, ...]] = {}
+        """Equal rows of numbers are shared, as they are most of a long function's memory."""
 
     def run(self) -> None:
         blocks, instructions = self.function.blocks, self.body.instructions
@@ -140,8 +149,10 @@ class _Linearizer:
         for variable in self.everywhere:
             self.spans[variable] = [0, len(instructions)]
         self._allocate_slots()
-        for instruction, targets in self.edges:
-            instruction.successors = [self.starts.get(target, target) for target in targets]
+        self.spans.clear()
+        for instruction in instructions:
+            if targets := instruction.successors:
+                instruction.successors = tuple([self.starts.get(to, to) for to in targets])
         self._number_operands()
 
     def _op(self, op: Op, dead: list[Variable], kept: set[Variable]) -> None:
@@ -160,9 +171,12 @@ class _Linearizer:
     def _emit(self, op: Op, dead: Iterable[Operand] = ()) -> Instruction:
         instructions, spans = self.body.instructions, self.spans
         index = len(instructions)
-        # Of an argument that is given twice, the last is the one to empty.
-        last = {arg: at for at, arg in enumerate(op.args)} if dead else {}
-        instruction = Instruction(op, index, [last[arg] for arg in dead], self.handler)
+        consumed: tuple[int, ...] = ()
+        if dead:
+            # Of an argument that is given twice, the last is the one to empty.
+            last = {arg: at for at, arg in enumerate(op.args)}
+            consumed = tuple([last[arg] for arg in dead])
+        instruction = Instruction(op, index, self.rows.setdefault(consumed, consumed), self.handler)
         instructions.append(instruction)
         for operand in (*op.args, op.target):
             if isinstance(operand, Variable):
@@ -238,16 +252,16 @@ class _Linearizer:
         if isinstance(op, ops.Jump):
             self._drop(dropped[0], op)
             if op.successors[0] is not following or isinstance(following.ops[0], ops.Charge):
-                self.edges.append((self._emit(op), [op.successors[0]]))
+                self._emit(op).successors = op.successors
             return
         # A branch empties nothing itself, but `consumed` tells that its operand dies there.
         targets: list[Any] = list(op.successors)
-        self.edges.append((self._emit(op, dead), targets))
+        self._emit(op, dead).successors = targets
         for at, variables in enumerate(dropped):
             if variables:
                 successor, targets[at] = targets[at], len(body.instructions)
                 self._drop(variables, op)
-                self.edges.append((self._emit(ops.Jump((), (successor,), op.span)), [successor]))
+                self._emit(ops.Jump((), (successor,), op.span)).successors = (successor,)
 
     def _allocate_slots(self) -> None:
         """Give variables whose spans do not overlap the same slot, by linear scan."""
@@ -279,15 +293,19 @@ class _Linearizer:
 
         for instruction in body.instructions:
             op, handler = instruction.op, instruction.handler
-            instruction.args = [
-                slots[arg] if isinstance(arg, Variable) else constant(arg.value) for arg in op.args
-            ]
+            args = tuple(
+                [slots[a] if isinstance(a, Variable) else constant(a.value) for a in op.args]
+            )
+            instruction.args = self.rows.setdefault(args, args)
             if op.target is not None and op not in self.discarding:
                 instruction.target = slots[op.target]
             instruction.handler = starts.get(handler, NOWHERE)  # type: ignore[call-overload]
+        kept: dict[int, frozenset[int]] = {}
         for handler_block in {block.handler for block in self.function.blocks if block.handler}:
             needed = self.live[handler_block.index]
-            body.kept[starts[handler_block]] = frozenset(slots[variable] for variable in needed)
+            if id(needed) not in kept:
+                kept[id(needed)] = frozenset(slots[variable] for variable in needed)
+            body.kept[starts[handler_block]] = kept[id(needed)]
 
 
 def _scalars(function: Function, unset: set[Variable]) -> set[Variable]:

@@ -1,6 +1,6 @@
 """All use of LLVM: from text to an object file, and from that to code in memory.
 
-Only the compiler's thread may call these.
+Only the compiler's thread may call these. Any may close what owns some code.
 """
 
 import mmap

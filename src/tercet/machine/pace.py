@@ -15,6 +15,6 @@ class Pace(NamedTuple):
     samples: int = 4
     """How many polls must have found it there."""
     compilations: int = 300
-    """Optimised code is charged to no script, so what one program can have made is bounded."""
+    """How often one program may be compiled."""
     waits: bool = False
     """Whether scripts wait for the optimiser."""

@@ -30,7 +30,10 @@ class Stack(ABC):
 
     @abstractmethod
     def run(self, task: Task) -> Outcome:
-        """Go on until it makes a request, or leaves the task with its outermost frame's result."""
+        """Go on until it makes a request, or leaves the task with its outermost frame's result.
+
+        Past the task's deadline it may instead give `RUN`, or the result of its last instruction.
+        """
 
     @abstractmethod
     def resume(self, task: Task, value: Any) -> Outcome:
@@ -66,5 +69,7 @@ def apply(task: Task, env: Env, instruction: Instruction, args: list[Any]) -> Ou
     primitive = instruction.primitive
     if isinstance(instruction.op, ops.Apply):
         task.fuel -= primitive.steps
+    if primitive.foreign:
+        return task.call_host(primitive.name, primitive.function, *args)
     supplied = [task] * primitive.takes_task + [env] * primitive.takes_env
     return primitive.function(*supplied, *args)

@@ -1,5 +1,6 @@
 """Chooses the loop that each call starts on, and moves running calls up to the native one."""
 
+import sys
 import warnings
 from collections.abc import Callable, Generator, Iterable, Sequence
 from time import perf_counter
@@ -20,6 +21,11 @@ Attach: TypeAlias = Callable[[Executable], Any]
 
 _python_seconds = 0.0
 """How long scripts that may use the native loop have run on the Python one, in this process."""
+
+
+def free_unused_code() -> None:
+    if compiler := sys.modules.get("tercet.machine.compiler"):
+        compiler.close_retired()
 
 
 class Handlers:

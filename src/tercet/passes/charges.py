@@ -1,6 +1,9 @@
 """Step charges. They are in the IR, so all tiers count alike."""
 
-from tercet.ir.ops import Catch, Charge, Function
+from tercet.ir.ops import Apply, Catch, Charge, Function, Op
+
+# Only a charge polls, so a longer run of ops gets one more.
+_LONGEST_RUN = 2000
 
 
 def insert_step_charges(function: Function) -> None:
@@ -26,3 +29,20 @@ def insert_step_charges(function: Function) -> None:
         ops = blocks[index].ops
         position = int(isinstance(ops[0], Catch))
         ops.insert(position, Charge(steps, ops[position].span))
+    if costs[0] > _LONGEST_RUN:
+        _break_long_runs(function)
+
+
+def _break_long_runs(function: Function) -> None:
+    runs = [0] * len(function.blocks)
+    for block in function.blocks:
+        run, ops = runs[block.index], list[Op]()
+        for op in block.ops:
+            if run >= _LONGEST_RUN and type(op) is Apply and not op.unbroken:
+                ops.append(Charge(_LONGEST_RUN, op.span))
+                run = 0
+            run = 0 if type(op) is Charge else run + 1
+            ops.append(op)
+        block.ops = ops
+        for target in block.exits:
+            runs[target.index] = max(runs[target.index], run)

@@ -6,11 +6,12 @@ from typing import TypeAlias
 from tercet.ir.ops import Block, Function, Variable
 
 Live: TypeAlias = list[set[Variable]]
-"""By block index, the variables that are live on entering it."""
+"""By block index, the variables that are live on entering it. Do not change the sets."""
 
 # Thousands of variables live across thousands of blocks would make the analyses quadratic.
 _BUDGET = 300_000
-_BUDGET_PER_OP = 20
+_BUDGET_PER_OP = 4
+_FEW_OPS = 6
 
 
 def find_live(function: Function) -> Live | None:
@@ -19,10 +20,12 @@ def find_live(function: Function) -> Live | None:
     Whatever a block's handler needs is live all through the block.
     """
     blocks = function.blocks
-    live: Live = [set() for _ in blocks]
-    stored = [{op.target for op in block.ops} for block in blocks]
+    # A long function has a great many blocks, and most of them need none of these.
+    nothing: set[Variable] = set()
+    live: Live = [nothing] * len(blocks)
+    stored: dict[int, set[Variable | None]] = {}
     jumpers: list[list[int]] = [[] for _ in blocks]
-    failers: list[list[int]] = [[] for _ in blocks]
+    failers: dict[int, list[int]] = {}
     work = []
     budget = _BUDGET
     for block in blocks:
@@ -30,18 +33,25 @@ def find_live(function: Function) -> Live | None:
         for successor in block.terminator.successors:
             jumpers[successor.index].append(block.index)
         if block.handler is not None:
-            failers[block.handler.index].append(block.index)
+            failers.setdefault(block.handler.index, []).append(block.index)
         work += [(block.index, variable) for variable in read_before_stored(block)]
     while work:
         index, variable = work.pop()
         if variable in live[index]:
             continue
-        budget -= 1 + len(jumpers[index]) + len(failers[index])
+        failing = failers.get(index, ())
+        budget -= 1 + len(jumpers[index]) + len(failing)
         if budget < 0:
             return None
+        if live[index] is nothing:
+            live[index] = set()
         live[index].add(variable)
-        work += [(source, variable) for source in jumpers[index] if variable not in stored[source]]
-        work += [(source, variable) for source in failers[index]]
+        for source in jumpers[index]:
+            if len(ops := blocks[source].ops) > _FEW_OPS and source not in stored:
+                stored[source] = {op.target for op in ops}
+            if variable not in (stored.get(source) or [op.target for op in ops]):
+                work.append((source, variable))
+        work += [(source, variable) for source in failing]
     return live
 
 

@@ -8,6 +8,7 @@ from tercet.runtime.primitive import AnyPrimitive
 
 # With more arguments than this, only a case that takes all of them at once counts as covering.
 _MAX_SPLIT = 4
+_MAX_KEPT = 256
 
 
 class Choice(NamedTuple):
@@ -27,6 +28,9 @@ class Selection(NamedTuple):
 def select_cases(primitive: AnyPrimitive, kinds: tuple[Kind, ...]) -> Selection:
     selection: Selection | None = primitive.selections.get(kinds)
     if selection is None:
+        # Programs can show a variadic primitive ever new rows, and it outlives them all.
+        if len(primitive.selections) >= _MAX_KEPT:
+            primitive.selections.clear()
         selection = primitive.selections[kinds] = _select(primitive, kinds)
     return selection
 

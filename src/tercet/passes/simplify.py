@@ -11,6 +11,8 @@ from tercet.runtime.kinds import ANY, NEVER, NUMBER, Kind, kind_of, within
 
 # A longer function with no loop is likely to run once, which takes less time than this pass.
 _MAX_OPS_WITHOUT_LOOPS = 3000
+MAX_OPS = 10_000
+"""A longer function is neither simplified nor optimised, to keep the cost of loading low."""
 
 
 def simplify(function: Function) -> None:
@@ -20,7 +22,7 @@ def simplify(function: Function) -> None:
     """
     blocks = function.blocks
     loops = any(isinstance(op, ops.Charge) for block in blocks[1:] for op in block.ops[:2])
-    if not loops and sum(len(block.ops) for block in blocks) > _MAX_OPS_WITHOUT_LOOPS:
+    if function.count_ops() > (MAX_OPS if loops else _MAX_OPS_WITHOUT_LOOPS):
         return
     live = find_live(function)
     if live is None:

@@ -29,6 +29,8 @@ class HostFunction(NamedTuple):
     invoke: AnyPrimitive
     result: AnyPrimitive
     """From what `invoke` gives to the script's value."""
+    weigh: AnyPrimitive | None = None
+    """Takes the converted arguments for `rest`, and fails if together they are too large."""
 
     def accepts(self, count: int) -> bool:
         return self.required <= count and (self.rest is not None or count <= len(self.parameters))
@@ -91,17 +93,21 @@ class Folder(ABC):
     """
 
     @abstractmethod
-    def locate(self, path: str) -> str:
-        """Return the one spelling of the path of an existing file, whatever its letter case."""
-
-    @abstractmethod
     def read(self, task: Task | None, path: str, limit: int) -> bytes:
         """Return a file's bytes, unless there are more than `limit`."""
+
+    @abstractmethod
+    def read_source(self, path: str, limit: int) -> tuple[str, bytes]:
+        """Return the one spelling and the bytes of a file to include, which no script wrote."""
 
     @abstractmethod
     def write(self, task: Task, path: str, data: bytes, *, parents: bool = False) -> None:
         """Replace a file, or leave it whole. With `parents`, make its missing folders."""
 
     @abstractmethod
-    def append(self, task: Task, path: str, data: bytes) -> None:
-        """Add to a file that `write` has made."""
+    def prepare_write(self, task: Task, path: str) -> None:
+        """Refuse now a path that `write` would refuse later."""
+
+    @abstractmethod
+    def write_if_new(self, path: str, data: bytes) -> None:
+        """Write a file, unless there is one. No task pays, so a task that is ending may do it."""

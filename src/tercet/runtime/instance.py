@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault, Unwind
@@ -10,23 +10,29 @@ from tercet.runtime.host import Folder
 from tercet.runtime.requests import Outcome, Request, Resumable
 from tercet.runtime.task import Task
 
+ClockKind: TypeAlias = Literal["stepped", "virtual", "real"]
+LONGEST_WAIT = 1e12
+"""In seconds: some 30,000 years."""
 
-class Clock:
+
+class Clock(ABC):
     """The time that all the scripts of an engine share."""
 
-    def __init__(self, *, virtual: bool) -> None:
-        self.virtual = virtual
-        """Whether time moves only when the host, or a wait, moves it."""
+    def __init__(self, kind: ClockKind) -> None:
+        self.kind = kind
+        self.real = kind == "real"
+        """Whether time always follows the wall. If not, it stands still while scripts compute."""
+        self.virtual = kind == "virtual"
+        """Whether time jumps over a wait, if the host is blocked on that."""
         self.frame = 0
         self.frame_seconds = 1 / 60
         """How long the last frame took."""
         self.frame_rate = 60.0
         """How many frames a second a script has asked for. The host may heed it."""
-        self.elapsed = 0.0
 
+    @abstractmethod
     def now(self) -> float:
         """Return the seconds since the engine started."""
-        return self.elapsed
 
 
 class Machine(ABC):
@@ -72,7 +78,14 @@ class Instance(ABC):
 
     @abstractmethod
     def sleep(self, task: Task, seconds: float) -> Request:
-        """Return the request to wait until the clock has moved on by `seconds`, or a `wake`."""
+        """Return the request to wait until the clock has moved on by `seconds`, or a `wake`.
+
+        More than `LONGEST_WAIT` is a `Fault`.
+        """
+
+    @abstractmethod
+    def watch_clock(self, task: Task) -> None:
+        """Tell that `task` computes while it waits for a time, so that a call lets time pass."""
 
     @abstractmethod
     def next_frame(self, task: Task) -> Request:
@@ -113,6 +126,13 @@ class Instance(ABC):
 
         Return the seconds that the slice took, and whether the task must now suspend. A primitive
         cannot, so one that outlasts its turn by much is paused in here.
+        """
+
+    @abstractmethod
+    def overdue(self, task: Task) -> bool:
+        """Its deadline has passed between two ops: check the limits on time and memory.
+
+        Return whether it must now suspend. Steps are left to the polls, where all tiers agree.
         """
 
     @abstractmethod

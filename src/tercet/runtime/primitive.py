@@ -11,6 +11,8 @@ from tercet.runtime.kinds import FLOAT, INT, NUMBER, VALUE, Kind
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_MAX_FAST_ARGUMENTS = 64
+
 ResultRule: TypeAlias = Kind | Callable[..., Kind]
 
 
@@ -36,6 +38,7 @@ class Primitive(Generic[P, T]):
         """One that is made for a single program or host is `temporary`."""
         if not temporary:
             DECLARED.append(self)
+        self.temporary = temporary
         self.name = name
         self.function = function
         self.returns = returns
@@ -83,6 +86,8 @@ class Primitive(Generic[P, T]):
 
     def cases(self, count: int) -> list[Case]:
         """Return the fast paths for a call with `count` arguments."""
+        if count > _MAX_FAST_ARGUMENTS:
+            return []
         if count not in self._cases:
             cases: list[Case] = []
             for patterns, rest, body in self._bodies:
@@ -96,6 +101,9 @@ class Primitive(Generic[P, T]):
             self._cases[count] = cases
         return self._cases[count]
 
+    def count_fast_paths(self) -> int:
+        return len(self._bodies)
+
     def counts(self, most: int) -> set[int]:
         """Return each count of arguments that has cases. A variadic one has up to `most` more."""
         return {
@@ -107,6 +115,7 @@ class Primitive(Generic[P, T]):
     def variant(self, returns: ResultRule | None = None) -> "Primitive[P, T]":
         """Copy this primitive without its cases, to give it some that suit one program's types."""
         twin = copy(self)
+        twin.temporary = True
         twin._bodies, twin._cases, twin.selections = [], {}, {}
         if returns is not None:
             twin.returns = returns

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from sys import getrefcount
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from tercet.runtime.errors import Fault, LimitReached, Unwind
 from tercet.runtime.fast import SMALL
-from tercet.runtime.requests import RUN, SUSPEND, Outcome, Request, then
+from tercet.runtime.requests import RUN, SUSPEND, Deferred, Outcome, Request, then
 
 if TYPE_CHECKING:
     from tercet.runtime.instance import Instance
@@ -21,6 +22,11 @@ BUILTIN_BYTES = 256
 # Allocations smaller than this are added up, and looked at together.
 ALLOWANCE = 64 * 1024
 
+GRACE_SECONDS = 0.00075
+"""A poll is wanted this long before a task's `deadline`, so that few tasks ever get there."""
+RETURNS_PER_LOOK = 16
+"""Returning polls nowhere, so the deadline is looked at whenever `room` is a multiple of this."""
+
 
 def _sole_holder() -> int:
     text = " ".join(["not", "shared"])
@@ -33,11 +39,13 @@ _SOLE_HOLDER = _sole_holder()
 class Task:
     """Passed to each primitive that asks for it.
 
-    The machine takes its steps from `fuel`, and calls `poll` when that is below zero.
+    The machine takes its steps from `fuel`, and calls `poll` when that is below zero. Steps may
+    turn slow, so after each op that could be it also compares the clock with `deadline`.
     """
 
     __slots__ = (
-        "alarm", "alarm_at", "allocated", "frames", "fuel", "granted", "instance", "room", "state",
+        "alarm", "alarm_at", "allocated", "ceiling", "crossed", "deadline", "frames", "fuel",
+        "granted", "instance", "room", "state",
     )  # fmt: skip
 
     def __init__(self, instance: "Instance", room: int) -> None:
@@ -47,6 +55,12 @@ class Task:
         self.fuel = 0
         self.granted = 0
         """All the steps that have been put into `fuel`."""
+        self.ceiling = 0
+        """Up to this many steps, machine code may add to `fuel` by itself while time is left."""
+        self.deadline = 0.0
+        """The reading of `perf_counter` past which the scheduler must be heard before any op."""
+        self.crossed = False
+        """Set by whatever runs the host's code for it, as that may block."""
         self.allocated = 0
         """Bytes that the instance has not yet been told of."""
         self.room = room
@@ -116,16 +130,17 @@ class Task:
 
     def limit_fuel(self, most: int) -> None:
         """Bring the next poll forward, without changing the count of steps."""
+        self.ceiling = min(self.ceiling, self.granted - self.fuel + most)
         if self.fuel > most:
             self.granted -= self.fuel - most
             self.fuel = most
 
-    def refuel(self, fuel: int) -> None:
+    def refuel(self, fuel: int, ceiling: int) -> None:
         """Begin a slice of `fuel` steps, or a shorter one that ends at the alarm."""
         steps = self.granted - self.fuel
-        if self.alarm is not None and self.alarm_at - steps < fuel:
-            fuel = self.alarm_at - steps
-        self.granted, self.fuel = steps + fuel, fuel
+        self.granted, self.fuel, self.ceiling = steps + fuel, fuel, ceiling
+        if self.alarm is not None:
+            self.limit_fuel(self.alarm_at - steps)
 
     def poll(self) -> tuple[float, Request | None]:
         """Called between statements when the fuel is spent.
@@ -156,6 +171,9 @@ class Task:
                         outcome = frames.pop().throw(self, error)
                         error = None
                     elif outcome is RUN:
+                        if perf_counter() > self.deadline and self.instance.overdue(self):
+                            frames.append(Deferred(_run_on))
+                            return SUSPEND
                         outcome = frames[-1].run(self)
                     elif isinstance(outcome, Request):
                         if outcome is SUSPEND:
@@ -166,12 +184,21 @@ class Task:
                     else:
                         outcome = frames[-1].resume(self, outcome)
             except BaseException as raised:
-                outcome, error = None, _as_limit(raised)
+                outcome, error = None, as_limit(raised)
                 continue
             try:
                 raise error
             finally:
                 error = None
+
+    def call_host(self, name: str, function: Callable[..., Any], *args: Any) -> Any:
+        """Call the host's own code, which may block, and may raise anything."""
+        self.crossed = True
+        try:
+            return function(*args)
+        except Exception as error:
+            failure = self.instance.host_failure(error, name)
+        raise failure
 
     def caught(self, fault: Fault) -> Fault:
         """Pay for an error that a handler takes. It costs far more than the op that raised it."""
@@ -180,7 +207,12 @@ class Task:
         return fault
 
 
-def _as_limit(error: BaseException) -> BaseException:
+def _run_on(task: Task) -> Request:
+    return RUN
+
+
+def as_limit(error: BaseException) -> BaseException:
+    """Return the spent limit that one of Python's own errors stands for, or else `error`."""
     if isinstance(error, Unwind):
         # A traceback would keep the frames of Python alive, and all the data in them.
         return error.with_traceback(None)

@@ -23,5 +23,8 @@ class WeakValues(Generic[T]):
     def __setitem__(self, key: object, value: T) -> None:
         self._refs[key] = ref(value, partial(self._refs.pop, key))
 
+    def remove(self, key: object) -> None:
+        self._refs.pop(key, None)
+
     def __iter__(self) -> Iterator[T]:
         return (value for each in [*self._refs.values()] if (value := each()) is not None)

@@ -10,12 +10,14 @@ from tercet.runtime.errors import Cancelled
 from tercet.runtime.requests import Continuation, Deferred, Outcome
 from tercet.scheduler.blocking import advance, next_moment
 from tercet.scheduler.clock import TICKS
-from tercet.scheduler.fiber import DONE, Fiber
+from tercet.scheduler.fiber import DONE, NEVER, UNBOUNDED, Fiber
 from tercet.scheduler.instance import awaited_by
 from tercet.scheduler.loop import Scheduler
 
 # How long scripts compute before the event loop has its turn.
 _SHARE_SECONDS = 0.001
+# A host that has stepped the engine within this time is still making the frames itself.
+_STEPPING_SECONDS = 1.0
 
 
 def bridge_of(scheduler: Scheduler) -> "Bridge":
@@ -87,14 +89,16 @@ class Bridge:
             ended = loop.create_future()
             fiber.watchers += (lambda: _settle(ended), self.nudge)
             fiber.budget.claimed = True
-            fiber.budget.hurried = scheduler.clock.virtual and not scheduler.stepped
+            fiber.budget.hurried = scheduler.clock.virtual and scheduler.stepped_at is None
             self._awaited[ended] = fiber
             if self._pump is None or self._pump.done() or self._pump.get_loop() is not loop:
                 self._pump = loop.create_task(self._drive())
             self.nudge()
             try:
+                scheduler.clock.follow(ended)
                 await ended
             finally:
+                scheduler.clock.release(ended)
                 del self._awaited[ended]
                 fiber.budget.claimed = fiber.budget.hurried = False
                 if fiber.status != DONE:
@@ -115,21 +119,30 @@ class Bridge:
     async def _round(self) -> None:
         scheduler, clock = self._scheduler, self._scheduler.clock
         scheduler.enter(scheduler.serve, perf_counter() + _SHARE_SECONDS)
-        moment = next_moment(scheduler)
+        stepping = self._stepping_seconds()
+        moment = next_moment(scheduler, frames=not stepping)
         if scheduler.ring:
             await asyncio.sleep(0)
         elif moment is not None and self._may_jump():
             scheduler.enter(advance, scheduler, moment)
             await asyncio.sleep(0)
-        elif moment is not None and not clock.virtual:
-            await self._await_news((moment - clock.ticks()) / TICKS)
-        elif self._awaited:
+        elif self._awaited and clock.virtual:
             await self._await_news(None)
-        if self._awaited and not (clock.virtual and scheduler.stepped):
-            scheduler.enter(advance, scheduler, 0)
+        elif self._awaited:
+            seconds = NEVER if moment is None else (moment - clock.ticks()) / TICKS
+            await self._await_news(min(seconds, stepping or _STEPPING_SECONDS))
+        if self._awaited and not (clock.virtual and scheduler.stepped_at is not None):
+            scheduler.enter(advance, scheduler, 0, 0 if self._stepping_seconds() else UNBOUNDED)
+
+    def _stepping_seconds(self) -> float:
+        """Return for how much longer frames are left to the host's own calls of `step`."""
+        stepped_at = self._scheduler.stepped_at
+        if stepped_at is None:
+            return 0.0
+        return max(stepped_at + _STEPPING_SECONDS - perf_counter(), 0.0)
 
     def _may_jump(self) -> bool:
-        return not self._scheduler.stepped and any(
+        return self._scheduler.stepped_at is None and any(
             fiber.budget.hurried and fiber.status != DONE and fiber not in self.awaiting
             for fiber in self._awaited.values()
         )

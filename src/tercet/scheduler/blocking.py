@@ -12,16 +12,16 @@ from tercet.scheduler.failures import Escape
 from tercet.scheduler.fiber import DONE, NEVER, RUNNING, UNBOUNDED, Fiber
 from tercet.scheduler.loop import Scheduler
 
-# On a real clock, how long busy scripts run before sleepers are looked at.
+# While the clock follows the wall, how long busy scripts run before sleepers are looked at.
 _REAL_ROUND_SECONDS = 0.005
 _LONGEST_NAP_SECONDS = 3600
 
 
-def next_moment(scheduler: Scheduler) -> int | None:
+def next_moment(scheduler: Scheduler, *, frames: bool = True) -> int | None:
     """Return the tick at which the clock next has work, for as long as some fiber waits for it."""
     timetable = scheduler.timetable
     moment = timetable.next_deadline()
-    if timetable.frame_waiters:
+    if frames and timetable.frame_waiters:
         frame = scheduler.clock.frame_due()
         moment = frame if moment is None else min(frame, moment)
     if moment is not None and timetable.calls:
@@ -51,10 +51,10 @@ def _nap(scheduler: Scheduler, seconds: float) -> None:
         scheduler.resting -= 1
 
 
-def _rest(scheduler: Scheduler, moment: int | None, *, for_host: bool) -> bool:
-    """Pass the real time until `moment` or some news. Return False if neither can come."""
+def _rest(scheduler: Scheduler, moment: int | None, most: float, *, for_host: bool) -> bool:
+    """Pass up to `most` real seconds until `moment` or news. Return False if neither can come."""
     clock, bridge = scheduler.clock, scheduler.bridge
-    seconds = float(_LONGEST_NAP_SECONDS)
+    seconds = min(most, _LONGEST_NAP_SECONDS)
     if moment is not None and not clock.virtual:
         seconds = min((moment - clock.ticks()) / TICKS, seconds)
     elif moment is not None and not for_host:
@@ -75,18 +75,30 @@ def _serve(scheduler: Scheduler, deadline: float = NEVER) -> None:
         scheduler.serve(perf_counter() + _REAL_ROUND_SECONDS)
 
 
-def _held_too_long(seconds: float) -> LimitReached:
-    return LimitReached(
-        "seconds",
-        f"The script ran past its time limit of {seconds:g} s",
-        "Waits pass at once on a virtual clock, so they do not renew the limit",
-    )
+def _held_too_long(scheduler: Scheduler, seconds: float) -> LimitReached:
+    if scheduler.clock.virtual:
+        message = f"The script ran past its time limit of {seconds:g} s"
+        hint = "Waits pass at once on a virtual clock, so they do not renew the limit"
+    else:
+        message = (
+            f"The script's waits would block the host past its time limit of {seconds:g} s."
+            ' Use `start` and `step`, or `call_async`, or clock="virtual" to skip waits'
+        )
+        hint = ""
+    return LimitReached("seconds", message, hint)
+
+
+def _ends_too_late(scheduler: Scheduler, moment: int, seconds: float) -> bool:
+    """Whether a stepped clock, following the wall, takes more than `seconds` to reach `moment`."""
+    clock = scheduler.clock
+    return not clock.virtual and (moment - clock.ticks()) / TICKS > seconds
 
 
 def wait_for(scheduler: Scheduler, fiber: Fiber) -> None:
     """Run the engine until `fiber`, which has had a turn, ends or is to go on inline."""
     instance, clock, budget = fiber.instance, scheduler.clock, fiber.budget
-    budget.hurried = clock.virtual
+    budget.hurried = not clock.real
+    clock.follow(budget)
     scheduler.put_back(fiber)
     while True:
         _serve(scheduler)
@@ -98,21 +110,23 @@ def wait_for(scheduler: Scheduler, fiber: Fiber) -> None:
         # when it first waited, and scripts that have paid for their time with their lives.
         began = scheduler.own_time()
         if budget.deadline is None:
-            budget.deadline = began - scheduler.lost + instance.max_seconds
-        if clock.virtual and began - scheduler.lost >= budget.deadline:
-            scheduler.cancel(fiber, _held_too_long(instance.max_seconds))
+            budget.deadline = began - scheduler.lost + instance.max_seconds - budget.seconds
+        left = NEVER if clock.real else budget.deadline - (began - scheduler.lost)
+        if left <= 0 or (fiber.timer and _ends_too_late(scheduler, fiber.timer[0], left)):
+            scheduler.cancel(fiber, _held_too_long(scheduler, instance.max_seconds))
             return
         moment = next_moment(scheduler)
         for_host = scheduler.bridge is not None and fiber in scheduler.bridge.awaiting
+        most = NEVER if clock.virtual else left
         if fiber.active:
             # Under gevent, another greenlet's call is giving it its turn.
             _nap(scheduler, _REAL_ROUND_SECONDS)
-        elif not scheduler.ring and not _rest(scheduler, moment, for_host=for_host):
+        elif not scheduler.ring and not _rest(scheduler, moment, most, for_host=for_host):
             raise UsageError(
                 "The script waits for something that cannot come while this call blocks."
                 " Under asyncio, use `await script.call_async(...)`"
             )
-        if for_host:
+        if for_host and clock.virtual:
             budget.deadline += scheduler.own_time() - began
         advance(scheduler, 0 if moment is None or for_host else moment)
 
@@ -150,22 +164,26 @@ def run_out(
     """Run until no fiber can go on, or `frames` more frames have run, or `seconds` have passed."""
     clock = scheduler.clock
     last_frame = UNBOUNDED if frames is None else clock.frame + frames
-    end = None if seconds is None else clock.ticks() + to_ticks(seconds)
-    scheduler.hurried = clock.virtual and frames is None and seconds is None
+    scheduler.hurried = not clock.real and frames is None and seconds is None
     deadline = scheduler.own_time() + max_seconds if scheduler.hurried and max_seconds else NEVER
-    shown = None
+    shown, follower = None, object()
     try:
+        if frames != 0 or seconds is not None:
+            clock.follow(follower)
+        end = None if seconds is None else clock.ticks() + to_ticks(seconds)
         while True:
             _serve(scheduler, deadline)
-            if max_seconds and scheduler.own_time() >= deadline:
+            moment, left = next_moment(scheduler), deadline - scheduler.own_time()
+            for_host = scheduler.bridge is not None and bool(scheduler.bridge.awaiting)
+            idle_until = 0 if scheduler.ring or for_host else moment or 0
+            if max_seconds and (left <= 0 or _ends_too_late(scheduler, idle_until, left)):
                 for fiber in [each for instance in scheduler.instances for each in instance.fibers]:
-                    scheduler.cancel(fiber, _held_too_long(max_seconds))
+                    scheduler.cancel(fiber, _held_too_long(scheduler, max_seconds))
                 return
             if on_frame is not None and shown != clock.frame and not scheduler.ring:
                 shown = clock.frame
                 on_frame()
-            moment = next_moment(scheduler)
-            for_host = scheduler.bridge is not None and bool(scheduler.bridge.awaiting)
+                moment = next_moment(scheduler)
             if end is not None and clock.ticks() >= end:
                 return
             if not scheduler.ring:
@@ -176,15 +194,16 @@ def run_out(
                 if end is not None and (moment is not None or not clock.virtual):
                     moment = end if moment is None else min(moment, end)
                 began = scheduler.own_time()
-                if not _rest(scheduler, moment, for_host=False):
+                if not _rest(scheduler, moment, NEVER if clock.virtual else left, for_host=False):
                     raise UsageError(
                         "A script waits for an async function, which cannot run while this call"
                         " blocks the event loop. Call `engine.step` from a coroutine instead"
                     )
-                if moment is None:
+                if moment is None and clock.virtual:
                     deadline += scheduler.own_time() - began
                 advance(scheduler, moment or 0, last_frame - clock.frame)
             elif not clock.virtual:
                 advance(scheduler, 0)
     finally:
         scheduler.hurried = False
+        clock.release(follower)

@@ -5,13 +5,13 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any
 
-from tercet.errors import ScriptError, UsageError
+from tercet.errors import LimitError, RunError, ScriptError, UsageError
 from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.requests import SUSPEND, Deferred, Outcome
 from tercet.scheduler import greenlets
 from tercet.scheduler.blocking import suspend, wait_for
 from tercet.scheduler.failures import public
-from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, UNBOUNDED, Fiber
+from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, UNBOUNDED, Budget, Fiber
 from tercet.scheduler.instance import REENTRIES_PER_STACK, ScriptInstance
 from tercet.scheduler.memory import GREENLET_BYTES
 
@@ -30,10 +30,38 @@ def new_fiber(
     return fiber
 
 
-def start(instance: ScriptInstance, function: Callable[..., Outcome], *args: Any) -> Fiber:
-    """Queue `function`."""
-    fiber = new_fiber(instance, function, args)
-    instance.scheduler.make_ready(fiber)
+def start(
+    instance: ScriptInstance, function: Callable[..., Outcome], *args: Any, claimed: bool = False
+) -> Fiber:
+    """Queue `function`. If the script has no room for it, return a fiber that has failed.
+
+    That failure is reported like any other, unless the caller has `claimed` the outcome.
+    """
+    fiber = new_or_refused(instance, function, args, claimed=claimed)
+    if fiber.status != DONE:
+        instance.scheduler.make_ready(fiber)
+    return fiber
+
+
+def new_or_refused(
+    instance: ScriptInstance,
+    function: Callable[..., Outcome],
+    args: Sequence[Any],
+    *,
+    claimed: bool = False,
+) -> Fiber:
+    try:
+        return new_fiber(instance, function, args)
+    except LimitError as error:
+        fiber = ended_fiber(instance, error.with_traceback(None))
+    if not claimed and fiber.error is not None:
+        instance.scheduler.report(instance, fiber.error, False)
+    return fiber
+
+
+def ended_fiber(instance: ScriptInstance, error: RunError | None = None) -> Fiber:
+    fiber = Fiber(instance, Budget(), 0)
+    fiber.status, fiber.error = DONE, error
     return fiber
 
 
@@ -68,7 +96,7 @@ def _complete(
     fiber = new_fiber(instance, function, args)
     budget = fiber.budget
     try:
-        budget.claimed = True
+        budget.claimed = budget.blocks_host = True
         if outer is None:
             scheduler.turn(fiber, NEVER, UNBOUNDED, greenlets.run_inline)
         else:
@@ -76,7 +104,8 @@ def _complete(
         if fiber.status != DONE:
             wait_for(scheduler, fiber)
     finally:
-        budget.hurried = False
+        budget.hurried = budget.blocks_host = False
+        scheduler.clock.release(budget)
         if fiber.status != DONE:
             scheduler.cancel(fiber)
         budget.claimed = False

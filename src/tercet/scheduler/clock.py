@@ -1,50 +1,80 @@
 """The engine's time, kept in whole ticks so that sums of frames and sleeps are exact."""
 
-from time import monotonic
+from time import perf_counter
 
-from tercet.runtime.instance import Clock
+from tercet.runtime.errors import Fault
+from tercet.runtime.instance import LONGEST_WAIT, Clock, ClockKind
 
 TICKS = 705_600_000
 """Ticks in a second: a multiple of 1,000 and of every common frame rate."""
-_MAX_SECONDS = 1e12
 _MAX_FRAME_RATE = 1000
 
 
 def to_ticks(seconds: float) -> int:
     """Round a length of time. Any at all lasts a tick, so waiting out a remainder gets there."""
-    return max(round(min(seconds, _MAX_SECONDS) * TICKS), 1) if seconds > 0 else 0
+    return max(round(min(seconds, LONGEST_WAIT) * TICKS), 1) if seconds > 0 else 0
+
+
+def ticks_to_wait(seconds: float) -> int:
+    if not seconds <= LONGEST_WAIT:
+        raise Fault(f"A wait can last at most {LONGEST_WAIT:g} seconds")
+    return to_ticks(seconds)
 
 
 class EngineClock(Clock):
-    def __init__(self, *, virtual: bool) -> None:
-        super().__init__(virtual=virtual)
-        self._origin = monotonic()
+    def __init__(self, kind: ClockKind) -> None:
+        super().__init__(kind)
         self._ticks = 0
+        self._followers: set[object] = {self} if self.real else set()
+        """While there are any, the clock follows the wall."""
+        self._followed = (0, perf_counter())
+        """What it and the wall showed when it began to follow, or was last stepped."""
         self._frame_began = 0
         self._frame_slot = 0
         """When the present frame was due. Counting from here keeps a real frame rate steady."""
 
     def ticks(self) -> int:
-        return self._ticks if self.virtual else int((monotonic() - self._origin) * TICKS)
+        if not self._followers:
+            return self._ticks
+        ticks, wall = self._followed
+        return ticks + int((perf_counter() - wall) * TICKS)
 
     def now(self) -> float:
         return self.ticks() / TICKS
+
+    def follow(self, follower: object) -> None:
+        """Have a stepped clock follow the wall until `follower`, and every other, is released."""
+        if not self.virtual:
+            if not self._followers:
+                self._followed = (self._ticks, perf_counter())
+            self._followers.add(follower)
+
+    def release(self, follower: object) -> None:
+        if follower in self._followers:
+            self._ticks = self.ticks()
+            self._followers.discard(follower)
+
+    def step(self, ticks: int) -> None:
+        """Move on by `ticks`. What it is following of the wall counts toward them."""
+        start = self._followed[0] if self._followers else self._ticks
+        self._ticks = max(self.ticks(), 0 if self.real else start + ticks)
+        if self._followers and not self.real:
+            self._followed = (self._ticks, perf_counter())
 
     def frame_due(self, count: int = 1) -> int:
         """Return when the frame `count` after the present one begins."""
         return self._frame_slot + count * self._period()
 
     def move_to(self, ticks: int) -> None:
-        """Move a virtual clock on; a real one only takes note of the time."""
+        """Move a virtual clock on. Any other only takes note of the time."""
         self._ticks = max(self._ticks, ticks) if self.virtual else self.ticks()
-        self.elapsed = self._ticks / TICKS
 
     def begin_frame(self) -> None:
         now, due = self._ticks, self.frame_due()
         self.frame += 1
         self.frame_seconds = (now - self._frame_began) / TICKS
         self._frame_began = now
-        self._frame_slot = due if not self.virtual and 0 <= now - due < self._period() else now
+        self._frame_slot = due if self._followers and 0 <= now - due < self._period() else now
 
     def pass_frames(self, most: int) -> int:
         """Count the frames, up to `most`, that have gone by with nobody waiting for them."""

@@ -3,7 +3,8 @@
 Python's collector is paced by the number of objects, so it lets gigabytes pile up in a few arrays
 that hold themselves. But a collection goes through the host's whole heap and cannot pause, and
 most garbage has no cycle. So one is made only when scripts have dropped much, and the heap has
-grown nonetheless. There is one heap, and so one tally for all engines.
+grown nonetheless; and then of the young objects first. There is one heap, and so one tally for all
+engines.
 """
 
 import gc
@@ -11,41 +12,72 @@ import os
 import sys
 from collections.abc import Callable
 from functools import cache
+from time import perf_counter
 
 _LEAST_SLACK = 4 << 20
 _LARGEST_SMALL_BLOCK = 512  # SMALL_REQUEST_THRESHOLD in CPython's allocator
+# After a whole collection, the host has this many times as long before scripts force the next.
+_REST = 4
 
 _dropped = 0
+_rests_until = 0.0
 _levels: list[int] | None = None
 """The lowest that each gauge has read since the last collection."""
 
 
-def note(charged: int, alive: int, most_alive: int, limit: int) -> int:
+def note(
+    charged: int, alive: int, most_alive: int, limit: int, give_way: Callable[[], bool] = bool
+) -> int:
     """Of a script's `charged` bytes, only `alive` are held. Collect the rest if it is in cycles.
 
-    `most_alive` is what this last returned for the script, or 0.
+    `most_alive` is what this last returned for the script, or 0. `give_way` is called for as long
+    as it is too soon to collect, unless it returns that the script cannot be paused.
     """
     global _levels
     slack = max(limit // 4, _LEAST_SLACK)
     if most_alive - alive > 2 * slack:
         # The levels may include this data, so it could lie dead without their rising.
         most_alive, _levels = alive, None
-    _count_dropped(max(charged - alive, 0), slack)
+    if _has_piled_up(max(charged - alive, 0), slack):
+        _collect(give_way)
     return max(most_alive, alive)
 
 
-def _count_dropped(size: int, slack: int) -> None:
-    global _dropped, _levels
-    _dropped += size
+def _has_piled_up(dropped: int, slack: int) -> bool:
+    global _dropped
+    _dropped += dropped
     if _dropped < slack:
-        return
+        return False
     _dropped = 0
+    if not _has_grown(slack):
+        return False
+    gc.collect(1)
+    return _has_grown(slack)
+
+
+def _has_grown(slack: int) -> bool:
+    global _levels
     levels, now = _levels, _read_gauges()
     if levels and now and all(new - old < slack for old, new in zip(levels, now, strict=True)):
         _levels = list(map(min, levels, now))
-    else:
+        return False
+    return True
+
+
+def _collect(give_way: Callable[[], bool]) -> None:
+    global _dropped, _levels, _rests_until
+    rests_until = _rests_until
+    try:
+        while perf_counter() < rests_until and give_way():
+            pass
+    except BaseException:
+        _dropped = 1 << 62  # The next to drop anything takes this up.
+        raise
+    if _rests_until == rests_until:  # Or else another script has had it done meanwhile.
+        began = perf_counter()
         gc.collect()
         _levels = _read_gauges()
+        _rests_until = (now := perf_counter()) + _REST * (now - began)
 
 
 def _read_gauges() -> list[int] | None:

@@ -1,7 +1,11 @@
 """Between the errors that scripts see and those that the host sees."""
 
-from tercet.errors import FatalError, LimitError, RunError, ScriptError, StoppedError
+from tercet.errors import FatalError, LimitError, RunError, ScriptError, StoppedError, clip
 from tercet.runtime.errors import Fault, LimitReached, Unwind
+from tercet.runtime.task import as_limit
+
+# The host keeps errors, and a script chooses the text of some.
+_MAX_MESSAGE = 10_000
 
 
 class HostFault(Fault):
@@ -21,19 +25,20 @@ class Fatal(Unwind):
 
 def public(error: Unwind) -> RunError:
     frames = error.frames
+    message = clip(error.message, _MAX_MESSAGE)
     result: RunError
     if isinstance(error, LimitReached):
-        result = LimitError(error.message, error.hint, frames)
+        result = LimitError(message, error.hint, frames)
         result.limit = error.limit
     elif isinstance(error, HostFault):
         detail = str(error.__cause__)
-        result = ScriptError(f"{error.message}: {detail}" if detail else error.message, "", frames)
-        result.discreet = error.message
+        result = ScriptError(f"{message}: {detail}" if detail else message, "", frames)
+        result.discreet = message
     elif isinstance(error, Fatal):
-        result = FatalError(error.message, error.hint, frames)
+        result = FatalError(message, error.hint, frames)
     else:
         kind = ScriptError if isinstance(error, Fault) else StoppedError
-        result = kind(error.message, error.hint, frames)
+        result = kind(message, error.hint, frames)
     result.__cause__ = error.__cause__
     return result
 
@@ -41,6 +46,8 @@ def public(error: Unwind) -> RunError:
 def from_host(error: Exception, function: str) -> Unwind:
     """Return what a script meets when the host's `function` raises `error`."""
     failure: Unwind
+    if isinstance(limit := as_limit(error), LimitReached):
+        return limit
     if isinstance(error, FatalError):
         failure = Fatal(error.message, error.hint)
     elif isinstance(error, ScriptError):

@@ -31,7 +31,10 @@ DONE: Final = 6
 class Budget:
     """What a fiber that the host started has used, together with all that it spawned."""
 
-    __slots__ = ("claimed", "deadline", "error", "hurried", "output", "renewed", "seconds", "steps")
+    __slots__ = (
+        "blocks_host", "claimed", "deadline", "error", "hurried", "output", "renewed", "seconds",
+        "steps",
+    )  # fmt: skip
 
     def __init__(self) -> None:
         self.seconds = 0.0
@@ -40,8 +43,10 @@ class Budget:
         """The scheduler's round in which a wait last renewed it."""
         self.claimed = False
         """Whether the host is waiting for the outcome, and so needs no report of a failure."""
+        self.blocks_host = False
+        """Whether the host is in a `call` for it."""
         self.hurried = False
-        """Whether its waits pass at once, so that they give the host no rest and renew nothing."""
+        """Whether its waits give the host no rest, and so renew nothing."""
         self.deadline: float | None = None
         """When a blocking call that is hurried must give up."""
         self.error: RunError | None = None
@@ -51,10 +56,10 @@ class Fiber(Task):
     """Its `status`, and what it waits for, are the truth. The queues can be rebuilt from them."""
 
     __slots__ = (
-        "active", "blocker", "budget", "cancelled", "context", "error", "failure", "hosts",
-        "inline", "limit_mark", "mark", "nesting", "number", "pending", "reentries", "result",
-        "since", "start", "status", "timer", "turn_mark", "until", "waited", "waiting_since",
-        "watchers",
+        "active", "blocker", "budget", "cancelled", "context", "error", "excused", "failure",
+        "hosts", "inline", "limit_mark", "mark", "nesting", "number", "pending", "reentries",
+        "result", "since", "start", "status", "timer", "turn_mark", "until", "waited",
+        "waiting_since", "watchers",
     )  # fmt: skip
     instance: "ScriptInstance"
 
@@ -63,6 +68,8 @@ class Fiber(Task):
     """The steps that it had taken when the turn began."""
     since: float
     """When its computing time was last added to its budget."""
+    excused: float
+    """What the scheduler had excused by then."""
     until: float
     """When its turn ends."""
     turn_mark: int

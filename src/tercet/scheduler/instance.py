@@ -14,11 +14,11 @@ from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
 from tercet.runtime.host import Folder
 from tercet.runtime.instance import Instance, Machine
 from tercet.runtime.requests import SUSPEND, Continuation, Deferred, Outcome, Request
-from tercet.runtime.task import Task
+from tercet.runtime.task import GRACE_SECONDS, Task
 from tercet.runtime.values import Cell
 from tercet.scheduler import cycles, memory
 from tercet.scheduler.blocking import suspend
-from tercet.scheduler.clock import to_ticks
+from tercet.scheduler.clock import ticks_to_wait
 from tercet.scheduler.failures import from_host, public
 from tercet.scheduler.fiber import (
     AWAITING_FRAME,
@@ -31,9 +31,9 @@ from tercet.scheduler.fiber import (
     Budget,
     Fiber,
 )
-from tercet.scheduler.greenlets import current_fiber
-from tercet.scheduler.limits import Limits
-from tercet.scheduler.loop import Scheduler
+from tercet.scheduler.greenlets import current_fiber, on_callers_stack
+from tercet.scheduler.limits import Limits, spell_bytes
+from tercet.scheduler.loop import SLICE_SECONDS, Scheduler
 from tercet.scheduler.output import Output
 
 if TYPE_CHECKING:
@@ -48,8 +48,6 @@ awaited_by: ContextVar["ScriptInstance"] = ContextVar("awaited_by")
 REENTRIES_PER_STACK = 8
 """Each call back from a host function takes Python frames and C stack. After so many it moves."""
 NO_VARIABLES: Mapping[str, Any] = MappingProxyType({})
-_SLICE_SECONDS = 0.00025
-_FIRST_SLICE = 1000
 # A switch, a new task or a line of output takes microseconds, and is priced to match.
 _SWITCH_STEPS = 100
 # A primitive may go so far past the end of its turn. Most end before that, and need no greenlet.
@@ -80,7 +78,6 @@ class ScriptInstance(Instance):
         "room",
         "scheduler",
         "script",
-        "slice",
         "slice_seconds",
         "spare_fuel",
         "steps",
@@ -134,10 +131,9 @@ class ScriptInstance(Instance):
         self.walk_at = limits.memory or UNBOUNDED
         self.most_alive = 0
 
-        least, most = scheduler.slice_bounds
-        self.slice = max(least, min(_FIRST_SLICE, most))
         self.slice_seconds = 0.0
-        self.spare_fuel = self.slice
+        """How long it has run since a poll last told the machine."""
+        self.spare_fuel = scheduler.slice_steps
         """A slice runs on from fiber to fiber, so that many short calls are metered as one."""
 
     # Fibers
@@ -166,7 +162,17 @@ class ScriptInstance(Instance):
         self.charged += fiber.allocated
         fiber.state = fiber.alarm = fiber.context = None
         if self.output.unfinished and not self.fibers:
-            self.output.flush()
+            self._end_the_line(fiber)
+
+    def _end_the_line(self, fiber: Fiber) -> None:
+        """Print the rest for a fiber that has ended, and so can neither wait nor fail."""
+        fiber.cancelled = True
+        try:
+            on_callers_stack(fiber, partial(fiber.call_host, "output", self.output.flush))
+        except Cancelled:
+            pass
+        except Unwind as error:
+            self.scheduler.report(self, public(error), True)
 
     def discard(self) -> None:
         """End every fiber, and let go of all that the script holds."""
@@ -220,10 +226,15 @@ class ScriptInstance(Instance):
 
     def sleep(self, task: Task, seconds: float) -> Request:
         fiber, now = cast(Fiber, task), self.scheduler.clock.ticks()
+        end = now + ticks_to_wait(seconds)
         self._begin_wait(fiber, SLEEPING, now)
-        self.scheduler.timetable.add_sleeper(fiber, now + to_ticks(seconds))
+        self.scheduler.timetable.add_sleeper(fiber, end)
         fiber.status = SLEEPING
         return SUSPEND
+
+    def watch_clock(self, task: Task) -> None:
+        if (budget := cast(Fiber, task).budget).blocks_host:
+            self.scheduler.clock.follow(budget)
 
     def next_frame(self, task: Task) -> Request:
         fiber = cast(Fiber, task)
@@ -275,7 +286,8 @@ class ScriptInstance(Instance):
 
     def computing_seconds(self, task: Task) -> float:
         fiber = cast(Fiber, task)
-        return fiber.budget.seconds + perf_counter() - fiber.since
+        self.scheduler.count_time(fiber)
+        return fiber.budget.seconds
 
     # Output and errors
 
@@ -290,10 +302,7 @@ class ScriptInstance(Instance):
         if limit is not None and fiber.budget.output > limit:
             message = f"The script printed more than its limit of {limit:,} characters"
             raise LimitReached("output", message)
-        try:
-            self.output.write(fiber, text)
-        except Exception as error:
-            raise self.host_failure(error, "output") from error
+        fiber.call_host("output", self.output.write, fiber, text)
 
     def report(self, fault: Fault) -> None:
         self.scheduler.report(self, public(fault), True)
@@ -312,24 +321,15 @@ class ScriptInstance(Instance):
 
     def checkpoint(self, task: Task, *, in_primitive: bool) -> tuple[float, bool]:
         fiber: Fiber = task  # type: ignore[assignment]  # `cast` would cost a call
-        now = perf_counter()
-        budget = fiber.budget
-        seconds = now - fiber.since
-        fiber.since = now
-        budget.seconds += seconds
-        seconds += self.slice_seconds
-        self.slice_seconds = 0.0
+        scheduler, budget = self.scheduler, fiber.budget
+        now = scheduler.count_time(fiber)
+        seconds = self.slice_seconds
+        if not in_primitive:
+            self.slice_seconds = 0.0
+            fiber.deadline = now + (SLICE_SECONDS + GRACE_SECONDS)
         self.charged += fiber.allocated
         fiber.allocated = 0
         steps = fiber.granted - fiber.fuel
-
-        if seconds < _SLICE_SECONDS / 2:
-            # Past a mark, the slice was cut short to end there, and so its time tells nothing.
-            if steps <= fiber.mark:
-                self.slice = min(self.slice * 2, self.scheduler.slice_bounds[1])
-        elif seconds > _SLICE_SECONDS * 2:
-            shrunk = int(self.slice * _SLICE_SECONDS / seconds)
-            self.slice = max(shrunk, self.scheduler.slice_bounds[0])
 
         preempted = False
         if (
@@ -342,9 +342,19 @@ class ScriptInstance(Instance):
             or self.paused
         ):
             preempted = self._enforce(fiber, steps, in_primitive)
-        left = (fiber.limit_mark if preempted else fiber.mark) - steps
-        fiber.refuel(self.slice if self.slice < left else left)
+        mark = fiber.limit_mark if preempted else fiber.mark
+        fiber.refuel(min(scheduler.slice_steps, mark - steps), mark if scheduler.refuels else 0)
         return seconds, preempted
+
+    def overdue(self, task: Task) -> bool:
+        fiber = cast(Fiber, task)
+        self.account(fiber, 0)
+        fiber.limit_fuel(-1)
+        fiber.deadline = fiber.since + GRACE_SECONDS
+        if fiber.since < fiber.until and not self.paused:
+            return False
+        fiber.status = PREEMPTED
+        return True
 
     def _enforce(self, fiber: Fiber, steps: int, in_primitive: bool) -> bool:
         """Raise if a limit is spent, and return whether the fiber must suspend."""
@@ -352,7 +362,6 @@ class ScriptInstance(Instance):
             message = f"The script took more than its limit of {self.max_steps:,} steps"
             raise LimitReached("steps", message)
         self.account(fiber, 0)
-        self.slice_seconds = 0.0
         if steps <= fiber.turn_mark and (fiber.since >= fiber.until or self.paused):
             fiber.turn_mark = fiber.mark = steps - 1
         if steps <= fiber.turn_mark:
@@ -372,8 +381,7 @@ class ScriptInstance(Instance):
             self._weigh(fiber, size)
 
     def excuse(self, task: Task, seconds: float) -> None:
-        cast(Fiber, task).since += seconds
-        self.scheduler.excused += seconds
+        self.scheduler.excuse(cast(Fiber, task), seconds)
 
     def may_block(self, task: Task) -> bool:
         return self.scheduler.blocking
@@ -383,10 +391,7 @@ class ScriptInstance(Instance):
         return fiber.reentries % REENTRIES_PER_STACK
 
     def _check_time(self, fiber: Fiber) -> None:
-        now = perf_counter()
-        fiber.budget.seconds += now - fiber.since
-        self.slice_seconds += now - fiber.since
-        fiber.since = now
+        self.scheduler.count_time(fiber)
         if fiber.cancelled or self.stopping:
             raise Cancelled
         if fiber.budget.seconds > self.max_seconds:
@@ -401,6 +406,7 @@ class ScriptInstance(Instance):
         limit = self.limits.memory or UNBOUNDED
         self.charged -= size
         before, alive = self.charged, 0
+        give_way = partial(self._give_way, fiber)
         if size <= limit:
             for alive in memory.weigh(self):
                 if alive + size > limit:
@@ -409,17 +415,24 @@ class ScriptInstance(Instance):
                 if fiber.since >= fiber.until:
                     self.pause_in_place(fiber)
             else:
-                self.most_alive = cycles.note(before, alive, self.most_alive, limit)
+                self.most_alive = cycles.note(before, alive, self.most_alive, limit, give_way)
                 self._check_time(fiber)
-            self.slice_seconds = 0.0
         if alive + size > limit:
             self.walk_at = limit
             # The next call then polls at once, and so cannot add to data that is past the limit.
             fiber.limit_fuel(0)
-            amount = f"{limit / (1 << 20):,g} MiB" if limit >= 1 << 20 else f"{limit:,} bytes"
+            self.slice_seconds = SLICE_SECONDS
+            amount = spell_bytes(limit)
             raise LimitReached("memory", f"The script needs more than its memory limit of {amount}")
         self.charged = alive + size + max(self.charged - before, 0)
         self.walk_at = max(limit, alive + size + limit // 4)
+
+    def _give_way(self, fiber: Fiber) -> bool:
+        """End the turn, unless it has no end in time. Return whether it has."""
+        if timed := fiber.until != NEVER:
+            self.pause_in_place(fiber)
+            self._check_time(fiber)
+        return timed
 
 
 def _keep_new_code(task: Task, _: object, undo: Cell) -> Env:

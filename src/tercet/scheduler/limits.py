@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tercet.errors import UsageError
+from tercet.source.size import DEFAULT_LIMIT
 
 
 class Limits(NamedTuple):
@@ -24,6 +25,8 @@ class Limits(NamedTuple):
     """Steps in all. Unlike time, they are the same on every run."""
     output: int | None = 16 << 20
     """Characters printed without a wait."""
+    source: int | None = DEFAULT_LIMIT
+    """The size of a program that is compiled, after expansion. An ordinary line is about 40."""
 
     def check(self) -> None:
         for name, value in self._asdict().items():
@@ -31,3 +34,7 @@ class Limits(NamedTuple):
             if value is not None and (type(value) not in kinds or not value > 0):
                 wanted = "a number" if name == "seconds" else "a whole number"
                 raise UsageError(f"Limits.{name} must be {wanted} above 0, or None, not {value!r}")
+
+
+def spell_bytes(size: int) -> str:
+    return f"{size / (1 << 20):,g} MiB" if size >= 1 << 20 else f"{size:,} bytes"

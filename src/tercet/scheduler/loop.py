@@ -19,6 +19,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tercet.errors import Error, InternalError, LimitError, RunError, UsageError, is_interruption
 from tercet.runtime.errors import Cancelled, Exit, Unwind
 from tercet.runtime.requests import Continuation
+from tercet.runtime.small_stacks import fitted
+from tercet.runtime.task import GRACE_SECONDS
 from tercet.scheduler import greenlets
 from tercet.scheduler.clock import TICKS, EngineClock
 from tercet.scheduler.failures import Escape, public
@@ -34,6 +36,7 @@ from tercet.scheduler.fiber import (
     UNBOUNDED,
     Fiber,
 )
+from tercet.scheduler.stalls import READING_SECONDS, Stalls
 from tercet.scheduler.timetable import Timetable
 
 if TYPE_CHECKING:
@@ -43,6 +46,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TURN_SECONDS = 0.00025
+SLICE_SECONDS = 0.00025
+"""How long machine code runs between two polls."""
+_SLICE_STEPS = 2000
+"""How many steps Python code takes between two polls."""
 _MIN_TURN_STEPS = 100
 # A shorter wait gives the host no rest, so it renews no limit.
 _LEAST_REST = TICKS // 1000
@@ -72,20 +79,26 @@ class Scheduler:
         """How many blocking calls wait for the doorbell."""
         self.bridge: Bridge | None = None
         self.fibers_started = 0
+        self.turns = 0
+        """How many are under way, one inside another."""
         self.steps = 0
         self.excused = 0.0
-        """The seconds that fibers have waited for the compiler, which count against no limit."""
+        """The seconds that count against no limit: waits for the compiler, or for a processor."""
+        self._stalls = Stalls()
+        self._crossed = False
         self.lost = 0.0
         """The seconds of the fibers that ran past their time limit."""
         self.round = 0
         """How many times the clock has been looked at."""
         self.hurried = False
-        """Whether every wait passes at once, with no end set."""
-        self.stepped = False
-        """Whether the host moves the clock itself."""
+        """Whether the host is in a `run` with no end set, whose waits give it no rest."""
+        self.stepped_at: float | None = None
+        """When the host last moved the clock itself, by the wall."""
         self.blocking = False
         """Whether the host is in a call that takes as long as its scripts do."""
-        self.slice_bounds = (16, 200_000)
+        self.slice_steps = _SLICE_STEPS
+        self.refuels = True
+        """Whether machine code may go on past a slice's steps while the slice has time left."""
         # This is the one lock that gevent leaves to the operating system's threads.
         self._lock = _thread.RLock()
         self._parked: set[Fiber] = set()
@@ -106,6 +119,8 @@ class Scheduler:
                     " Only Script.stop may be called meanwhile"
                 )
             self.blocking = blocking
+            if fitted is not None:
+                fitted.done  # noqa: B018
             if self._damaged:
                 self._repair()
             if self.stops:
@@ -123,9 +138,32 @@ class Scheduler:
                 self.blocking = was_blocking
                 self._lock.release()
 
+    # Time
+
     def own_time(self) -> float:
-        """Read a real clock that stands still while the compiler is waited for."""
+        """Read a real clock that stands still for all that is excused."""
         return perf_counter() - self.excused
+
+    def count_time(self, fiber: Fiber) -> float:
+        """Add to the running fiber's budget what it has used since `since`. Return the time."""
+        now = perf_counter()
+        if fiber.crossed:
+            fiber.crossed, self._crossed = False, True
+        if now - self._stalls.read_at > READING_SECONDS:
+            self.excused += self._stalls.read(now, crossed=self._crossed)
+            self._crossed = False
+        # A reading may excuse a little that has been counted already, so this can be below zero.
+        seconds = now - fiber.since - (self.excused - fiber.excused)
+        fiber.since, fiber.excused = now, self.excused
+        fiber.budget.seconds += seconds
+        if seconds > 0:
+            fiber.instance.slice_seconds += seconds
+        return now
+
+    def excuse(self, fiber: Fiber, seconds: float) -> None:
+        """Take back the `seconds` that have just passed, as far as no stall accounts for them."""
+        stalled = self._stalls.read(perf_counter(), crossed=self._crossed or fiber.crossed)
+        self.excused += max(seconds, stalled)
 
     # Queueing
 
@@ -212,10 +250,12 @@ class Scheduler:
             self.ring_doorbell()
             return
         try:
+            self.turns += 1
             self.begin_turn(fiber, until, steps)
             run(fiber)
             self.end_turn(fiber)
         finally:
+            self.turns -= 1
             fiber.active = False
         if fiber.hosts or self._parked:
             self._note_parking(fiber)
@@ -238,21 +278,30 @@ class Scheduler:
             start + allowed,
             start + least,
         )
-        if fiber.fuel > least:
+        if self.refuels:
+            fiber.ceiling = fiber.mark
+        if fiber.alarm is not None:
+            least = min(least, fiber.alarm_at - start)
+        if fiber.fuel > least or fiber.alarm is not None:
             fiber.limit_fuel(least)
-        fiber.until = until
-        fiber.since = perf_counter()
+        now = fiber.since = perf_counter()
+        if now - self._stalls.read_at > READING_SECONDS:
+            self._stalls.read(now, crossed=False)
+            self._crossed = False
+        left = SLICE_SECONDS - fiber.instance.slice_seconds
+        fiber.until, fiber.excused = until, self.excused
+        fiber.deadline = now + GRACE_SECONDS + (left if left > 0 else 0.0)
 
     def end_turn(self, fiber: Fiber) -> None:
         instance, budget = fiber.instance, fiber.budget
-        seconds = perf_counter() - fiber.since
-        budget.seconds += seconds
-        instance.slice_seconds += seconds
+        self.count_time(fiber)
         taken = fiber.granted - fiber.fuel - fiber.start
         budget.steps += taken
         instance.steps += taken
         self.steps += taken
-        fiber.turn_mark = fiber.limit_mark = fiber.mark = 0  # A waiting fiber keeps no large ints.
+        # A waiting fiber keeps no numbers of its own that it does not need.
+        fiber.turn_mark = fiber.limit_mark = fiber.mark = fiber.ceiling = 0
+        fiber.deadline = fiber.since = fiber.excused = 0.0
 
     def _renew_after_rest(self, fiber: Fiber) -> None:
         budget, waited, fiber.waited = fiber.budget, fiber.waited, READY

@@ -15,6 +15,12 @@ Destination: TypeAlias = Callable[[str], object] | Stream
 
 _MAX_UNFINISHED = 64 * 1024
 _LINE_STEPS = 50
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(9), *range(10, 32), *range(127, 160))}
+
+
+def print_safely(line: str) -> None:
+    """Print a line, and spell out the control characters that a terminal would obey."""
+    print(line if line.isprintable() else line.translate(_CONTROLS))
 
 
 class Output:

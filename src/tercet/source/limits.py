@@ -1,7 +1,5 @@
-"""How large a program's source may be. Each limit is far above what people write."""
+"""What shape a program's source may have. Each limit is far above what people write."""
 
-# In characters, for a program with all that it includes and all that its macros expand to.
-MAX_SOURCE_LENGTH = 16 * 1024 * 1024
 MAX_FILES = 128
 MAX_INCLUDE_DEPTH = 32
 # Blocks, brackets and prefix operators inside one another.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from tercet.source.text import Source, Span
 
@@ -43,3 +44,7 @@ class Scanner:
             yield Token(source, match.start(group), match.end(), kind, match[group])
             if kind is END:
                 return
+
+    def count(self, text: str, most: int) -> int:
+        """Return how many tokens `text` has, but stop after `most`."""
+        return sum(1 for _ in islice(self._pattern.finditer(text), most + 1))

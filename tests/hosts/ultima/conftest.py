@@ -10,7 +10,7 @@ class Played:
     def __init__(self, body, world, lang, subs, seconds, **options):
         self.lines, self.trace = [], []
         ultima = HOSTS[lang]
-        options = {"backend": "python", **options}
+        options = {"backend": "python", "clock": "virtual", **options}
         with tercet.Engine(ultima.api, output=self.lines.append, **options) as engine:
             self.world = ultima.enter(engine, parse_world(world), trace=self.trace.append)
             script = engine.load(engine.compile(f"Sub Main()\n{body}\nEnd Sub\n{subs}", lang))

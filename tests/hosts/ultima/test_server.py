@@ -279,4 +279,4 @@ def test_the_trace_is_timed_counts_repeats_and_holds_no_escape(play):
 def test_an_engine_that_has_entered_no_world_gets_the_default_one():
     text = "Sub Main()\nUO.BandageSelf()\nWait(6000)\nReturn UO.Count(0x0E21)\nEnd Sub"
     api = Ultima().api
-    assert [tercet.run(text, "uo", api=api, backend="python") for _ in range(2)] == [99, 99]
+    assert [tercet.run(text, "uo", api=api, clock="virtual") for _ in range(2)] == [99, 99]

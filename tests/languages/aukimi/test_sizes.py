@@ -104,12 +104,6 @@ def test_a_long_line_of_constants_expands():
     assert printed(f"{aliases}#constant C5000 7\nConsole(C0)") == "7"
 
 
-def test_source_at_its_length_limit_and_past_it():
-    source = "Console(1) '".ljust(limits.MAX_SOURCE_LENGTH)
-    assert printed(source) == "1"
-    assert refusal(source + " ") == ["source-too-long"]
-
-
 def run_files(folder, main, others):
     for name, text in {"main.auk": main, **others}.items():
         (folder / name).write_text(text)
@@ -120,7 +114,7 @@ def test_inserts_that_double_are_refused(tmp_path):
     files = {f"{n}.agc": f'#insert "{n + 1}.agc"\n' * 2 for n in range(30)}
     done = run_files(tmp_path, '#insert "0.agc"', {**files, "30.agc": ""})
     assert done.status == 3
-    assert "expands to more than" in done.stderr
+    assert "over its size limit" in done.stderr
 
 
 @pytest.mark.parametrize("directive", ["#insert", "#include"])

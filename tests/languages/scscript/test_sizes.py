@@ -84,7 +84,7 @@ def test_nesting_stops_at_its_limit(form):
     nest = NESTINGS[form]
     assert output(f"Var X; {nest(MAX_NESTING)} Show.Text(1);") == "1"
     assert refusal(f"Var X; {nest(MAX_NESTING + 1)}") == ["too-deep"]
-    assert refusal(f"Var X; {nest(100_000)}") == ["too-deep"]
+    assert refusal(f"Var X; {nest(10_000)}") == ["too-deep"]
 
 
 @pytest.mark.parametrize("form", CHAINS)

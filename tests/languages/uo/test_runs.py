@@ -24,7 +24,9 @@ class Host:
         def dawdle(seconds: float) -> None:
             tercet.sleep(seconds)
 
-        self.engine = tercet.Engine(api, backend=backend, output=self.lines.append, seed=3)
+        self.engine = tercet.Engine(
+            api, backend=backend, output=self.lines.append, seed=3, clock="virtual"
+        )
 
     def load(self, source):
         return self.engine.load(self.engine.compile(source, "uo"))
@@ -197,14 +199,14 @@ End Sub
 """
 
 
-def test_subscriptions_outlast_a_run_but_not_a_reload(host):
-    script = host.load(SUBSCRIBER)
+def test_subscriptions_end_with_their_run(host):
+    script = host.load(f"{SUBSCRIBER}\nSub Both()\nSubscribe()\nRing()\nEnd Sub")
     script.call("Subscribe")
     script.call("Ring")
-    assert host.heard() == ["heard"]
-    script.reload(host.engine.compile(SUBSCRIBER + "\n", "uo"))
-    script.call("Ring")
     assert host.heard() == []
+    for _ in range(3):
+        script.call("Both")
+    assert host.heard() == ["heard"] * 3
 
 
 BUSY = """

@@ -102,7 +102,7 @@ def test_nesting(shape):
     # The procedure's own body is the first level.
     assert printed(NESTED[shape](MAX_NESTING - 1)) == "7"
     assert refusal(NESTED[shape](MAX_NESTING)) == "too-deep"
-    assert refusal(NESTED[shape](100_000), "injection") == "too-deep"
+    assert refusal(NESTED[shape](10_000), "injection") == "too-deep"
 
 
 @pytest.mark.parametrize(("operator", "result"), [("+", MAX_CHAIN + 1), ("And", 1), ("OrElse", 1)])

@@ -1,7 +1,7 @@
 """Plays a game frame by frame: runs its scripts, and raises the events of its entities."""
 
 from collections.abc import Callable
-from time import monotonic, sleep
+from time import perf_counter, sleep
 from typing import Any
 
 import tercet
@@ -82,19 +82,21 @@ class Director:
         engine = self.engine
         last_frame = float("inf") if frames is None else engine.frame + frames
         self._stop_at = float("inf") if seconds is None else engine.now + seconds
-        endless = engine.virtual and frames is None and seconds is None
-        began = due = monotonic()
+        endless = engine.clock != "real" and frames is None and seconds is None
+        began = due = perf_counter()
         while not self.over and engine.frame < last_frame:
             period = 1 / engine.frame_rate
             if engine.now + period > self._stop_at + 1e-9:
                 break
             if endless:
-                self._check_time(began, "Waits pass at once on a virtual clock: give it `--frames`")
-            elif not engine.virtual:
+                self._check_time(
+                    began, "Frames pass at once unless the clock is real: give it `--frames`"
+                )
+            elif engine.clock == "real":
                 # Counting from when a frame was due keeps the rate steady, and a late frame is
                 # not made up for with a rush.
-                due = max(due + period, monotonic())
-                sleep(max(due - monotonic(), 0))
+                due = max(due + period, perf_counter())
+                sleep(max(due - perf_counter(), 0))
             if on_frame is not None:
                 on_frame()
             self.frame()
@@ -104,7 +106,7 @@ class Director:
         engine, game = self.engine, self.game
         if self.outlet is not None:
             self.outlet.listen(game)
-        budget = None if engine.virtual else _TURN_STEPS * len(engine.scripts)
+        budget = None if engine.clock != "real" else _TURN_STEPS * len(engine.scripts)
         report = engine.step(1 / engine.frame_rate, budget_steps=budget)
         seconds, self._animated_to = engine.now - self._animated_to, engine.now
         self._settle(report)
@@ -132,7 +134,7 @@ class Director:
 
     def _end_frame(self, animations: list[tuple[int, str]], sketched: bool) -> None:
         game, cast = self.game, self.game.cast
-        self._events_began = monotonic()
+        self._events_began = perf_counter()
         self._start_scripts()
         for number, event in animations:
             entity = cast.entities.get(number)
@@ -219,7 +221,8 @@ class Director:
     # Running scripts
 
     def _go_on(self) -> tercet.Report:
-        return self.engine.run(frames=0, seconds=None if self.engine.virtual else _BUSY_SECONDS)
+        real = self.engine.clock == "real"
+        return self.engine.run(frames=0, seconds=_BUSY_SECONDS if real else None)
 
     def _settle(self, report: tercet.Report) -> None:
         """Run on, within this frame, until every script waits."""
@@ -237,7 +240,7 @@ class Director:
 
     def _check_time(self, began: float, hint: str) -> None:
         most = self.engine.limits.seconds
-        if most is not None and monotonic() - began > most:
+        if most is not None and perf_counter() - began > most:
             error = tercet.LimitError(f"The game ran past its time limit of {most:g} s", hint)
             error.limit = "seconds"
             raise error

@@ -1,5 +1,6 @@
 """Runs a script: its top level, its frames, and the calls that the host makes."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -87,7 +88,7 @@ class AukimiDriver(Driver):
     def _update(self, task: Task, _: Any = None) -> Outcome:
         if not self._updates():
             return self._late_update(task)
-        if self.instance.clock.virtual:
+        if not self.instance.clock.real:
             return then(self._on_frame(task, "update"), self._late_update)
         began = self.instance.computing_seconds(task)
         return then(self._on_frame(task, "update"), self._judge_update, began)
@@ -178,11 +179,7 @@ def _report(task: Task, fault: Fault) -> None:
 def _first_seed(instance: Instance) -> int:
     if instance.seed is not None:
         return instance.seed & 0xFFFFFFFF
-    if instance.clock.virtual:
-        return 1
-    from os import urandom
-
-    return int.from_bytes(urandom(4))
+    return int.from_bytes(os.urandom(4))
 
 
 def _call(env: Env, callee: Callee, args: Sequence[Any]) -> Call:

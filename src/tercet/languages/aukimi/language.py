@@ -20,7 +20,7 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import STR
 from tercet.runtime.task import Task
-from tercet.source.scanner import Token
+from tercet.source.scanner import Scanner, Token
 from tercet.source.symbols import Symbol
 from tercet.source.text import Source
 
@@ -145,6 +145,9 @@ class Aukimi(Language):
     def keywords(self) -> Iterable[str]:
         words = (lexer.RESERVED, lexer.ALIASES, lexer.WORD_OPERATORS, lexer.CONTEXTUAL, DIRECTIVES)
         return [word for group in words for word in group]
+
+    def scanner(self) -> Scanner:
+        return lexer.SCANNER
 
     def tokens(self, source: Source) -> Iterator[Token]:
         return lexer.tokens(source)

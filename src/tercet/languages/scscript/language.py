@@ -18,7 +18,7 @@ from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
-from tercet.source.scanner import Token
+from tercet.source.scanner import Scanner, Token
 from tercet.source.symbols import Symbol
 from tercet.source.text import Source
 
@@ -86,6 +86,9 @@ class ScScript(Language):
 
     def keywords(self) -> Iterable[str]:
         return KEYWORDS
+
+    def scanner(self) -> Scanner:
+        return SCANNER
 
     def tokens(self, source: Source) -> Iterator[Token]:
         return SCANNER.tokens(source)

@@ -8,9 +8,9 @@ from tercet.languages.uo.values.calls import invoke
 from tercet.languages.uo.values.entering import (
     EntryPoint,
     afresh,
+    conclude,
     enter,
     initialise,
-    raise_unobserved,
     within,
 )
 from tercet.languages.uo.values.events import GAME_EVENTS, Inbox
@@ -93,13 +93,13 @@ class Runner(Driver):
         entry: Request = Deferred(initialise)
         for routine in routines:
             entry = then(entry, _call_next, routine)
-        return Continuation(then(entry, raise_unobserved), (run,), cleanup=_end_entry)
+        return Continuation(then(entry, conclude), (run,), cleanup=_end_entry)
 
     def wait(self, task: Task, seconds: float) -> Outcome:
         return run_of(task).wait(seconds)
 
     def callback(self, task: Task, value: Any) -> Invoker | None:
-        """While the run that handed it over lasts, it shares that run's module fields.
+        """While the run that handed it over lasts, it shares that run's module fields and handlers.
 
         Afterwards each call is a run like any other.
         """
@@ -116,7 +116,8 @@ class Runner(Driver):
             if task.state is origin:
                 routine = routine_of(env, value.key, value.name)
                 return invoke(task, env, routine, Shape(len(args)), args)
-            return within(Run(task, fork(task, env)), then(None, enter, value, args, False))
+            run = Run(task, fork(task, env), origin.handlers)
+            return within(run, then(None, enter, value, args, False))
 
         return call
 
@@ -147,12 +148,12 @@ class Runner(Driver):
             declaring = within(Run(task, moves[done][1]), Deferred(initialise))
             return then(declaring, self._declare_next, moves, done + 1)
         for run, successor in moves:
+            run.handlers.clear()
             _retire(run.env, successor)
             tasks = run.schedule.find(Tasks) if run.schedule is not None else None
             for job in tasks.live if tasks else ():
                 if job.env is not None:
                     _follow(task, job.env, successor)
-        self._state.handlers.clear()
         return None
 
 

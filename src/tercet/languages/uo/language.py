@@ -20,7 +20,7 @@ from tercet.languages.uo.values import marshal
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT
 from tercet.runtime.task import Task
-from tercet.source.scanner import Token
+from tercet.source.scanner import Scanner, Token
 from tercet.source.symbols import Symbol
 from tercet.source.text import Source
 
@@ -75,6 +75,8 @@ class Basic(Language):
             calls = (", ".join("x" * len(form.parameters)) for form in method.forms)
             lines += (f"  x.{method.name}({arguments})\n" for arguments in calls)
         yield _SPECIMEN.format(fields="".join(fields), lines="".join(lines))
+        # With no Structure in a program, `=` has a shorter way.
+        yield "Function Same(x, y)\n  Return (x = y) + (x <> y)\nEnd Function"
 
     def driver(self, instance: Instance) -> Driver:
         return Runner(instance)
@@ -104,6 +106,9 @@ class Basic(Language):
 
     def keywords(self) -> list[str]:
         return [*KEYWORDS.values(), *CONTEXTUAL_KEYWORDS]
+
+    def scanner(self) -> Scanner:
+        return lexer.scanner(self.dialect.old_spelling)
 
     def tokens(self, source: Source) -> Iterator[Token]:
         return lexer.tokens(source, old_spelling=self.dialect.old_spelling)

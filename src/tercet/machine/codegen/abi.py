@@ -89,6 +89,11 @@ class Flags(IntFlag):
     """It may read or change the task's fuel, or call the script."""
     BOXED = 8
     """Give the result as a reference even if it is a number."""
+    WATCHED = 16
+    """If it returns past the task's deadline, stop with its result as with a request."""
+    FOREIGN = 32
+    POLL = 64
+    """Do not call it if the fuel can be renewed without."""
 
 
 class ExitField(IntEnum):

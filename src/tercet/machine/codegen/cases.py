@@ -88,7 +88,14 @@ class CaseWriter:
             if node.op == "require":
                 self._require(node.args[0])
             elif node.op == "lookup":
-                self.values[node] = self._lookup(node)
+                place = self._find(*node.args, present=True)
+                self.values[node] = reference(out.load(place, 0, "reference"), node.kind)
+            elif node.op == "has_key":
+                place = self._find(*node.args, present=False)
+                self.conditions[node] = out.compare("ne", place, dicts.ABSENT)
+        for node in case.effects:
+            if node.op == "set_key":
+                self._find(*node.args[:2], present=False)
 
     def perform(self) -> Native:
         case = self.case
@@ -263,8 +270,6 @@ class CaseWriter:
                 return out.same(*map(self.value, args))
             case "is_ascii":
                 return is_ascii(out, self.word(args[0]))
-            case "has_key":
-                return self._has_key(*args)
             case "within_allowance":
                 task = out.load("%stack", StackField.TASK, "stack")
                 told = out.int_value(out.slot(task, Task, "allocated"))
@@ -320,40 +325,27 @@ class CaseWriter:
         out.place(done)
         return out.get(place)
 
-    def _has_key(self, table: Node, key: Node) -> str:
+    def _find(self, table: Node, key: Node, *, present: bool) -> str:
+        """Give the place of a key, or abandon the case if the search is long."""
         out = self.out
-        found = out.local()
-        out.set(found, self._entry(table, key))
-        with out.when(out.equal(out.get(found), dicts.UNKNOWN), likely=False):
-            out.set(found, out.support("lookup", self.word(table), *self._packed(key), cold=True))
-        return out.compare("ne", out.get(found), dicts.ABSENT)
-
-    def _lookup(self, node: Node) -> Native:
-        out = self.out
-        table, key = node.args
-        place = self._entry(table, key)
-        self.places[table, key] = place
-        found, unsure, done = out.local(), out.label(), out.label()
-        out.require(out.compare("ugt", place, dicts.UNKNOWN), unsure)
-        out.set(found, out.load(place, 0, "reference"))
-        out.jump(done)
-        out.place(unsure)
-        out.require(out.equal(place, dicts.UNKNOWN), self.otherwise, None)
-        out.set(found, out.support("lookup", self.word(table), *self._packed(key), cold=True))
-        out.require(out.compare("ne", out.get(found), 0), self.otherwise, None)
-        out.place(done)
-        return reference(out.get(found), node.kind)
+        if (table, key) not in self.places:
+            self.places[table, key] = self._entry(table, key)
+        place = self.places[table, key]
+        found = out.compare("ugt" if present else "ne", place, dicts.CROWDED)
+        out.require(found, self.otherwise)
+        return place
 
     def _set_key(self, node: Node) -> None:
         out, around = self.out, self.around
         table, key, stored = node.args
         value, done = self.value(stored), out.label()
+        earlier = self.case.effects[: self.case.effects.index(node)]
         # Only CPython may put an object in, as it may have to start tracking the dict for cycles.
         if value.kind & ~OBJECT:
-            found = self.places.get((table, key)) if node is self.case.effects[0] else None
-            place = found or self._entry(table, key)
+            moved = any(each.op in _FREEING for each in earlier)
+            place = self._entry(table, key) if moved else self.places[table, key]
             plain = out.matches(value, value.kind & ~OBJECT)
-            with out.when(out.both(out.compare("ugt", place, dicts.UNKNOWN), plain)):
+            with out.when(out.both(out.compare("ugt", place, dicts.CROWDED), plain)):
                 atom = narrowed(value, ~OBJECT)
                 out.replace(place, atom, around.failed, around.before_freeing)
                 out.jump(done)

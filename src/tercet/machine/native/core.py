@@ -20,6 +20,7 @@ from tercet.machine.codegen.abi import (
 )
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import reference
+from tercet.machine.codegen.support.calls import is_past
 from tercet.machine.codegen.support.writer import Routines, counting
 from tercet.machine.native.format import (
     CHARGE_BYTES,
@@ -34,7 +35,7 @@ from tercet.machine.native.format import (
 from tercet.machine.native.writer import HandlerModule, HandlerWriter, place_of
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.kinds import ANY, STR, TRUE, UNSET
-from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES
+from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, RETURNS_PER_LOOK
 from tercet.runtime.values import Cell, Closure
 
 SPECIALISED_KINDS = (TRUE, STR, UNSET)
@@ -139,6 +140,12 @@ def _write_control(handlers: HandlerModule) -> None:
     with handlers.define("jump") as out:
         out.go(out.word(1))
 
+    with handlers.define_cold("@spent") as out:
+        out.fuel = out.support("refuel", "%stack", "%fuel")
+        with out.when(out.compare("slt", out.fuel, 0)):
+            out.stop(POLL)
+        out.go(out.after(CHARGE_BYTES))
+
     with handlers.define("loop") as out:
         charge = out.word(1)
         _charge(out, out.word(2), charge)
@@ -157,7 +164,7 @@ def _write_control(handlers: HandlerModule) -> None:
 def _charge(out: HandlerWriter, steps: Word, charge: Word) -> None:
     out.fuel = out.op("sub", "%fuel", steps)
     with out.when(out.compare("slt", out.fuel, 0), likely=False):
-        out.stop(POLL, charge)
+        out.tail("@spent", charge)
     out.go(out.op("add", charge, CHARGE_BYTES))
 
 
@@ -330,6 +337,11 @@ def _return(out: HandlerWriter, tag: Word, payload: Word, frame_bytes: Word) -> 
 def _write_returns(handlers: HandlerModule) -> None:
     for key in ("return", "sweep"):
         with handlers.define(key) as out:
+            with (
+                out.when(out.negate(out.has_tag("%room", RETURNS_PER_LOOK - 1)), likely=False),
+                out.when(is_past(out, 0.0), likely=False),
+            ):
+                out.stop(MISS)
             place, size = place_of(out, out.word(1)), out.word(2)
             tag, payload = out.load(place, 0, "slot"), out.load(place, PAYLOAD, "slot")
             with out.when(out.has_tag(tag, OWNED)):

@@ -5,6 +5,7 @@ import struct
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from tercet.ir import ops
@@ -23,7 +24,6 @@ from tercet.machine.templates import Slot, blank_dict, template_of
 from tercet.runtime.code import Routine
 from tercet.runtime.fast import Case, Node
 from tercet.runtime.kinds import BOOL, within
-from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.values import closure_class
 
 _SIZES = {
@@ -31,6 +31,8 @@ _SIZES = {
     ops.LoadCaptured: 5, ops.Append: 3, ops.Branch: 5, ops.Jump: 3, ops.Charge: 3, ops.Return: 3,
     ops.Catch: 1, ops.Reraise: 1,
 }  # fmt: skip
+_PAGE = 256
+"""So many instructions are encoded at once, when one of them is first reached."""
 _MOST_CALLS_BETWEEN_LOOKS = 1024
 _NEVER = 1 << 62
 
@@ -41,23 +43,25 @@ class InlineCache:
     __slots__ = ("cases", "copies", "last", "patience", "slow", "unhandled")
 
     def __init__(self) -> None:
-        self.cases: list[Case] = []
+        self.cases: tuple[Case, ...] = ()
         self.unhandled = False
         """Whether one of them has no handler, and so may be what `slow` stands in for."""
         self.slow: array[int] | None = None
         """The record of the handler that calls the primitive's function, once there is one."""
         self.last: array[int] | None = None
         """The record of whatever is tried last."""
-        self.copies: list[array[int]] = []
+        self.copies: tuple[array[int], ...] = ()
         self.patience = 4
 
 
-def callee_words(primitive: AnyPrimitive, count: int, kind: int, flags: Flags) -> list[int]:
-    """Describe a call of a primitive's function, as `abi.Callee` lays it out."""
+def callee_words(instruction: Instruction, kind: int, flags: Flags) -> list[int]:
+    """Describe a call of the function of its primitive, as `abi.Callee` lays it out."""
+    primitive = instruction.primitive
+    flags |= Flags.WATCHED if instruction.watched else 0
     flags |= Flags.TASK | Flags.METERED if primitive.takes_task else 0
     flags |= Flags.ENV if primitive.takes_env else 0
-    flags |= Flags.METERED if primitive.foreign else 0
-    return [id(primitive.function), count, kind, int(flags)]
+    flags |= Flags.METERED | Flags.FOREIGN if primitive.foreign else 0
+    return [id(primitive.function), len(instruction.args), kind, int(flags)]
 
 
 def _address(words: "array[int]") -> int:
@@ -97,17 +101,31 @@ class NativeBody:
         self._constants = array(
             "q", [word for value in body.constants for word in _constant(value)]
         )
-        self._starts = array("q", [0])
-        for instruction in body.instructions:
-            size = _SIZES.get(type(instruction.op)) or 4 + len(instruction.args)
-            self._starts.append(self._starts[-1] + size)
-        self._words = array("q", bytes(self._starts[-1] * WORD))
+        sizes = [_SIZES.get(type(each.op)) or 4 + len(each.args) for each in body.instructions]
+        self._starts = array("q", accumulate(sizes, initial=0))
+        self._words = array("q", [handlers["stop"]]) * self._starts[-1]
+        self._unwritten = [True] * (len(sizes) // _PAGE + 1)
         self.entry = _address(self._words)
         self.end = self.entry + self._starts[-1] * WORD
         first = _address(self._constants)
         self._operands = [*range(-self.frame_bytes, 0, SLOT_BYTES)]
         self._operands += range(first, first + len(body.constants) * SLOT_BYTES, SLOT_BYTES)
-        self._write(0, [word for each in body.instructions for word in self._encode(each)])
+        self.write_page(0)
+
+    def write_page(self, index: int) -> bool:
+        """Encode the instructions around `index`, if they still only stop. Return whether so."""
+        page, instructions = index // _PAGE, self.body.instructions
+        if not self._unwritten[page]:
+            return False
+        first, stop = page * _PAGE, (page + 1) * _PAGE
+        # A comparison's handler reads the branch after it.
+        if stop < len(instructions) and isinstance(instructions[stop].op, ops.Branch):
+            stop += 1
+        words = array("q", [w for each in instructions[first:stop] for w in self._encode(each)])
+        start, end = self._starts[first], self._starts[first] + len(words)
+        if self._unwritten[page]:
+            self._words[start:end], self._unwritten[page] = words, False
+        return True
 
     def address(self, index: int) -> int:
         return self.entry + self._starts[index] * WORD
@@ -192,7 +210,7 @@ class NativeBody:
             return True
         while (case := instruction.untried_case(values, cache.cases)) is not None:
             installed = self._install_case(instruction, cache, case)
-            cache.cases.append(case)
+            cache.cases += (case,)
             if installed:
                 self._look_again_later(instruction, cache)
                 return True
@@ -248,7 +266,7 @@ class NativeBody:
     def _install_slow(self, instruction: Instruction, cache: InlineCache) -> None:
         primitive, count = instruction.primitive, len(instruction.args)
         steps = primitive.steps if isinstance(instruction.op, ops.Apply) else 0
-        callee = callee_words(primitive, count, declared_result(primitive, count), Flags.NONE)
+        callee = callee_words(instruction, declared_result(primitive, count), Flags.NONE)
         few = count <= MAX_SLOW_ARGUMENTS
         consumed = _mask(instruction.consumed) if few else 0
         record = self._record(instruction, consumed, steps, _NEVER, *callee)
@@ -280,7 +298,8 @@ class NativeBody:
             words = self._read(index)
             words.extend((self._handlers["jump"], self.address(index + 1), 0))
         words[0], words[1] = handler, record
-        cache.copies.append(words)
+        self._kept.append(words)
+        cache.copies += (words,)
         return _address(words)
 
     # For the optimiser
@@ -288,6 +307,7 @@ class NativeBody:
     def tags_seen(self, instruction: Instruction) -> int:
         """Return the union of the tags of its results, as far as its handlers note them."""
         index = instruction.index
+        self.write_page(index)
         position, seen = self._starts[index + 1] - self._starts[index] - 2, 0
         cache = self.caches.get(index)
         for words in (self._read(index), *(cache.copies if cache else ())):
@@ -321,6 +341,8 @@ class NativeBody:
 
     def enter_at(self, index: int, code: int | None) -> None:
         """Have the charge at `index` go into the optimised `code`, or with `None` no longer."""
+        for first in range(0, len(self.body.instructions), _PAGE):
+            self.write_page(first)
         handlers, charge = self._handlers, self._read(index)
         if code is None:
             self._write(index, [handlers["charge"]])

@@ -2,11 +2,12 @@
 
 import gc
 from collections.abc import Iterator, Sequence
+from time import perf_counter
 from typing import Any, Protocol, TypeAlias
 
 from tercet.ir import ops
 from tercet.machine.codegen import layout
-from tercet.machine.codegen.abi import CALL, DONE, GUARD, PAYLOAD, POLL, SLOT_BYTES
+from tercet.machine.codegen.abi import CALL, DONE, ERROR, GUARD, PAYLOAD, POLL, SLOT_BYTES
 from tercet.machine.instructions import NOWHERE, Instruction, declared_result
 from tercet.machine.native.encoding import NativeBody
 from tercet.machine.native.slots import FIRST_SLOT, SPARE_BYTES, Slots
@@ -68,6 +69,7 @@ class NativeStack(Stack):
             for value in values:
                 slots.store(offset, value)
                 offset += SLOT_BYTES
+            body.write_page(index)
             slots.link(offset, back)
             slots.pc, slots.fp = body.address(index), slots.base + offset
             offset, back = offset + SLOT_BYTES, body.address(index + 1)
@@ -129,7 +131,7 @@ class NativeStack(Stack):
         if slots.pc == self.code.finish:
             raise error
         for left, (body, index, fp) in enumerate(self._frames()):
-            error, handler = body.body.blame(task, error, index)
+            handler = body.body.blame(error, index)
             if handler != NOWHERE:
                 assert isinstance(error, Fault)
                 top, kept = slots.fp - slots.base, body.body.kept[handler]
@@ -146,7 +148,13 @@ class NativeStack(Stack):
         slots, code = self.slots, self.code
         slots.window = _WINDOW_BYTES >> task.instance.nesting(task)
         while True:
-            outcome = slots.run(task)
+            try:
+                outcome = slots.run(task)
+            except Exception as error:
+                if slots.status != ERROR or (name := self._host_function()) is None:
+                    raise
+                failure = task.instance.host_failure(error, name)
+                break
             if outcome is not slots:
                 if slots.status == DONE:
                     del task.frames[-1]
@@ -159,14 +167,28 @@ class NativeStack(Stack):
                 slots.pc = body.address(index + 1)
             elif slots.status == GUARD:
                 code.note_exit(self, body, index)
-            elif (outcome := self._assist(task, body, body.body.instructions[index])) is not RUN:
-                return outcome
+            else:
+                instruction = body.body.instructions[index]
+                outcome = self._assist(task, body, instruction)
+                if outcome is not RUN or (instruction.watched and perf_counter() > task.deadline):
+                    return outcome
+        raise failure
+
+    def _host_function(self) -> str | None:
+        """Return the name of the host's function that the topmost frame is calling, if it is."""
+        body = self.code.body_at(self.slots.pc)
+        op = body.body.instructions[body.index_at(self.slots.pc)].op
+        return op.primitive.name if isinstance(op, ops.Apply) and op.primitive.foreign else None
 
     def _assist(self, task: Task, body: NativeBody, instruction: Instruction) -> Outcome:
         """Help with an instruction at which the loop has stopped. Return `RUN`, or a request."""
+        if body.write_page(instruction.index):
+            return RUN
         op, env, values = instruction.op, self.slots.env, self.read(body, instruction.args)
         if isinstance(op, ops.Reraise):
             raise values[0]
+        if isinstance(op, ops.Return):
+            return RUN
         if isinstance(op, ops.Charge):
             self.code.watch(self, body)
             return RUN

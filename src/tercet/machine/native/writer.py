@@ -1,7 +1,7 @@
 """What all handlers are written with."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from tercet.machine.codegen.abi import ERROR, MISS, OWNED, PAYLOAD, StackField, parameters
 from tercet.machine.codegen.emitter import Word
@@ -82,26 +82,30 @@ class HandlerModule:
     def __init__(self) -> None:
         self.keys: list[str] = []
         self.definitions: list[str] = []
-        with self._define("@miss", "internal ", "noinline") as out:
+        with self._define("@miss", "noinline") as out:
             following = out.load(out.word(1), RecordField.MISS, "code")
             with out.when(out.equal(following, 0), likely=False):
                 out.stop(MISS, out.home())
             out.go(following)
-        with self._define("@failed", "internal ", "noinline cold") as out:
+        with self.define_cold("@failed") as out:
             out.stop(ERROR, out.home())
 
     @contextmanager
     def define(self, key: str) -> Iterator[HandlerWriter]:
-        with self._define(f"@h{len(self.keys)}", "internal ", "") as out:
+        with self._define(f"@h{len(self.keys)}", "") as out:
             yield out
         self.keys.append(key)
+
+    def define_cold(self, symbol: str) -> AbstractContextManager[HandlerWriter]:
+        """Define a handler that no instruction holds, for others to jump to."""
+        return self._define(symbol, "noinline cold")
 
     def symbol(self, key: str) -> str:
         return f"@h{self.keys.index(key)}"
 
     @contextmanager
-    def _define(self, symbol: str, linkage: str, attributes: str) -> Iterator[HandlerWriter]:
+    def _define(self, symbol: str, attributes: str) -> Iterator[HandlerWriter]:
         out = HandlerWriter()
         yield out
-        header = f"{linkage}{LOOP_CONVENTION} i64 {symbol}({parameters(*_STATE)})"
+        header = f"internal {LOOP_CONVENTION} i64 {symbol}({parameters(*_STATE)})"
         self.definitions.append(out.definition(f"{header} nounwind {attributes}"))

@@ -5,7 +5,7 @@ its frame and returns `EXIT`. So does each optimised caller in turn. The stack i
 native loop would have left it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tercet.ir.ops import Block, Op, Variable
@@ -90,7 +90,8 @@ class Exits:
         )
         return label
 
-    def write(self) -> None:
+    def write(self) -> Iterator[None]:
+        """Pause after each."""
         caller, out = self.caller, self.caller.out
         described, above, leave = out.local(), out.local(), out.label()
         for label, description, values, fuel, callee in self._pending:
@@ -101,6 +102,7 @@ class Exits:
             out.set(described, description)
             out.set(above, callee)
             out.jump(leave)
+            yield
         out.place(leave)
         args = ("%stack", "%fp", "%room", out.get(described), "%argv", out.get(above))
         out.support("leave", *args, gives="void", cold=True)

@@ -19,6 +19,8 @@ from tercet.passes.liveness import in_order, last_uses
 from tercet.runtime.kinds import ANY, FLOAT, UNSET
 from tercet.runtime.values import MISSING
 
+_LIVE_PER_LINE = 24
+
 
 def given_at(body: Body, block: int) -> list[Variable]:
     """Return the variables whose values a version that is entered at `block` is compiled for."""
@@ -27,7 +29,7 @@ def given_at(body: Body, block: int) -> list[Variable]:
 
 
 def write_unit(unit: Unit) -> Iterator[None]:
-    """Pause after each block, so that the caller can spread the work out."""
+    """Pause after each op, so that the caller can spread the work out."""
     for version in unit.versions():
         yield from _FunctionWriter(unit, version).write()
     _write_entry(unit)
@@ -81,19 +83,30 @@ class _FunctionWriter:
         self.variables = Variables(self.out, body, steady)
         self.caller = Caller(self.out)
         self.exits = Exits(profile.native, self.variables, self.caller, unit.number, unit.table)
+        self._counted = 0
         self.ops = OpWriter(unit, version, self.exits)
 
     def write(self) -> Iterator[None]:
         names = self._prologue()
         for block in self.blocks:
-            self._block(block)
+            yield from self._block(block)
+        for _ in self.exits.write():
+            self._count()
             yield
-        self.exits.write()
         self.caller.define_array()
         attributes = "nounwind alwaysinline" if self.version.inlined else "nounwind"
         symbol = self.unit.symbols[self.version]
         header = f"internal {RESULT} {symbol}({parameters(*COMMON, *names)}) {attributes}"
         self.unit.definitions.append(self.out.definition(header))
+
+    def _count(self) -> None:
+        """Add what has just been written to the unit's cost.
+
+        LLVM's work also grows with the number of values that are live through each of its blocks.
+        """
+        lines = len(self.out.lines) - self._counted
+        self._counted += lines
+        self.unit.add_cost(lines + lines * len(self.variables.kinds) // _LIVE_PER_LINE)
 
     def _prologue(self) -> list[str]:
         out, variables = self.out, self.variables
@@ -113,7 +126,7 @@ class _FunctionWriter:
         out.jump(_label(self.start))
         return names
 
-    def _block(self, block: Block) -> None:
+    def _block(self, block: Block) -> Iterator[None]:
         out, variables = self.out, self.variables
         out.place(_label(block))
         variables.assume(self.inherited.pop(block, variables.settled(self.entering[block])))
@@ -127,6 +140,8 @@ class _FunctionWriter:
                 self._terminator(op)
             elif not self.ops.write(op, dead):
                 break
+            self._count()
+            yield
 
     def _terminator(self, op: ops.Terminator) -> None:
         out, variables = self.out, self.variables

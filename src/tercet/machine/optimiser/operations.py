@@ -19,7 +19,6 @@ from tercet.passes.selection import Choice
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.fast import Node, pattern_kind
 from tercet.runtime.kinds import ANY, NEVER, NONE, NUMBER, OBJECT, STR, Kind, kind_of, within
-from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.task import BUILTIN_BYTES
 from tercet.runtime.values import Cell, Closure, closure_class
 
@@ -202,7 +201,7 @@ class OpWriter:
             out.place(otherwise)
         out.place(rest)
         if plan.slow:
-            self._slow(op, primitive, plan.result, cold=bool(choices), boxed=boxed)
+            self._slow(op, plan.result, cold=bool(choices), boxed=boxed)
         else:
             out.jump(self._unexpected)
         out.place(done)
@@ -211,12 +210,11 @@ class OpWriter:
         if effects or plan.slow:
             variables.exit = None
 
-    def _slow(
-        self, op: Op, primitive: AnyPrimitive, kind: Kind, *, cold: bool, boxed: bool = False
-    ) -> None:
+    def _slow(self, op: Op, kind: Kind, *, cold: bool, boxed: bool = False) -> None:
         self.before_freeing()
         args = [*map(self._for_python, op.args)]
-        words = callee_words(primitive, len(args), kind, Flags.BOXED if boxed else Flags.NONE)
+        instruction = self.profile.body.instruction_of(op)
+        words = callee_words(instruction, kind, Flags.BOXED if boxed else Flags.NONE)
         exit_ = self.exits.in_python(op, self._needed)
         metered, cold = bool(words[-1] & Flags.METERED), cold or kind == NEVER
         given = self.caller.python(self.unit.table(words), args, metered=metered, cold=cold)
@@ -258,7 +256,7 @@ class OpWriter:
         with out.when(out.compare("slt", out.get(self.caller.fuel), 0), likely=False):
             self.before_freeing()
             poll = unit.keep(unit.program.poller(self.version.index))
-            callee = unit.table([poll, 0, NONE, int(Flags.TASK | Flags.METERED)])
+            callee = unit.table([poll, 0, NONE, int(Flags.TASK | Flags.METERED | Flags.POLL)])
             exit_ = self.exits.in_python(op, needed)
             self.caller.outcome(
                 self.caller.python(callee, (), metered=True, cold=True), exit_, NONE
@@ -340,7 +338,7 @@ class OpWriter:
         out.jump(done if seen.callees is None else self._unexpected)
         if seen.slow:
             out.place(other)
-            self._slow(op, op.adapter, ANY, cold=bool(seen.callees))
+            self._slow(op, ANY, cold=bool(seen.callees))
         out.place(done)
 
 

@@ -8,6 +8,7 @@ keeps leaving for something new is given up, and compiled anew if its place is s
 import warnings
 from collections.abc import Generator, Iterator
 from time import perf_counter
+from weakref import ref
 
 from tercet.errors import is_interruption
 from tercet.machine import compiler, llvm
@@ -16,10 +17,11 @@ from tercet.machine.native.stack import NativeStack
 from tercet.machine.optimiser.function import given_at, write_unit
 from tercet.machine.optimiser.profile import Profile
 from tercet.machine.optimiser.unit import (
+    TooCostlyError,
     Unit,
     UnitContext,
     Version,
-    can_compile,
+    entrances,
     widened,
     worth_including,
 )
@@ -27,8 +29,8 @@ from tercet.machine.pace import Pace
 from tercet.runtime.kinds import Kind, kind_of, within
 from tercet.source.recursion import with_frames
 
-# Beyond so many primitives and calls that have run, LLVM takes seconds.
-_MAX_SIZE = 1500
+_MAX_PROGRAM_LINES = 1_000_000
+"""Optimised code is charged to no script, so what one program can have LLVM do is bounded."""
 _CALLED_OFTEN = 4
 # Writing for LLVM may take this share of the time that scripts run, and this long at a stretch.
 _WRITING_SHARE = 2.0
@@ -43,9 +45,8 @@ class _Target:
         self.native = native
         self.index = index
         """That of its charge."""
-        blocks, charge = native.body.function.blocks, native.body.instructions[index].op
-        self.block = next((block.index for block in blocks if block.ops[0] is charge), -1)
-        self.eligible = self.block >= 0 and can_compile(native)
+        self.block = entrances(native.body).get(native.body.instructions[index].op, -1)
+        self.eligible = self.block >= 0
         self.kinds: tuple[Kind, ...] | None = None
         self.seconds = 0.0
         """What the native loop has spent here since anything was last compiled."""
@@ -67,12 +68,16 @@ class _Target:
 
 
 class _Compiled:
-    """It lives as long as the program, since a paused host function may stand on it."""
+    """It outlives every script of the program, since a paused host function may stand on it."""
 
     def __init__(self, target: _Target, unit: Unit) -> None:
         self.target = target
         self.unit = unit
         self.exits = 0
+
+
+class _Lease:
+    """Compiled code stays in memory, and a compilation goes on, only while this lives."""
 
 
 class Optimiser:
@@ -83,6 +88,8 @@ class Optimiser:
         self._work: dict[None, Iterator[bool] | None] = {None: None}
         """The compilation under way, if any. The thread that takes this entry out is alone."""
         self._able = True
+        self._lines = 0
+        self._lease = _Lease()
 
     def _target(self, native: NativeBody, index: int) -> _Target:
         key = native.body.routine.index, index
@@ -98,7 +105,8 @@ class Optimiser:
             self.advance(seconds, pace)
             return
         target = self._target(native, index)
-        if not self._able or not target.eligible or len(self.compiled) >= pace.compilations:
+        spent = len(self.compiled) >= pace.compilations or self._lines > _MAX_PROGRAM_LINES
+        if not self._able or not target.eligible or spent:
             return
         target.see(stack)
         whole = self._target(native, 0)
@@ -153,6 +161,14 @@ class Optimiser:
             code.target.native.enter_at(code.target.index, None)
             code.target.installed = None
 
+    def discard(self) -> None:
+        """Free all compiled code. No script may be running any of the program."""
+        for target in self._targets.values():
+            if target.installed is not None:
+                target.native.enter_at(target.index, None)
+        self._targets, self.compiled, self._work = {}, [], {None: None}
+        self._lines, self._lease = 0, _Lease()
+
     # Compiling
 
     def advance(self, seconds: float, pace: Pace, hot: _Target | None = None) -> None:
@@ -188,16 +204,21 @@ class Optimiser:
     def _compile(self, target: _Target, pace: Pace) -> Iterator[bool]:
         """Take the small steps of one compilation. `True` means that the next is LLVM's."""
         target.tries += 1
-        if target.kinds is None or len(target.native.caches) > _MAX_SIZE:
-            target.eligible = target.kinds is None
+        if target.kinds is None:
             return
         root = Version(target.native.body.routine.index, target.block, target.kinds)
         unit = Unit(self._program, root, len(self.compiled))
         code = _Compiled(target, unit)
         self.compiled.append(code)
-        for _ in write_unit(unit):
-            yield False
-        job = compiler.Job(_build(unit.take_text(), self))
+        try:
+            for _ in write_unit(unit):
+                yield False
+        except TooCostlyError:
+            target.eligible, unit.definitions = False, []
+            return
+        finally:
+            self._lines += unit.cost
+        job = compiler.Job(_build(unit.take_text(), ref(self._lease)))
         if pace.waits:
             job.wait()
         while not job.done():
@@ -211,9 +232,11 @@ class Optimiser:
             each.seconds, each.samples = 0.0, 0
 
 
-def _build(text: str, holder: object) -> Generator[None, None, int]:
-    code = llvm.compile_object(text, portable=False)
+def _build(text: str, lease: "ref[_Lease]") -> Generator[None, None, int]:
+    code = llvm.compile_object(text, portable=False) if lease() else b""
     yield
+    if (holder := lease()) is None:
+        return 0
     owner, address = llvm.load_object(code, {})
     compiler.close_after(holder, owner)
     return address

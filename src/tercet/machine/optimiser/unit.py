@@ -1,13 +1,15 @@
 """What LLVM is given at one go: one version of a function, and the versions that it calls."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
-from tercet.ir.ops import Charge
+from tercet.ir.ops import Charge, Op
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import REFERENCE
 from tercet.machine.codegen.linking import SUPPORT, module_text
+from tercet.machine.instructions import Body
 from tercet.machine.native.encoding import NativeBody
 from tercet.machine.optimiser.profile import Profile
 from tercet.runtime.code import Routine
@@ -21,6 +23,12 @@ _MAX_PLAIN_CALLEE_SIZE = 120
 _MAX_LOOPING_CALLEE_SIZE = 30
 _MAX_UNROLLED_SIZE = 20
 _MAX_VERSIONS = 3
+_MAX_COST = 40_000
+"""In lines of LLVM's text. It takes a second for so many, and three for the worst."""
+
+
+class TooCostlyError(Exception):
+    """A unit has grown past what LLVM may be given."""
 
 
 class Version(NamedTuple):
@@ -49,18 +57,20 @@ class UnitContext(Protocol):
         """Return what the optimised code of a function calls, with its task, to poll."""
 
 
-def can_compile(native: NativeBody) -> bool:
-    live = native.body.live
-    widest = max(len(instruction.args) for instruction in native.body.instructions)
-    parameters = len(native.body.function.parameters)
-    return live is not None and max(widest, parameters, *map(len, live)) <= _MAX_WIDTH
+def entrances(body: Body) -> dict[Op, int]:
+    """Return the block that each first op starts, or nothing if the function cannot be compiled."""
+    if body.entrances is None:
+        widths = chain([body.function.parameters], (each.args for each in body.instructions))
+        fits = body.live is not None and max(map(len, chain(widths, body.live))) <= _MAX_WIDTH
+        body.entrances = {b.ops[0]: b.index for b in body.function.blocks} if fits else {}
+    return body.entrances
 
 
 def worth_including(profile: Profile) -> bool:
     """A call costs little beside a long body, and a copy could go out of date on its own."""
     loops = any(isinstance(block.ops[0], Charge) for block in profile.function.blocks[1:])
     most = _MAX_LOOPING_CALLEE_SIZE if loops else _MAX_PLAIN_CALLEE_SIZE
-    return profile.size <= most and can_compile(profile.native)
+    return profile.size <= most and bool(entrances(profile.body))
 
 
 def widened(kind: Kind) -> Kind:
@@ -80,12 +90,18 @@ class Unit:
         self.kept: list[object] = []
         self.symbols = {root: "@v0"}
         self._waiting = [root]
+        self.cost = 0
         self._budget = _MAX_CALLEES_SIZE
 
     def versions(self) -> Iterator[Version]:
         """Yield each version that is still to write, as writing the others brings them up."""
         while self._waiting:
             yield self._waiting.pop(0)
+
+    def add_cost(self, lines: int) -> None:
+        self.cost += lines
+        if self.cost > _MAX_COST:
+            raise TooCostlyError
 
     def take_text(self) -> str:
         definitions, self.definitions = self.definitions, []

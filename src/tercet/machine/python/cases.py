@@ -7,6 +7,7 @@ classes, strings and slot numbers are given to the result as arguments.
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from time import perf_counter
 from typing import Any, TypeAlias
 
 from tercet.machine.templates import Slot, Template, template_of
@@ -51,6 +52,7 @@ _STATEMENTS = {
     "charge": "task.fuel -= {0}",
 }
 _READS = frozenset({"field", "item", "length", "has_key", "code_at", "within_allowance"})
+_PROBING = frozenset({"has_key", "lookup", "set_key"})
 _REPEATS_OPERANDS = frozenset({"wrap", "quotient", "remainder", "matches"})
 
 
@@ -64,7 +66,7 @@ def _clone(record: Record, task: Task) -> Record:
 
 _NAMES = {
     "__name__": __name__, "MISSING": MISSING, "ABSENT": object(), "inf": math.inf, "math": math,
-    "clone": _clone, "new": object.__new__,
+    "clone": _clone, "new": object.__new__, "now": perf_counter,
 }  # fmt: skip
 _makers: dict[object, Callable[..., Handler]] = {}
 
@@ -117,6 +119,9 @@ class _Writer:
         for at, pattern in enumerate(case.patterns):
             lines.append(f"a{at} = slots[s{at}]")
             self._require(self._matches(f"a{at}", ANY, pattern))
+        # Keys can be chosen to collide, and Python does not tell of it.
+        if any(node.op in _PROBING for node in (*case.tests, *case.effects)):
+            self._require("(now() <= task.deadline)")
         for node in case.tests:
             self._read(node)
         if pays:

@@ -1,11 +1,13 @@
 """The instructions of one function as Python closures, each made when it is first reached.
 
 A handler gives the index of the next instruction. It gives `~index` of its own to have the loop do
-something: call, return, poll, or pass on the request that it has left in the spare slot.
+something: call, return, poll, or pass on what it has left in the spare slot. That is a request,
+or a result that came after the task's deadline.
 """
 
 from collections.abc import Sequence
 from sys import getrefcount
+from time import perf_counter
 from typing import Any
 
 from tercet.ir import ops
@@ -75,6 +77,7 @@ class PythonBody:
         function, steps, args = primitive.function, primitive.steps, instruction.args
         takes_task, takes_env = primitive.takes_task, primitive.takes_env
         emptied, spare = [args[at] for at in instruction.consumed], self.body.size - 1
+        watched, foreign = instruction.watched, primitive.foreign
         tried: list[Case] = []
         runs, next_look = 0, 2 if self._fast else 0
 
@@ -92,8 +95,13 @@ class PythonBody:
             task.fuel -= steps
             if takes_env:
                 values.insert(0, slots[ENV])
-            result = function(task, *values) if takes_task else function(*values)
-            if takes_task and isinstance(result, Request):
+            if foreign:
+                result = task.call_host(primitive.name, function, *values)
+            else:
+                result = function(task, *values) if takes_task else function(*values)
+            if (takes_task and isinstance(result, Request)) or (
+                watched and perf_counter() > task.deadline
+            ):
                 slots[spare] = result
                 return ~index
             for slot in emptied:

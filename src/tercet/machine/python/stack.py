@@ -1,6 +1,7 @@
 """A script's calls, as lists of slots, and the loop that runs them."""
 
 from collections.abc import Sequence
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from tercet.ir import ops
@@ -10,7 +11,7 @@ from tercet.machine.stack import Activation, Stack, direct_callee, request_for_c
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.requests import RUN, Outcome, Request
-from tercet.runtime.task import Task
+from tercet.runtime.task import RETURNS_PER_LOOK, Task
 
 if TYPE_CHECKING:
     from tercet.machine.executable import Executable
@@ -55,7 +56,7 @@ class PythonStack(Stack):
     def throw(self, task: Task, error: BaseException) -> Outcome:
         while True:
             body = self.top.body
-            error, handler = body.blame(task, error, self.index)
+            handler = body.blame(error, self.index)
             if handler != NOWHERE:
                 break
             if not self.callers:
@@ -86,6 +87,8 @@ class PythonStack(Stack):
             op = instruction.op
             kind = type(op)
             if kind is ops.Return:
+                if not room % RETURNS_PER_LOOK and perf_counter() > task.deadline:
+                    return RUN
                 result = slots[instruction.args[0]]
                 room = task.room = room + 1
                 if not callers:
@@ -106,7 +109,10 @@ class PythonStack(Stack):
                     return self._finish(task, request_for_call(task, env, instruction, args))
                 if room < 1:
                     raise task.instance.too_deep()
-                callee = bodies[called] or self.code.python_body(task, called)
+                callee = bodies[called]
+                if callee is None:
+                    self.code.python_body(task, called)
+                    return RUN
                 if len(callers) >= self.deepest:
                     self.deepest += 1
                     task.allocated += callee.frame_bytes
@@ -126,8 +132,8 @@ class PythonStack(Stack):
                 raise slots[instruction.args[0]]  # type: ignore[misc]
             else:
                 spare = top.body.size - 1
-                request, slots[spare] = slots[spare], None
-                return request
+                outcome, slots[spare] = slots[spare], None
+                return outcome
 
     def _finish(self, task: Task, outcome: Outcome) -> Outcome:
         return outcome if isinstance(outcome, Request) else self.resume(task, outcome)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tercet.loading.decoding import detect_encoding
-from tercet.loading.folders import replace_file
+from tercet.loading.saving import replace_file
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.text import Source
 from tercet.tools.check.files import path_of

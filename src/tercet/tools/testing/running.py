@@ -52,6 +52,7 @@ def run_test(program: Program, name: str, conditions: Conditions) -> Verdict:
             seed=conditions.seed,
             output=lambda line: lines.append(clip(line, _MAX_LINE)),
             backend=conditions.backend,
+            clock="virtual",
             files=Folder(os.path.dirname(os.path.realpath(program.name)), overlay=scratch),
             on_failure=fail,
             verify=conditions.verify,

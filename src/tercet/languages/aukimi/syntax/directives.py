@@ -11,8 +11,9 @@ from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE
 from tercet.languages.contract import Context
 from tercet.runtime.host import FileRefused
 from tercet.source.diagnostics import Fix, respelling
-from tercet.source.limits import MAX_INCLUDE_DEPTH, MAX_SOURCE_LENGTH
+from tercet.source.limits import MAX_INCLUDE_DEPTH
 from tercet.source.scanner import END, Token
+from tercet.source.size import CHARACTERS_PER_UNIT, NO_LIMIT, TOKEN
 from tercet.source.symbols import Symbol
 from tercet.source.text import Source, Span
 
@@ -39,7 +40,7 @@ class Macro:
         self.body = body
         self.symbol = symbol
         self.size = -1
-        """The characters that expanding it goes through, once they have been counted."""
+        """What expanding it adds to the size of the program, once that has been counted."""
 
 
 class Directives:
@@ -53,10 +54,10 @@ class Directives:
         self._macros: dict[str, Macro] = {}
         self._inserts: dict[tuple[Source, int], Source] = {}
         self._sizes: dict[Source, int] = {}
+        self._own_sizes: dict[Source, int] = {}
         self._depths = {context.source: 0}
-        self._spent = 0
         for source in self.files:
-            self._spend(self._read(source, [], self._depths[source]), Span(source, 0, 0))
+            context.size.add(self._read(source, [], self._depths[source]), Span(source, 0, 0))
         for old in earlier:
             self._macros.setdefault(old.name.value.lower(), Macro(old.name, old.body, old.symbol))
         self._measure_macros()
@@ -94,10 +95,10 @@ class Directives:
     # Reading
 
     def _read(self, source: Source, inserting: list[Source], depth: int) -> int:
-        """Take in the directives of `source`, and return its length with what it inserts."""
+        """Take in the directives of `source`, and return the size of all that it inserts."""
         if source in self._sizes:
             return self._sizes[source]
-        size = len(source.text) + 1
+        size = 0
         inserting = [*inserting, source]
         for head, *rest in lexer.directive_lines(source):
             match head.value.lower():
@@ -118,7 +119,7 @@ class Directives:
                     elif other is not None:
                         self._inserts[source, head.start] = other
                         size += self._read(other, inserting, depth + 1)
-                        self._check_size(size, rest[0])
+                        size = min(size + self._size_of(other), NO_LIMIT)
                 case word if word not in DIRECTIVES:
                     message = f"`{head.value}` is not a directive"
                     self._report.error(
@@ -126,6 +127,12 @@ class Directives:
                     )
         self._sizes[source] = size
         return size
+
+    def _size_of(self, source: Source) -> int:
+        if source not in self._own_sizes:
+            tokens = lexer.SCANNER.count(source.text, NO_LIMIT)
+            self._own_sizes[source] = tokens * TOKEN + len(source.text) // CHARACTERS_PER_UNIT
+        return self._own_sizes[source]
 
     def _open(self, head: Token, rest: list[Token], depth: int) -> Source | None:
         if len(rest) != 1 or rest[0].kind != "text" or rest[0].value.count('"') != 2:
@@ -191,13 +198,13 @@ class Directives:
                         break
                 else:
                     path.popitem()
-                    size = sum(len(token.value) + 1 for token in macro.body)
+                    size = sum(TOKEN + len(t.value) // CHARACTERS_PER_UNIT for t in macro.body)
                     size += sum(inner.size for inner in map(self._macro, macro.body) if inner)
-                    macro.size = min(size, MAX_SOURCE_LENGTH + 1)
+                    macro.size = min(size, NO_LIMIT)
 
     def _expand(self, use: Token) -> Iterator[Token]:
         macro = self._macros[use.value.lower()]
-        self._spend(macro.size, use)
+        self._context.size.add(macro.size, use)
         if self._context.symbols is not None:
             self._context.symbols.refer(use, macro.symbol)
         bodies = [iter(macro.body)]
@@ -209,12 +216,3 @@ class Directives:
                 yield Expanded(use, token)
             else:
                 bodies.pop()
-
-    def _spend(self, size: int, span: Span) -> None:
-        self._spent += size
-        self._check_size(self._spent - len(self.files), span)
-
-    def _check_size(self, size: int, span: Span) -> None:
-        if size > MAX_SOURCE_LENGTH:
-            message = f"The program expands to more than {MAX_SOURCE_LENGTH:,} characters"
-            raise self._report.abandon("source-too-long", message, span)

@@ -45,7 +45,7 @@ _OPEN_COMMENT = rf"(?:/\*|(?i:remstart){_WORD_END})[\s\S]*"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*(?:[$#%]|&(?!&(?!&)))?"
 _STRING = r'"[^"\n]*"?'
 
-_SCANNER = Scanner(
+SCANNER = Scanner(
     {
         NEWLINE: r"\n",
         "open comment": _OPEN_COMMENT,
@@ -61,7 +61,7 @@ _SCANNER = Scanner(
 
 
 def tokens(source: Source) -> Iterator[Token]:
-    for token in _SCANNER.tokens(source):
+    for token in SCANNER.tokens(source):
         if token.kind == "name":
             token.kind = _KINDS.get(token.value.lower(), "name")
         elif token.kind == "operator":

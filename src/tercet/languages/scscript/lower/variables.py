@@ -19,7 +19,7 @@ class Unit:
     """What the functions of one program share while they are lowered."""
 
     def __init__(self, context: Context) -> None:
-        self.module = Module()
+        self.module = Module(context.size)
         self.host = context.host
         self._functions: dict[tree.Function, ops.Function] = {}
         self._uses: Counter[str] = Counter()

@@ -76,6 +76,8 @@ def _fitted(ins: Sequence[Any], count: int) -> list[Any]:
 
 
 def _apply(task: Task, env: Env, target: AnyPrimitive, *args: Any) -> Any:
+    if target.foreign:
+        return task.call_host(target.name, target.function, *args)
     if target.takes_env:
         args = (env, *args)
     return target.function(task, *args) if target.takes_task else target.function(*args)
@@ -98,14 +100,10 @@ def _call_host(task: Task, env: Env, function: HostFunction, ins: Sequence[Any])
         parameters += [function.rest] * (len(ins) - len(parameters))
     given = [*ins, *[MISSING] * (len(parameters) - len(ins))]
     args = [_apply(task, env, p.convert, arg) for p, arg in zip(parameters, given, strict=True)]
+    if function.weigh is not None:
+        function.weigh(task, *args[len(function.parameters) :])
     task.pay(function.invoke.steps)
-    try:
-        result = _apply(task, env, function.invoke, *args)
-    except (MemoryError, RecursionError):
-        raise
-    except Exception as error:
-        raise task.instance.host_failure(error, function.symbol.name) from error
-    return _apply(task, env, function.result, result)
+    return _apply(task, env, function.result, _apply(task, env, function.invoke, *args))
 
 
 def _result(callee: Kind, *args: Kind) -> Kind:

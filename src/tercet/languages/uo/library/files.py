@@ -1,11 +1,13 @@
 """File and MemoryStream. Every path goes through the folder that the host granted."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from tercet.languages.uo.library.table import builtin, string
 from tercet.languages.uo.values.display import displayed
 from tercet.languages.uo.values.numerals import MAX_NUMERAL_LENGTH, read_whole
-from tercet.languages.uo.values.resources import Resource
+from tercet.languages.uo.values.resources import Resource, hold, let_go
+from tercet.languages.uo.values.run import run_of
 from tercet.languages.uo.values.text import find, outgoing, text_of
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import INT, NONE, OBJECT
@@ -13,6 +15,7 @@ from tercet.runtime.task import OBJECT_BYTES, Task
 
 MAX_FILE_BYTES = 16 << 20
 MAX_PATH_LENGTH = 4096
+_LINE_STEPS = 20
 
 
 def path_of(task: Task, value: Any, taker: str) -> str:
@@ -23,28 +26,67 @@ def path_of(task: Task, value: Any, taker: str) -> str:
     return displayed(path)
 
 
+def _being_written(task: Task, path: str) -> bytes | None:
+    """A run reads what it has itself written so far, though the disk does not hold that yet."""
+    resources = [*(run_of(task).resources or ())]
+    task.charge(len(resources))
+    for file in resources:
+        if type(file) is File and file.unsaved and file.path.lower() == path.lower():
+            task.allocate_text(len(file.lines))
+            return bytes(file.lines)
+    return None
+
+
 def read_bytes(task: Task, path: str, limit: int) -> bytes:
     """Return a file's UTF-8, without its byte order mark."""
-    data = task.instance.files.read(task, path, limit)
+    data = _being_written(task, path)
+    if data is None:
+        data = task.instance.files.read(task, path, limit)
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise Fault(f"`{path}` is saved as UTF-16, not as UTF-8", "Save it again as UTF-8.")
     return data.removeprefix(b"\xef\xbb\xbf")
 
 
 class File(Resource):
-    """It holds nothing open: `Open` reads the whole file, and `WriteLn` appends to it."""
+    """It holds nothing open: `Open` reads the whole file, and closing it writes the whole file."""
 
-    __slots__ = ("mode", "path", "position", "text")
+    __slots__ = ("lines", "mode", "path", "position", "text", "unsaved")
     type_name = "File"
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.mode: Literal["", "Open", "Create"] = ""
-        self.text = ""
-        self.position = 0
+        self.release()
 
     def release(self) -> None:
-        self.mode, self.text, self.position = "", "", 0
+        self.mode: Literal["", "Open", "Create"] = ""
+        self.text, self.position = "", 0
+        self.lines = bytearray()
+        """All that has been written since `Create`."""
+        self.unsaved = False
+
+    def save(self, task: Task) -> None:
+        if self.unsaved:
+            task.allocate(len(self.lines))
+            task.instance.files.write(task, self.path, bytes(self.lines))
+            self.unsaved = False
+
+    def abandon(self, task: Task) -> None:
+        """Half a file must not take the place of a whole one, but it is better than none."""
+        try:
+            if self.unsaved and self.lines:
+                with suppress(Fault):
+                    task.instance.files.write_if_new(self.path, bytes(self.lines))
+        finally:
+            self.release()
+
+    def close(self, task: Task) -> None:
+        try:
+            self.save(task)
+        except Fault:
+            self.release()
+            raise
+        let_go(task, self)
+        self.release()
 
     def require(self, mode: str, method: str) -> None:
         if self.mode != mode:
@@ -64,7 +106,7 @@ def new_file(task: Task, name: Any) -> File:
 @builtin("Open()", of=File, returns=NONE)
 def file_open(task: Task, file: File) -> None:
     """Open an existing file, of up to 16 MiB, for reading from its first line."""
-    file.release()
+    file.close(task)
     data = read_bytes(task, file.path, MAX_FILE_BYTES)
     task.allocate_text(len(data))
     # Only digits are ever read from it, and those are the same in every encoding that is left.
@@ -74,10 +116,11 @@ def file_open(task: Task, file: File) -> None:
 
 @builtin("Create()", of=File, returns=NONE)
 def file_create(task: Task, file: File) -> None:
-    """Make the file, or empty it, and open it for writing."""
-    file.release()
-    task.instance.files.write(task, file.path, b"")
-    file.mode = "Create"
+    """Open it for writing, empty. What is written replaces the old file when it is closed."""
+    file.close(task)
+    task.instance.files.prepare_write(task, file.path)
+    hold(task, file)
+    file.mode, file.unsaved = "Create", True
 
 
 @builtin("WriteLn(value)", of=File, returns=NONE)
@@ -86,7 +129,9 @@ def file_write_line(task: Task, file: File, value: Any) -> None:
     file.require("Create", "WriteLn")
     text = outgoing(task, text_of(task, value))
     task.allocate_text(2 * len(text), text)
-    task.instance.files.append(task, file.path, text.encode() + b"\n")
+    task.pay(_LINE_STEPS)
+    file.lines += text.encode() + b"\n"
+    file.unsaved = True
 
 
 @builtin("ReadNumber() As Integer", of=File, returns=INT)
@@ -102,9 +147,9 @@ def file_read_number(task: Task, file: File) -> int:
 
 
 @builtin("Close()", of=File, returns=NONE)
-def file_close(file: File) -> None:
-    """Close it, if it is open. It can be opened again."""
-    file.release()
+def file_close(task: Task, file: File) -> None:
+    """Close it, if it is open, and save what was written. It can be opened again."""
+    file.close(task)
 
 
 class MemoryStream(Resource):

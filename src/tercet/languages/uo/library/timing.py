@@ -3,7 +3,8 @@
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin, integer
-from tercet.languages.uo.values.objects import describe, saturated
+from tercet.languages.uo.values.numerals import lenient
+from tercet.languages.uo.values.objects import GREATEST, describe, saturated
 from tercet.languages.uo.values.program import Procedure
 from tercet.languages.uo.values.run import run_of
 from tercet.languages.uo.values.schedule import TOLERANCE
@@ -42,7 +43,13 @@ def timer(task: Task) -> Outcome:
 def wait(task: Task, duration: Any) -> Outcome:
     """Let milliseconds pass. Timers, game events and Async tasks are served meanwhile."""
     run = run_of(task)
-    seconds = max(integer(task, duration, "Wait"), 0) / 1000
+    whole = integer(task, duration, "Wait")
+    if whole == GREATEST and lenient(task, duration) >= GREATEST + 1:
+        raise Fault(
+            f"`Wait` takes at most {GREATEST} milliseconds, which is 24 days",
+            "Wait several times, in a loop.",
+        )
+    seconds = max(whole, 0) / 1000
     nap = None if seconds else run.look()
     return run.wait(seconds) if nap is None else then(nap, _wait_no_time)
 

@@ -12,7 +12,7 @@ _INITIALISER = "#initialise"
 
 
 def lower(model: Model, context: Context, dialect: Dialect) -> Module:
-    unit = Unit(model, dialect, context.host)
+    unit = Unit(model, dialect, context)
     module = unit.module
     for procedure, function in unit.functions.items():
         lower_procedure(unit, function, procedure)

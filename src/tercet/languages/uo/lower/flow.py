@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from tercet.ir.builder import Builder
 from tercet.ir.ops import Block, Constant, Variable
+from tercet.runtime import basics
 from tercet.runtime.kinds import NONE, UNSET
 from tercet.runtime.values import MISSING
 
@@ -59,7 +60,9 @@ class Flow:
             self._b.move(cleanup.pending, Constant(number))
             self._b.jump(cleanup.entry)
 
-    def finally_(self, body: Callable[[Cleanup], None], clean_up: Callable[[], object]) -> None:
+    def finally_(
+        self, body: Callable[[Cleanup], None], clean_up: Callable[[Cleanup], object]
+    ) -> None:
         b = self._b
         outer, failed, done = b.handler, Block(), Block()
         cleanup = Cleanup(b.variable())
@@ -71,7 +74,7 @@ class Flow:
         b.move(cleanup.pending, Constant(_RERAISE))
         b.place(cleanup.entry)
         with self.region():
-            clean_up()
+            clean_up(cleanup)
         onward = [Block() for _ in range(len(cleanup.exits) + 1)]
         b.dispatch(cleanup.pending, onward)
         b.place(onward[_RERAISE])
@@ -80,6 +83,10 @@ class Flow:
             b.place(onward[number])
             self.go(target, depth)
         b.place(done)
+
+    def failing(self, cleanup: Cleanup) -> Variable:
+        """Give the condition that an error is what has led to `cleanup`."""
+        return self._b.apply(basics.int_less, cleanup.pending, Constant(_RERAISE + 1))
 
     @property
     def resumable(self) -> bool:

@@ -312,7 +312,7 @@ class StatementLowerer(CallLowerer):
             case tree.Try(cleanup=None):
                 self._try(statement, None)
             case tree.Try(cleanup=list(cleanup)):
-                flow.finally_(partial(self._try, statement), partial(self.block, cleanup))
+                flow.finally_(partial(self._try, statement), lambda _: self.block(cleanup))
             case tree.Using():
                 self._using(statement)
             case tree.Throw(message=Expr() as message):
@@ -355,4 +355,7 @@ class StatementLowerer(CallLowerer):
                 self.block(statement.body)
             self.b.span = statement.span
 
-        self.flow.finally_(body, partial(self.b.apply, resources.release, resource))
+        def release(cleanup: Cleanup) -> None:
+            self.b.apply(resources.release, resource, self.flow.failing(cleanup))
+
+        self.flow.finally_(body, release)

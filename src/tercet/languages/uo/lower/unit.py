@@ -1,22 +1,22 @@
 """What all the functions of one program share while they are lowered."""
 
 from tercet.ir.ops import Module
+from tercet.languages.contract import Context
 from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.lower.members import Members
 from tercet.languages.uo.resolve.model import Field, Global, Model, Procedure, Property, Record
 from tercet.languages.uo.values import arrays, operators, records
-from tercet.runtime.host import Host
 
 
 class Unit:
-    def __init__(self, model: Model, dialect: Dialect, host: Host) -> None:
+    def __init__(self, model: Model, dialect: Dialect, context: Context) -> None:
         self.model = model
-        self.module = Module()
+        self.module = Module(context.size)
         self.types = records.Types()
         for record in model.records:
             self._add_type(record)
-        self.members = Members(self.types, host.members)
-        self.host_members = {name.lower() for name in host.members}
+        self.members = Members(self.types, context.host.members)
+        self.host_members = {name.lower() for name in context.host.members}
         lenient = dialect.text_serials
         structures = any(record.syntax.structure for record in model.records)
         self.comparisons = operators.comparisons(lenient=lenient, structures=structures)

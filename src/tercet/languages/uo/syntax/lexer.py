@@ -39,7 +39,7 @@ _WRAP = rf"\n(?!{_BLANK}*+(?i:(?:end{_BLANK}*+)?(?:sub|function)|var|dim)\b)"
 
 
 @cache
-def _scanner(old_spelling: bool) -> Scanner:
+def scanner(old_spelling: bool) -> Scanner:
     rem = r"(?i:rem)(?![\w.])"
     if old_spelling:
         rem += rf"(?!{_BLANK}*+[=\[])"
@@ -63,7 +63,7 @@ def _scanner(old_spelling: bool) -> Scanner:
 def tokens(source: Source, *, old_spelling: bool) -> Iterator[Token]:
     """Yield the tokens. Each line that has any ends with one `NEWLINE`, the last line too."""
     last = NEWLINE
-    for token in _scanner(old_spelling).tokens(source):
+    for token in scanner(old_spelling).tokens(source):
         kind = token.kind
         if kind is NAME:
             token.kind = KEYWORDS.get(token.value.lower(), NAME)

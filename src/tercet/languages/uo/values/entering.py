@@ -54,7 +54,7 @@ def within(run: Run, body: Request) -> Outcome:
     task.instance.state.runs[run] = None
     if outer is not None:
         task.set_alarm(0, None)
-    return Continuation(then(body, raise_unobserved), (run, outer), cleanup=_end)
+    return Continuation(then(body, conclude), (run, outer), cleanup=_end)
 
 
 def _end(task: Task, run: Run, outer: Run | None) -> None:
@@ -65,10 +65,13 @@ def _end(task: Task, run: Run, outer: Run | None) -> None:
         outer.schedule.arm()
 
 
-def raise_unobserved(task: Task, result: Any) -> Any:
+def conclude(task: Task, result: Any) -> Any:
+    """Raise an error that no `Await` has seen, or else save the files that are still open."""
     schedule = task.state.schedule
     if schedule is not None and (tasks := schedule.find(Tasks)):
         tasks.raise_unobserved()
+    for resource in [*(task.state.resources or ())]:
+        resource.save(task)
     return result
 
 

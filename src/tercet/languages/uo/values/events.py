@@ -156,8 +156,7 @@ def _subscriptions(task: Task, event: Event, handler: Any) -> dict[Event, list[P
         )
     if event.from_game:
         return run_of(task).scheduled().service(Inbox).handlers
-    handlers: dict[Event, list[Procedure]] = task.instance.state.handlers
-    return handlers
+    return run_of(task).handlers
 
 
 @primitive("uo.add_handler", returns=NONE, steps=10)
@@ -195,7 +194,7 @@ def raise_event(task: Task, env: Env, event: Event, *args: Any) -> Outcome:
             f"Events are being raised more than {MAX_NESTED_RAISES} deep",
             f"Does a handler of `{event.name}` raise it again?",
         )
-    handlers = task.instance.state.handlers.get(event, [])[::-1]
+    handlers = run.handlers.get(event, [])[::-1]
     run.raises += 1
     notified = Deferred(_notify, None, env, handlers, args)
     return Continuation(notified, (run, run.raises - 1), cleanup=_restore_raises)

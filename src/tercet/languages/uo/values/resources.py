@@ -17,6 +17,13 @@ class Resource(Object):
         """Let go of what it holds. This can be repeated, and never fails."""
         raise NotImplementedError
 
+    def save(self, task: Task) -> None:
+        """Store what has been written to it, now that its use has ended well."""
+
+    def abandon(self, task: Task) -> None:
+        """Let go of it after an error or a stop."""
+        self.release()
+
 
 @primitive("uo.acquire", returns=lambda value: value & OBJECT)
 def acquire(task: Task, value: Any) -> Resource:
@@ -25,17 +32,31 @@ def acquire(task: Task, value: Any) -> Resource:
             f"`Using` needs a File, a MemoryStream or a timer, not {describe(value)}",
             "To clean up anything else, use `Try` with `Finally`.",
         )
+    hold(task, value)
+    return value
+
+
+def hold(task: Task, resource: Resource) -> None:
     run = run_of(task)
     task.allocate(ENTRY_BYTES)
     if run.resources is None:
         run.resources = {}
-    run.resources[value] = None
-    return value
+    run.resources[resource] = None
 
 
-@primitive("uo.release", returns=NONE)
-def release(task: Task, resource: Resource) -> None:
+def let_go(task: Task, resource: Resource) -> None:
     held = run_of(task).resources
     if held:
         held.pop(resource, None)
-    resource.release()
+
+
+@primitive("uo.release", returns=NONE)
+def release(task: Task, resource: Resource, failed: bool) -> None:
+    try:
+        if failed:
+            resource.abandon(task)
+        else:
+            resource.save(task)
+    finally:
+        let_go(task, resource)
+        resource.release()

@@ -11,7 +11,7 @@ from tercet.runtime.values import Cell, Value
 if TYPE_CHECKING:
     from tercet.languages.uo.values.resources import Resource
 
-# On a virtual clock, a loop that does nothing but look at the time would wait for ever.
+# Unless the clock is real, a loop that does nothing but look at the time would wait for ever.
 _LOOKS_PER_NAP = 1000
 _NAP_SECONDS = 0.01
 
@@ -36,22 +36,25 @@ class Generator(Value):
 class ScriptState(Value):
     """What outlives a run. It is `Instance.state`."""
 
-    __slots__ = ("at_prompt", "generator", "handlers", "runs")
+    __slots__ = ("at_prompt", "generator", "runs")
 
     def __init__(self) -> None:
         self.at_prompt = False
         self.runs: dict[Run, None] = {}
-        self.handlers: dict[Any, list[Any]] = {}
-        """The subscribers of each event that the script declares."""
         self.generator: Generator | None = None
 
 
 class Run(Value):
     """It is `Task.state`. Most runs need no schedule and no resources, so those come when asked."""
 
-    __slots__ = ("env", "initialising", "looks", "raises", "resources", "schedule", "task", "tie")
+    __slots__ = (
+        "env", "handlers", "initialising", "looks", "raises", "resources", "schedule", "task",
+        "tie",
+    )  # fmt: skip
 
-    def __init__(self, task: Task, env: Env) -> None:
+    def __init__(self, task: Task, env: Env, handlers: dict[Any, list[Any]] | None = None) -> None:
+        self.handlers = {} if handlers is None else handlers
+        """The subscribers of each event that the script declares."""
         self.task = task
         self.env = env
         """The globals of the entry procedure. Each Async task has its own."""
@@ -88,7 +91,7 @@ class Run(Value):
         """Note that the script has asked what only time can change. Return a nap, or `None`."""
         self.looks += 1
         instance = self.task.instance
-        if self.looks >= _LOOKS_PER_NAP and instance.clock.virtual:
+        if self.looks >= _LOOKS_PER_NAP and not instance.clock.real:
             self.looks = 0
             return instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.clock.now())
         return None
@@ -99,7 +102,7 @@ class Run(Value):
         if self.schedule is not None:
             self.schedule.close()
         while self.resources:
-            self.resources.popitem()[0].release()
+            self.resources.popitem()[0].abandon(self.task)
 
 
 def run_of(task: Task) -> Run:

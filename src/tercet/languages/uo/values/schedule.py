@@ -8,6 +8,7 @@ import math
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar
 
 from tercet.runtime.code import Env
+from tercet.runtime.instance import LONGEST_WAIT
 from tercet.runtime.requests import Continuation, Deferred, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
@@ -87,8 +88,10 @@ class Schedule(Value):
 
     def _ring(self, task: Task, _: None) -> Outcome:
         # Sleeping here would count as a wait, and free an endless loop from the time limit.
-        if self.task.instance.clock.virtual and self._next_due() < math.inf:
-            self.ahead = self.now() + VIRTUAL_SECONDS_PER_CHECKPOINT
+        if self._next_due() < math.inf:
+            if task.instance.clock.virtual:
+                self.ahead = self.now() + VIRTUAL_SECONDS_PER_CHECKPOINT
+            task.instance.watch_clock(task)
         return self.serve(task)
 
     def _due(self, service: Service) -> float:
@@ -117,7 +120,7 @@ class Schedule(Value):
     def sleep(self, task: Task, deadline: float) -> Outcome:
         """Sleep until `deadline` or the next work, whichever is first, and then serve."""
         until = max(min(deadline, self._next_due()), self.now())
-        seconds = max(until - task.instance.clock.now(), 0.0)
+        seconds = min(max(until - task.instance.clock.now(), 0.0), LONGEST_WAIT)
         return then(task.instance.sleep(task, seconds), self.serve)
 
     def wait(self, seconds: float) -> Outcome:

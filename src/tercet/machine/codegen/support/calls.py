@@ -1,5 +1,7 @@
 """Calls from machine code to Python, and to the native loop."""
 
+import sys
+
 from tercet.machine.codegen import layout, linking
 from tercet.machine.codegen.abi import (
     ERROR,
@@ -14,14 +16,17 @@ from tercet.machine.codegen.abi import (
     Flags,
     StackField,
 )
+from tercet.machine.codegen.emitter import real_constant
 from tercet.machine.codegen.heap import COUNTED, Heap, integer
-from tercet.machine.codegen.support.writer import Routines, counting
+from tercet.machine.codegen.support.writer import Routines, counting, return_if
 from tercet.runtime.kinds import ANY
 from tercet.runtime.requests import Request
-from tercet.runtime.task import Task
+from tercet.runtime.task import GRACE_SECONDS, Task
 
 LOOP_CONVENTION = "preserve_nonecc"
 """Handlers keep their arguments in registers that C functions preserve, and save none."""
+# Reading the clock takes as long as a hundred optimised steps. So many of the slowest take 10 ms.
+_STEPS_PER_LOOK = 8000
 
 
 def write(routines: Routines) -> None:
@@ -43,7 +48,38 @@ def _set_task_int(out: Heap, task: str, name: str, value: str) -> None:
     out.support("set_int", out.op("add", task, layout.slot_offset(Task, name)), value, gives="void")
 
 
+def is_past(out: Heap, early: float) -> str:
+    """Read the clock, and test whether fewer than `early` seconds are left before the deadline."""
+    task = out.load("%stack", StackField.TASK, "stack")
+    deadline = out.float_value(out.slot(task, Task, "deadline"))
+    nanoseconds = out.let(f"sitofp i64 {out.support('now')} to double")
+    now = out.let(f"fdiv double {nanoseconds}, {real_constant(1e9)}")
+    return out.let(
+        f"fcmp ogt double {out.let(f'fadd double {now}, {real_constant(early)}')}, {deadline}"
+    )
+
+
 def _write_meter(routines: Routines) -> None:
+    # Give what `time.perf_counter_ns` would.
+    with routines.define("now") as out:
+        if sys.version_info >= (3, 13):
+            now = out.local()
+            out.c("PyTime_PerfCounterRaw", f"ptr {now}", gives="i32")
+            out.end(f"ret i64 {out.get(now)}")
+        else:
+            out.end(f"ret i64 {out.c('_PyTime_GetPerfCounter')}")
+
+    # Give more fuel in place of some that is spent, or else the same.
+    with routines.define("refuel", "%stack", "%fuel") as out:
+        task = out.load("%stack", StackField.TASK, "stack")
+        steps = out.op("sub", task_int(out, task, "granted"), "%fuel")
+        left = out.op("sub", task_int(out, task, "ceiling"), steps)
+        return_if(out, out.compare("slt", left, 0), "%fuel")
+        return_if(out, is_past(out, GRACE_SECONDS), "%fuel")
+        fuel = out.select(out.compare("slt", left, _STEPS_PER_LOOK), left, _STEPS_PER_LOOK)
+        _set_task_int(out, task, "granted", out.op("add", steps, fuel))
+        out.end(f"ret i64 {fuel}")
+
     # Hand the fuel, the room and the count of bytes to the task, where Python code expects them.
     with routines.define("settle", "%stack", "%fuel", "%room", gives="void") as out:
         task = out.load("%stack", StackField.TASK, "stack")
@@ -70,13 +106,17 @@ def _write_call(routines: Routines) -> None:
     with routines.define(
         "call", "%stack", "%fuel", "%room", "%callee", "%argv", gives=RESULT
     ) as out:
-        failed, called = out.label(), out.label()
+        failed, called, stopped = out.label(), out.label(), out.label()
         function, count, kind, flags = (out.load("%callee", at, "") for at in Callee)
         fuel, result, boxed = out.local(first="%fuel"), out.local(first=0), out.local(first=0)
 
         def flagged(flag: Flags) -> str:
             return out.has_tag(flags, int(flag))
 
+        with out.when(flagged(Flags.POLL)):
+            more = out.support("refuel", "%stack", "%fuel")
+            with out.when(out.compare("sge", more, 0)):
+                out.give(REFERENCE_TAG, out.keep(None), more)
         with counting(out, 0, count) as position:
             value = out.op("add", "%argv", out.op("mul", position, SLOT_BYTES))
             argument = out.support("box", out.load(value, 0, ""), out.load(value, PAYLOAD, ""))
@@ -91,6 +131,10 @@ def _write_call(routines: Routines) -> None:
                 out.store(leading, out.get(start), 0, "")
         with out.when(flagged(Flags.METERED)):
             out.support("settle", "%stack", "%fuel", "%room", gives="void")
+        with out.when(flagged(Flags.FOREIGN)):
+            crossed = out.op("add", task, layout.slot_offset(Task, "crossed"))
+            with out.when(out.compare("ne", out.load(crossed, 0, "reference"), out.keep(True))):
+                out.replace(crossed, out.constant(True), failed, lambda: None)
         total = out.op("add", count, out.op("lshr", out.op("sub", "%argv", out.get(start)), 3))
         out.set(result, out.c("PyObject_Vectorcall", function, out.get(start), total, 0))
         with out.when(flagged(Flags.METERED)):
@@ -101,10 +145,10 @@ def _write_call(routines: Routines) -> None:
         given = out.get(result)
         out.require(out.compare("ne", given, 0), failed)
 
-        with out.when(out.both(flagged(Flags.TASK), _is_request(out, given)), likely=False):
-            out.fill(out.load("%stack", StackField.BASE, "stack"), 0, REFERENCE_TAG | OWNED, given)
-            out.store(REQUEST, "%stack", StackField.STATUS, "stack")
-            out.give(EXIT, 0, out.get(fuel))
+        request = out.both(flagged(Flags.TASK), _is_request(out, given))
+        out.require(out.negate(request), stopped)
+        with out.when(flagged(Flags.WATCHED)):
+            out.require(out.negate(is_past(out, 0.0)), stopped)
         tag, payload, _ = out.parts(out.support("unbox", given, gives=RESULT))
         found = out.kind_of(out.unpacked(tag, payload, ANY))
         with out.when(out.equal(out.op("and", found, kind), 0), likely=False):
@@ -119,6 +163,11 @@ def _write_call(routines: Routines) -> None:
             out.give(REFERENCE_TAG | OWNED, given, out.get(fuel))
         out.decref(given)
         out.give(tag, payload, out.get(fuel))
+
+        out.place(stopped)
+        out.fill(out.load("%stack", StackField.BASE, "stack"), 0, REFERENCE_TAG | OWNED, given)
+        out.store(REQUEST, "%stack", StackField.STATUS, "stack")
+        out.give(EXIT, 0, out.get(fuel))
 
         out.place(failed)
         out.store(ERROR, "%stack", StackField.STATUS, "stack")

@@ -11,12 +11,15 @@ from tercet.machine.codegen.support.writer import Routines, return_if, succeeded
 from tercet.runtime.task import ENTRY_BYTES
 
 ABSENT = 0
-UNKNOWN = 1
-"""What `entry` gives when only CPython can tell."""
+CROWDED = 1
+"""What `entry` gives when it has probed too long, as for keys that were chosen to collide."""
 STR_ENTRY_BYTES = 16
 GENERAL_ENTRY_BYTES = 24
 
 _EMPTY_INDEX = -1
+_PY_EQ = 2
+# A table is at most 2/3 full, so by chance one search in 10**8 takes more.
+_MAX_PROBES = 48
 # Below this an int is its own hash.
 _HASH_MODULUS = (1 << 61) - 1
 
@@ -35,25 +38,41 @@ def entries_of(out: Heap, keys: Word) -> str:
 
 
 def write(routines: Routines) -> None:
-    # Give the address of the value of a key, `ABSENT` or `UNKNOWN`.
+    # Give the address of the value of a key, `ABSENT` or `CROWDED`.
     with routines.define("entry", "%dict", "%tag", "%key") as out:
         keys = keys_of(out, "%dict")
         kind = keys_kind(out, keys)
-        with out.when(
-            out.both(out.has_tag("%tag", REFERENCE_TAG), out.equal(kind, layout.STR_KEYS))
-        ):
+        with out.when(out.equal(kind, layout.STR_KEYS)):
+            return_if(out, out.negate(out.has_tag("%tag", REFERENCE_TAG)), ABSENT)
             _find_text(out, keys)
-        with out.when(out.has_tag("%tag", INT_TAG)):
-            return_if(out, out.equal(kind, layout.STR_KEYS), ABSENT)
-            own_hash = out.compare("ult", "%key", _HASH_MODULUS)
-            with out.when(out.both(own_hash, out.equal(kind, layout.GENERAL_KEYS))):
-                _find_int(out, keys)
-        out.end(f"ret i64 {UNKNOWN}")
+        return_if(out, out.compare("ne", kind, layout.GENERAL_KEYS), CROWDED, likely=False)
+        own_hash = out.compare("ult", "%key", _HASH_MODULUS)
+        with out.when(out.both(out.has_tag("%tag", INT_TAG), own_hash)):
+            _find_int(out, keys)
+        key = out.support("box", "%tag", "%key")
+        with out.when(out.equal(key, 0), likely=False):
+            out.c("PyErr_Clear", gives="void")
+            out.end(f"ret i64 {CROWDED}")
+        place = out.support("general_entry", keys, key)
+        out.decref(key)
+        out.end(f"ret i64 {place}")
+
+    with routines.define("general_entry", "%keys", "%key") as out:
+        hash_ = out.c("PyObject_Hash", "%key")
+        with (
+            _probing(out, "%keys", hash_, GENERAL_ENTRY_BYTES) as entry,
+            out.when(out.equal(out.load(entry, 0, "table"), hash_)),
+        ):
+            key = out.load(entry, layout.WORD, "reference")
+            same = out.c("PyObject_RichCompareBool", key, "%key", f"i32 {_PY_EQ}", gives="i32")
+            return_if(out, out.let(f"icmp eq i32 {same}, 1"), out.op("add", entry, 2 * layout.WORD))
 
     # As `entry`, for a string. Note in `hint` the index at which to look first next time.
     with routines.define("entry_with_hint", "%dict", "%key", "%hint", "%constant") as out:
         place = out.support("entry", "%dict", REFERENCE_TAG, "%key")
-        return_if(out, out.compare("ule", place, UNKNOWN), place)
+        return_if(out, out.compare("ule", place, CROWDED), place)
+        kind = keys_kind(out, keys_of(out, "%dict"))
+        return_if(out, out.compare("ne", kind, layout.STR_KEYS), place)
         offset = out.op("sub", place, entries_of(out, keys_of(out, "%dict")))
         out.store(out.op("udiv", offset, STR_ENTRY_BYTES), "%hint", 0, "table")
         # The hint is checked by identity, so an equal string gives way to a constant.
@@ -63,20 +82,6 @@ def write(routines: Routines) -> None:
             out.store("%key", place, -layout.WORD, "reference")
             out.decref(old)
         out.end(f"ret i64 {place}")
-
-    # Give the value of a key, borrowed, or 0.
-    with routines.define("lookup", "%dict", "%tag", "%key") as out:
-        place = out.support("entry", "%dict", "%tag", "%key")
-        with out.when(out.compare("ugt", place, UNKNOWN)):
-            out.end(f"ret i64 {out.load(place, 0, 'reference')}")
-        return_if(out, out.equal(place, ABSENT), 0)
-        key = out.support("box", "%tag", "%key")
-        with out.when(out.equal(key, 0), likely=False):
-            out.c("PyErr_Clear", gives="void")
-            out.end("ret i64 0")
-        value = out.c("PyDict_GetItemWithError", "%dict", key)
-        out.decref(key)
-        out.end(f"ret i64 {value}")
 
     with routines.define("set_key", "%stack", "%dict", "%tag", "%key", "%value") as out:
         key = out.support("box", "%tag", "%key")
@@ -106,6 +111,8 @@ def _find_text(out: Heap, keys: str) -> None:
 
 
 def _find_int(out: Heap, keys: str) -> None:
+    """Go on only if another kind of key has the same hash."""
+    unsure = out.label()
     with (
         _probing(out, keys, "%key", GENERAL_ENTRY_BYTES) as entry,
         out.when(out.equal(out.load(entry, 0, "table"), "%key")),
@@ -114,7 +121,8 @@ def _find_int(out: Heap, keys: str) -> None:
         with out.when(out.has_type(key, int), likely=True):
             value = out.op("add", entry, 2 * layout.WORD)
             return_if(out, out.equal(out.int_value(key), "%key"), value, likely=True)
-        out.end(f"ret i64 {UNKNOWN}")
+        out.jump(unsure)
+    out.place(unsure)
 
 
 @contextmanager
@@ -129,6 +137,8 @@ def _probing(out: Heap, keys: str, hash_: str, entry_bytes: int) -> Iterator[str
     position, perturb, again = out.local(), out.local(), out.label()
     out.set(position, out.op("and", hash_, mask))
     out.set(perturb, hash_)
+    probes = out.local()
+    out.set(probes, 0)
     out.place(again)
     # An index has one to eight bytes. Entries follow the last, so reading eight is always safe.
     offset = out.op("add", out.op("shl", out.get(position), log2_width), layout.KEYS_INDEXES)
@@ -137,6 +147,8 @@ def _probing(out: Heap, keys: str, hash_: str, entry_bytes: int) -> Iterator[str
     return_if(out, out.equal(index, _EMPTY_INDEX), ABSENT)
     with out.when(out.compare("sge", index, 0), likely=True):
         yield out.op("add", entries, out.op("mul", index, entry_bytes))
+    out.set(probes, out.op("add", out.get(probes), 1))
+    return_if(out, out.equal(out.get(probes), _MAX_PROBES), CROWDED, likely=False)
     out.set(perturb, out.op("lshr", out.get(perturb), layout.PERTURB_SHIFT))
     step = out.op("add", out.op("mul", out.get(position), 5), out.op("add", out.get(perturb), 1))
     out.set(position, out.op("and", step, mask))
