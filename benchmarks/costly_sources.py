@@ -45,6 +45,8 @@ _SCSCRIPT: dict[str, Callable[[int], str]] = {
     "arguments of every count": lambda n: (
         "Do{" + "".join(f"[{each(k % 250, '1', ',')}];" for k in range(n // 125)) + "}While(0);"
     ),
+    "long misspelt names": lambda n: each(n, f"Var {'ab' * 28}@;") + each(200, f"{'ba' * 28}@;"),
+    "counters": lambda n: "Var x,y;" + "x=x+y;" * n,
     "unknown names": lambda n: each(n, "Var name@;") + each(200, "nam@x;"),
 }
 
@@ -52,6 +54,10 @@ _AUKIMI: dict[str, Callable[[int], str]] = {
     "sums": lambda n: "x=x+1:" * n,
     "sums in a loop": lambda n: "REPEAT\n" + "x=x+1:" * n + "\nUNTIL 1",
     "constants": lambda n: "#constant A x=x+1:x=x+1\n#constant B A:A:A:A\n" + "B\n" * (n // 8),
+    "counters": lambda n: "x=x+y:" * n,
+    "long misspelt names": lambda n: (
+        each(n, f"FUNCTION {'ab' * 28}@()\nENDFUNCTION") + "\n" + each(n, f"{'ba' * 28}@()")
+    ),
     "many constants": lambda n: each(n, "#constant A@ A~") + f"\n#constant A{n} 1\nx=A0",
     "blank lines": lambda n: "\n" * n,
     "comments": lambda n: "#constant A 1\n" + " " * n,
@@ -106,6 +112,10 @@ _UO: dict[str, Callable[[int], str]] = {
         + "v.f=v.f\nv.m()\n" * n
         + "End Sub\n"
         + _sub("g(New t0())")
+    ),
+    "counters": lambda n: _sub("Dim x=0,y=0\n" + "x=x+y\n" * n),
+    "long misspelt names": lambda n: _sub(
+        each(n, f"Dim {'ab' * 28}@") + "\n" + each(n, f"x={'ba' * 28}@")
     ),
     "enums": lambda n: "Enum e\n" + each(n, "m@") + "\nEnd Enum",
     "modules": lambda n: each(n, "Module m@\nDim v\nEnd Module"),

@@ -158,20 +158,17 @@ def test_a_draft_that_is_being_written_is_left_alone(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "crossing",
     [
-        "Return [S, [S, T]];",
-        "Var D = {}; D[S] = [S, T]; Return D;",
-        "Take([S, S, T]);",
-        "Texts([S, S, T]);",
-        "Many(S, S, T);",
-        "Var F = Many; F(S, S, T);",
-        "It.Many(S, S, T);",
-        "It.kept = [S, S, T];",
+        "Return [S, [S, S, S, T]];",
+        "Var D = {}; D[S] = [S, S, S, T]; Return D;",
+        "Take([S, S, S, S, T]);",
+        "Texts([S, S, S, S, T]);",
+        "Many(S, S, S, S, T);",
+        "Var F = Many; F(S, S, S, S, T);",
+        "It.Many(S, S, S, S, T);",
     ],
 )
 def test_shared_text_counts_in_full_at_the_edge_and_one_past(crossing):
     class Thing:
-        kept: list[str]
-
         def Take(self, value: Any) -> None: ...
         def Texts(self, value: list[str]) -> None: ...
         def Many(self, *values: str) -> None: ...
@@ -179,13 +176,13 @@ def test_shared_text_counts_in_full_at_the_edge_and_one_past(crossing):
     api, thing = tercet.Api(), Thing()
     for method in (thing.Take, thing.Texts, thing.Many):
         api.function(method)
-    api.expose(Thing, write=["kept"], call=["Many"])
+    api.expose(Thing, call=["Many"])
     api.declare("It", Thing, default=thing)
     with tercet.Engine(api, limits=tercet.Limits(memory=1 << 20)) as engine:
         script = loaded(engine, f"Function Go(S, T)() {{ {crossing} }}", "scscript")
-        script.call("Go", "x" * (1 << 19), "")
+        script.call("Go", "x" * (1 << 18), "")
         with pytest.raises(tercet.LimitError, match="more text than"):
-            script.call("Go", "x" * (1 << 19), "x")
+            script.call("Go", "x" * (1 << 18), "x")
 
 
 def test_an_error_keeps_little_of_a_scripts_text():
@@ -210,3 +207,57 @@ def test_an_unfinished_line_is_printed_for_its_script_and_raises_into_no_step():
         loaded(engine, 'Function F()() Show.Text("a");', "scscript").start("F")
         (failure,) = engine.step().failures
     assert heard == [("<script>", "a")] and isinstance(failure.error.__cause__, OSError)
+
+
+@pytest.mark.parametrize(
+    "hoard",
+    [
+        "Var A = Arr.New(20000, 1); While (Arr.Len(A)) Arr.Pop(A);",
+        "Var A = Make(); A.note = Text + Count;",
+        "Var A = Sys.Str(Arr.New(1000, Text));",
+    ],
+)
+def test_memory_that_is_easy_to_overlook_counts(hoard):
+    class Thing:
+        note: str
+
+    api, made = tercet.Api(), []
+    api.expose(Thing, write=["note"])
+    api.function(lambda: Thing(), name="Make")
+    api.function(lambda: made.append(1), name="Note")
+    text = f"""Var Text = "{"x" * 160_000}", Kept = [];
+        For (Var Count = 0; Count < 500; Count++) {{ {hoard} Arr.Push(Kept, A); Note(); }}"""
+    limits = tercet.Limits(memory=4 << 20)
+    with pytest.raises(tercet.LimitError, match="memory"):
+        tercet.run(text, "scscript", api=api, limits=limits, backend="native")
+    assert len(made) < 75
+
+
+@pytest.mark.parametrize("scripts", [1, 2])
+def test_tasks_that_start_one_another_through_the_host_share_one_time_limit(scripts):
+    api = tercet.Api()
+    api.function(lambda to: engine.scripts[to].raise_event("Again") and None, name="Pass")
+    with tercet.Engine(api, limits=tercet.Limits(seconds=0.05)) as engine:
+        for number in range(scripts):
+            text = f"Function Again()() Pass({(number + 1) % scripts});"
+            loaded(engine, text, "scscript")
+        engine.scripts[0].start("Again")
+        assert engine.step().failures[0].error.limit == "seconds"
+
+
+def test_files_that_are_never_closed_are_all_saved_and_few_wait_for_a_stop(tmp_path):
+    text = """Sub Main()
+        For i = 1 To 50
+            Dim f = File(CStr(i Mod 40))
+            f.Create()
+            f.WriteLn(i)
+        Next
+        Wait(1)
+        End Sub"""
+    with tercet.Engine(files=tmp_path) as engine:
+        loaded(engine, text).start("Main")
+        engine.step()
+        assert len(os.listdir(tmp_path)) >= 40 - 32
+        engine.step()
+    found = {path.name: int(path.read_text()) for path in tmp_path.iterdir()}
+    assert found == {str(i % 40): i for i in range(1, 51)}

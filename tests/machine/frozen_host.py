@@ -10,7 +10,10 @@ from tercet.hosts.ultima import Ultima
 
 warnings.simplefilter("error")
 with tempfile.TemporaryDirectory() as folder:
-    macro = 'Include "Config.bas"\nFunction Main()\nReturn "Привет, мир: " & CStr(UO.Life)\nEnd Function'
+    macro = """Include "Config.bas"
+        Function Main()
+            Return "Привет, мир: " & CStr(UO.Life)
+        End Function"""
     Path(folder, "a.bas").write_bytes(macro.encode("cp1251"))
     with tercet.Engine(Ultima().api, files=folder, backend="python") as engine:
         script = engine.load(engine.compile_file(Path(folder, "a.bas")))

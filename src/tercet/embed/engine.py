@@ -44,6 +44,8 @@ BACKENDS = ("auto", "python", "native")
 CLOCKS = ("stepped", "virtual", "real")
 # For each script, between two reports: one that fails on every frame must not fill the memory.
 _MAX_FAILURES = 100
+# Nor may closed scripts, in a host that never asks for a report.
+_MAX_FAILED_SCRIPTS = 1000
 _NO_FILES = NoFolder()
 _NO_CLASSES: Mapping[type, Any] = {}
 
@@ -337,7 +339,10 @@ class Engine:
 
     def forget(self, instance: ScriptInstance) -> None:
         instance.discard()
-        self._scripts.pop(instance, None)
+        script = self._scripts.pop(instance, None)
+        if script in self._failure_counts and len(self._failure_counts) > _MAX_FAILED_SCRIPTS:
+            del self._failure_counts[script]
+            self._failures = [each for each in self._failures if each.script is not script]
 
     # Running
 

@@ -36,7 +36,7 @@ def _primitives(language: Language, package: str) -> Iterator[AnyPrimitive]:
             found = (op for block in function.blocks for op in block.ops)
             yield from (op.primitive for op in found if isinstance(op, ops.Apply))
     deque(language.library(), 0)  # Some of it may be declared only when it is asked for.
-    homes = (package, "tercet.runtime")
+    homes = (package, "tercet.runtime", "tercet.library")
     yield from (each for each in [*DECLARED] if each.function.__module__.startswith(homes))
     yield from _conversions(language)
 

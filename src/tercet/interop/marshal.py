@@ -14,7 +14,7 @@ from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.fast import SMALL
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
-from tercet.runtime.task import ENTRY_BYTES, OBJECT_BYTES, Task
+from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.weak import WeakValues
 from tercet.scheduler.limits import spell_bytes
 
@@ -101,16 +101,17 @@ class Marshaller:
             self.check_size(task, (taken,))
         return taken
 
-    def check_size(self, task: Task, taken: Sequence[Any]) -> None:
-        """Refuse what has been taken for the host if it is larger than the script's memory.
+    def check_size(self, task: Task, taken: Sequence[Any]) -> int:
+        """Return about how many bytes have been taken for the host. Refuse too much text.
 
         Its containers are copies, but its text is still shared. Whatever the host does with it,
         such as writing it as JSON, goes through each occurrence.
         """
-        limit, total = self.instance.limits.memory, 0
+        limit, total, members = self.instance.limits.memory, 0, 0
         pending: list[Iterable[Any]] = [taken]
         while pending and limit is not None:
             for position, member in enumerate(pending.pop(), start=1):
+                members += 1
                 if not position % SMALL:
                     task.charge(SMALL)
                 if type(member) is str:
@@ -128,6 +129,7 @@ class Marshaller:
                     f" {spell_bytes(limit)}",
                     "Text counts each time that it occurs",
                 )
+        return total + members * ELEMENT_BYTES
 
     def give(self, task: Task, value: Any, depth: int = 0) -> Any:
         """Convert the host's value for the script."""

@@ -70,15 +70,20 @@ class ExposedClass:
 
 
 class ExposedObject(HostObject):
-    __slots__ = ("exposed", "target")
+    __slots__ = ("exposed", "stored", "target")
 
     def __init__(self, target: object, exposed: ExposedClass) -> None:
         self.target = target
         self.exposed = exposed
+        self.stored: dict[str, int] | None = None
 
     @property
     def type_name(self) -> str:
         return self.exposed.name
+
+    @property
+    def weight(self) -> int:
+        return sum(self.stored.values()) if self.stored else 0
 
     def get(self, task: Task, name: str) -> Any:
         attribute = self.exposed.readable.get(self.exposed.fold(name))
@@ -97,6 +102,9 @@ class ExposedObject(HostObject):
             self._reach(task, getattr, attribute, None), marshaller
         )
         taken = shape.require(task, marshaller, value, f"`{attribute}` of {self.type_name}")
+        if type(taken) in (str, list, tuple, dict) or self.stored:
+            task.allocate(size := marshaller.check_size(task, (taken,)))
+            self.stored = (self.stored or {}) | {key: size}
         self._reach(task, setattr, attribute, taken)
 
     def call(self, task: Task, name: str, args: Sequence[Any]) -> Outcome:

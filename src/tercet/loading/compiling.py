@@ -38,6 +38,8 @@ class Compilation(NamedTuple):
     symbols: Index | None
     included: dict[str, tuple[str, str]]
     """All that the reader gave, by what it was asked for."""
+    size: int
+    """As `Limits.source` counts it."""
 
     @property
     def failed(self) -> bool:
@@ -79,7 +81,7 @@ def compile_source(
     diagnostics = sorted(
         report.diagnostics, key=lambda found: (order.get(found.span.source, 0), found.span.start)
     )
-    return Compilation(module, diagnostics, index, includes.read)
+    return Compilation(module, diagnostics, index, includes.read, limit - includes.size.left)
 
 
 def _too_large(limit: int, span: Span) -> Diagnostic:

@@ -68,6 +68,11 @@ class HostObject(Value, ABC):
     @abstractmethod
     def type_name(self) -> str: ...
 
+    @property
+    @abstractmethod
+    def weight(self) -> int:
+        """The bytes that the script has stored in it, which may be all that keeps it alive."""
+
     @abstractmethod
     def get(self, task: Task, name: str) -> Any: ...
 

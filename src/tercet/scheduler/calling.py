@@ -51,12 +51,19 @@ def new_or_refused(
     claimed: bool = False,
 ) -> Fiber:
     try:
-        return new_fiber(instance, function, args)
+        fiber = new_fiber(instance, function, args)
     except LimitError as error:
-        fiber = ended_fiber(instance, error.with_traceback(None))
-    if not claimed and fiber.error is not None:
-        instance.scheduler.report(instance, fiber.error, False)
-    return fiber
+        refusal = error.with_traceback(None)
+        refusal.__context__ = None
+    else:
+        if (cause := greenlets.current_fiber()) is not None:
+            meters = {**(cause.budget.meters or {}), cause.instance: cause.meter}
+            fiber.budget.meters = {each: meter for each, meter in meters.items() if not each.closed}
+            fiber.meter = meters.get(instance, fiber.budget)
+        return fiber
+    if not claimed:
+        instance.scheduler.report(instance, refusal, False)
+    return ended_fiber(instance, refusal)
 
 
 def ended_fiber(instance: ScriptInstance, error: RunError | None = None) -> Fiber:

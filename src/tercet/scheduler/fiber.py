@@ -32,8 +32,8 @@ class Budget:
     """What a fiber that the host started has used, together with all that it spawned."""
 
     __slots__ = (
-        "blocks_host", "claimed", "deadline", "error", "hurried", "output", "renewed", "seconds",
-        "steps",
+        "blocks_host", "claimed", "deadline", "error", "hurried", "meters", "output", "renewed",
+        "seconds", "steps",
     )  # fmt: skip
 
     def __init__(self) -> None:
@@ -50,6 +50,8 @@ class Budget:
         self.deadline: float | None = None
         """When a blocking call that is hurried must give up."""
         self.error: RunError | None = None
+        self.meters: dict[ScriptInstance, Budget] | None = None
+        """If a host function started it: the `meter` of each script that led to that."""
 
 
 class Fiber(Task):
@@ -57,9 +59,9 @@ class Fiber(Task):
 
     __slots__ = (
         "active", "blocker", "budget", "cancelled", "context", "error", "excused", "failure",
-        "hosts", "inline", "limit_mark", "mark", "nesting", "number", "pending", "reentries",
-        "result", "since", "start", "status", "timer", "turn_mark", "until", "waited",
-        "waiting_since", "watchers",
+        "hosts", "inline", "limit_mark", "mark", "meter", "nesting", "number", "pending",
+        "reentries", "result", "since", "start", "status", "timer", "turn_mark", "until",
+        "waited", "waiting_since", "watchers",
     )  # fmt: skip
     instance: "ScriptInstance"
 
@@ -85,7 +87,9 @@ class Fiber(Task):
 
     def __init__(self, instance: "ScriptInstance", budget: Budget, number: int) -> None:
         Task.__init__(self, instance, instance.room)
-        self.budget = budget
+        self.budget = self.meter = budget
+        """`meter` has its seconds and output. A task that its own script brought about through the
+        host shares those of the cause, or else a chain of such tasks would never spend a limit."""
         self.number = number
         self.status: int = RUNNING
         """Until it is queued, so that one that an interruption leaves in no queue is ended."""

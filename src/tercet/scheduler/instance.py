@@ -272,7 +272,7 @@ class ScriptInstance(Instance):
         parent.fuel -= _SWITCH_STEPS
         parent.allocate(memory.FIBER_BYTES)
         fiber = self.new_fiber(function, args, cast(Fiber, parent).budget)
-        fiber.context = copy_context()
+        fiber.context, fiber.meter = copy_context(), cast(Fiber, parent).meter
         self.scheduler.make_ready(fiber)
         return fiber
 
@@ -287,7 +287,7 @@ class ScriptInstance(Instance):
     def computing_seconds(self, task: Task) -> float:
         fiber = cast(Fiber, task)
         self.scheduler.count_time(fiber)
-        return fiber.budget.seconds
+        return fiber.meter.seconds
 
     # Output and errors
 
@@ -297,9 +297,9 @@ class ScriptInstance(Instance):
             raise Cancelled
         fiber.fuel -= _SWITCH_STEPS
         fiber.bulk(len(text))
-        fiber.budget.output += len(text)
+        fiber.meter.output += len(text)
         limit = self.limits.output
-        if limit is not None and fiber.budget.output > limit:
+        if limit is not None and fiber.meter.output > limit:
             message = f"The script printed more than its limit of {limit:,} characters"
             raise LimitReached("output", message)
         fiber.call_host("output", self.output.write, fiber, text)
@@ -321,7 +321,7 @@ class ScriptInstance(Instance):
 
     def checkpoint(self, task: Task, *, in_primitive: bool) -> tuple[float, bool]:
         fiber: Fiber = task  # type: ignore[assignment]  # `cast` would cost a call
-        scheduler, budget = self.scheduler, fiber.budget
+        scheduler = self.scheduler
         now = scheduler.count_time(fiber)
         seconds = self.slice_seconds
         if not in_primitive:
@@ -335,7 +335,7 @@ class ScriptInstance(Instance):
         if (
             steps > fiber.mark
             or now >= fiber.until
-            or budget.seconds > self.max_seconds
+            or fiber.meter.seconds > self.max_seconds
             or self.charged > self.walk_at
             or fiber.cancelled
             or self.stopping
@@ -394,7 +394,7 @@ class ScriptInstance(Instance):
         self.scheduler.count_time(fiber)
         if fiber.cancelled or self.stopping:
             raise Cancelled
-        if fiber.budget.seconds > self.max_seconds:
+        if fiber.meter.seconds > self.max_seconds:
             raise LimitReached(
                 "seconds",
                 f"The script ran past its time limit of {self.max_seconds:g} s",

@@ -155,7 +155,7 @@ class Scheduler:
         # A reading may excuse a little that has been counted already, so this can be below zero.
         seconds = now - fiber.since - (self.excused - fiber.excused)
         fiber.since, fiber.excused = now, self.excused
-        fiber.budget.seconds += seconds
+        fiber.meter.seconds += seconds
         if seconds > 0:
             fiber.instance.slice_seconds += seconds
         return now
@@ -313,8 +313,9 @@ class Scheduler:
             rested = (
                 waited == AWAITING_FRAME or self.clock.ticks() - fiber.waiting_since >= _LEAST_REST
             )
-        if rested and budget.renewed != self.round:
-            budget.renewed, budget.seconds, budget.output = self.round, 0.0, 0
+        meter = fiber.meter
+        if rested and meter.renewed != self.round:
+            meter.renewed, meter.seconds, meter.output = self.round, 0.0, 0
 
     def _note_parking(self, fiber: Fiber) -> None:
         if fiber.hosts:

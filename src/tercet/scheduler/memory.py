@@ -25,7 +25,7 @@ _FRAME_BYTES = 80
 _BATCH = 512
 # A primitive that is in the middle of its work holds script data in its locals. A host function's
 # own data is not the script's.
-_DATA_PACKAGES = ("tercet.languages", "tercet.runtime", "tercet.interop")
+_DATA_PACKAGES = ("tercet.languages", "tercet.library", "tercet.runtime", "tercet.interop")
 _FUNCTION_FRAME = 0x1  # inspect.CO_OPTIMIZED
 _NUMBERS = frozenset({int, float, type(None)})
 
@@ -76,7 +76,8 @@ def weigh(instance: "ScriptInstance") -> Iterator[int]:
                 total += 3 * cls.__basicsize__ - 16
                 pending += gc.get_referents(item)
             elif sort == _SEQUENCE:
-                total += OBJECT_BYTES + len(item) * ELEMENT_BYTES
+                # Machine code shortens a list without giving its room back.
+                total += max(item.__sizeof__(), OBJECT_BYTES + len(item) * ELEMENT_BYTES)
                 if len(item) <= _BATCH // 8:
                     pending += item
                 else:
@@ -94,7 +95,7 @@ def weigh(instance: "ScriptInstance") -> Iterator[int]:
                 total += 8 * OBJECT_BYTES
                 pending += vars(item).values()
             else:
-                total += 2 * OBJECT_BYTES
+                total += 2 * OBJECT_BYTES + item.weight
             if sort in (_SEQUENCE, _TABLE) and isinstance(item, Value):
                 pending += (getattr(item, slot) for slot in _slots_of(cls))
         item = None

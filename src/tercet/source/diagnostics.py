@@ -10,6 +10,8 @@ from tercet.source.text import Span
 # Spelling hints cost time for each candidate, and a generated file can hold any number.
 _MAX_CANDIDATES = 2000
 _MAX_HINTED_LENGTH = 64
+_MAX_CHARACTERS = 20_000
+_MAX_FINALISTS = 8
 
 
 class Fix(NamedTuple):
@@ -73,12 +75,20 @@ class Report:
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
     """Return the candidate that `name` most likely misspells."""
-    from difflib import get_close_matches
+    from difflib import SequenceMatcher, get_close_matches
 
     if len(name) > _MAX_HINTED_LENGTH:
         return None
-    folded = {c.lower(): c for c in islice(candidates, _MAX_CANDIDATES) if c != name}
-    matches = get_close_matches(name.lower(), folded, n=1, cutoff=0.7)
+    near = (c for c in islice(candidates, _MAX_CANDIDATES) if len(c) <= 2 * len(name) and c != name)
+    folded = {c.lower(): c for c in islice(near, _MAX_CHARACTERS // (len(name) or 1))}
+    matcher = SequenceMatcher(b=name.lower())
+
+    def shared_letters(candidate: str) -> float:
+        matcher.set_seq1(candidate)
+        return matcher.quick_ratio()
+
+    finalists = sorted(folded, key=shared_letters)[-_MAX_FINALISTS:]
+    matches = get_close_matches(name.lower(), finalists, n=1, cutoff=0.7)
     return folded[matches[0]] if matches else None
 
 

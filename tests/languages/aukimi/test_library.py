@@ -6,7 +6,9 @@ import re
 import pytest
 
 import tercet
-from tercet.languages.aukimi.library import arrays, searching, strings
+from tercet.languages.aukimi.library import searching
+from tercet.library import sorting
+from tercet.library import text as texts
 from tercet.machine.executable import Executable
 from tests.generators.aukimi import generate
 from tests.harness import run
@@ -38,9 +40,9 @@ ORACLES = {
 
 @pytest.mark.parametrize("call", ORACLES)
 def test_against_the_plain_way(call, monkeypatch):
-    for module in (strings, searching):
+    for module in (texts, searching):
         monkeypatch.setattr(module, "CHUNK", 512)
-    monkeypatch.setattr(searching, "_MAX_HEAD", 3)
+    monkeypatch.setattr(texts, "_MAX_HEAD", 3)
     rng = random.Random(call)
     with tercet.Engine(backend="python") as engine:
         script = engine.load(engine.compile(f"FUNCTION F(t, p, n)\nENDFUNCTION {call}", "aukimi"))
@@ -53,7 +55,7 @@ def test_against_the_plain_way(call, monkeypatch):
 
 
 def test_sorting_in_runs_is_stable(monkeypatch):
-    monkeypatch.setattr(arrays, "_MAX_RUN", 4)
+    monkeypatch.setattr(sorting, "_MAX_RUN", 4)
     source = """
         TYPE Row : rank : serial : ENDTYPE
         FUNCTION F(rows AS Row[])

@@ -7,6 +7,8 @@ import pytest
 import tercet
 from tercet.languages.scscript import SCSCRIPT
 from tercet.languages.scscript.library import arrays, strings
+from tercet.library import sorting
+from tercet.library import text as texts
 
 SOURCE = """
 Var Split = Str.Split, Replace = Str.Replace, Find = Str.Find, Join = Str.Join;
@@ -17,7 +19,9 @@ Function Sorted(A)() { Arr.Sort(A); Return A; }
 
 @pytest.fixture
 def script(monkeypatch):
-    for module, constant in [(strings, "_WINDOW"), (strings, "_BATCH"), (arrays, "_BATCH")]:
+    for module, constant in [(texts, "CHUNK"), (texts, "SMALL"), (sorting, "_MAX_RUN")]:
+        monkeypatch.setattr(module, constant, 5)
+    for module, constant in [(strings, "_BATCH"), (arrays, "_BATCH")]:
         monkeypatch.setattr(module, constant, 5)
     with tercet.Engine(backend="python") as engine:
         yield engine.load(engine.compile(SOURCE, lang="scscript"))

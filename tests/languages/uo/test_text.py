@@ -6,7 +6,7 @@ import re
 import pytest
 
 import tercet
-from tercet.languages.uo.values.text import CHUNK
+from tercet.library.text import CHUNK
 
 SOURCE = """
 Function Searched(text, search, start)

@@ -58,7 +58,7 @@ def load(
         addresses = _link(parts, {})
         _core.append(NativeLoop(addresses, slots.make_type(addresses), stored))
     core, name = _core[0], package.rpartition(".")[2]
-    makers = (*_MAKERS, "tercet.embed", "tercet.interop", package)
+    makers = (*_MAKERS, "tercet.embed", "tercet.library", "tercet.interop", package)
     parts, stored = yield from obtain(name, makers, lambda module: module.build_cases(primitives()))
     return NativeLoop(_link(parts, core.addresses), core.slots, stored and core.stored)
 

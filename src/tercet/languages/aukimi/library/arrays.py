@@ -1,7 +1,5 @@
 """The methods of arrays."""
 
-from bisect import bisect_left, bisect_right
-from collections import deque
 from math import isnan
 from typing import Any
 
@@ -11,6 +9,7 @@ from tercet.languages.aukimi.values.objects import Array, Struct, describe
 from tercet.languages.aukimi.values.operators import ORDERINGS
 from tercet.languages.aukimi.values.storing import BATCH, batches, copy, fit
 from tercet.languages.aukimi.values.types import element_type
+from tercet.library.sorting import in_order
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
@@ -19,9 +18,7 @@ from tercet.runtime.kinds import FLOAT
 from tercet.runtime.primitive import primitive
 from tercet.runtime.task import ELEMENT_BYTES, Task
 
-# How many characters, or pairs of numbers, one call of `sorted` may come to compare in a pass.
-_SORT_BUDGET = 1 << 21
-_MAX_RUN = 1 << 14
+_KEY_CLASSES = frozenset((float, str))
 
 
 @command("array.insert(value AS any)")
@@ -89,8 +86,8 @@ def _key(value: Any) -> Any:
     return getattr(value, "f0", None) if isinstance(value, Struct) else value
 
 
-def _keys(part: list[Any], array: list[Any]) -> list[Any]:
-    return part if element_type(array).scalar else list(map(_key, part))
+def _keys(part: list[Any]) -> list[Any]:
+    return part if _KEY_CLASSES.issuperset(map(type, part)) else list(map(_key, part))
 
 
 @command("array.sort()")
@@ -99,29 +96,17 @@ def sort(task: Task, array: Any) -> None:
 
     Equal elements keep their order, and NaN comes last.
     """
-    task.allocate_elements(2 * len(checked_array(array)))
-    order = None if element_type(array).scalar else _key
-    kind, longest = _survey_keys(task, array)
-    size = max(min(_SORT_BUDGET // longest, _MAX_RUN), 1)
-    price = 1 + (longest >> 6)
-    runs, unordered = deque[list[Any]](), []
+    task.allocate_elements(len(checked_array(array)))
+    items, unordered = array[:], []
+    kind, longest = _survey_keys(task, items)
+    if kind is float and any(any(map(isnan, _keys(part))) for part in batches(task, items, 1)):
+        unordered = [item for part in batches(task, items, 1) for item in part if isnan(_key(item))]
+        items = [item for part in batches(task, items, 1) for item in part if not isnan(_key(item))]
     try:
-        for start in range(0, len(array), size):
-            run = array[start : start + size]
-            task.charge(len(run) * price * len(run).bit_length() // 4)
-            if kind is float and any(map(isnan, _keys(run, array))):
-                unordered += [item for item in run if isnan(_key(item))]
-                run = [item for item in run if not isnan(_key(item))]
-            runs.append(sorted(run, key=order))
-        while len(runs) > 1:
-            pairs, odd = divmod(len(runs), 2)
-            for _ in range(pairs):
-                runs.append(_merged(task, runs.popleft(), runs.popleft(), size, price, order))
-            runs.rotate(-odd)
+        items = in_order(task, items, longest, None if element_type(array).scalar else _key)
     except TypeError:  # The host can call into the script while this task is paused.
         raise Fault("The array was changed while it was being sorted") from None
-    array[:] = runs.pop() if runs else ()
-    array += unordered
+    array[:] = items + unordered
 
 
 def _survey_keys(task: Task, array: list[Any]) -> tuple[type, int]:
@@ -129,7 +114,7 @@ def _survey_keys(task: Task, array: list[Any]) -> tuple[type, int]:
     first = _key(array[0]) if array else 0.0
     longest = 1
     for part in batches(task, array, 1):
-        keys = _keys(part, array)
+        keys = _keys(part)
         if type(first) not in (float, str) or {*map(type, keys)} != {type(first)}:
             odd = next((key for key in keys if type(key) is not type(first)), first)
             hint = "All the elements, or their first fields, must be numbers, or all strings"
@@ -137,29 +122,6 @@ def _survey_keys(task: Task, array: list[Any]) -> tuple[type, int]:
         if type(first) is str:
             longest = max(longest, *map(len, keys))
     return type(first), longest
-
-
-def _merged(
-    task: Task, left: list[Any], right: list[Any], size: int, price: int, order: Any
-) -> list[Any]:
-    """Merge two sorted runs, giving `sorted` at most `size` of each at a time."""
-    whole: list[Any] = []
-    i = j = 0
-    while i < len(left) and j < len(right):
-        ours, theirs = left[i : i + size], right[j : j + size]
-        task.charge((len(ours) + len(theirs)) * price // 2)
-        our_last, their_last = _key(ours[-1]), _key(theirs[-1])
-        # What comes after the lesser of the two may have to wait for elements not yet taken.
-        if their_last < our_last:
-            del ours[bisect_right(ours, their_last, key=order) :]
-        else:
-            del theirs[bisect_left(theirs, our_last, key=order) :]
-        whole += sorted(ours + theirs, key=order)
-        i, j = i + len(ours), j + len(theirs)
-    task.bulk(len(left) - i + len(right) - j)
-    whole += left[i:]
-    whole += right[j:]
-    return whole
 
 
 @command("array.insertSorted(value AS any)")
@@ -188,7 +150,7 @@ def find(task: Task, array: Any, value: Any) -> float:
     price = 1 + (len(wanted) >> 4 if type(wanted) is str else 0)
     size = max((BATCH >> 6) // price, 1)
     for start in range(0, len(checked_array(array)) if wanted == wanted else 0, size):
-        keys = _keys(array[start : start + size], array)
+        keys = _keys(array[start : start + size])
         task.charge(1 + len(keys) * price // 4)
         if wanted in keys:
             return float(start + keys.index(wanted))

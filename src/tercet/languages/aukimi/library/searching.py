@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tercet.languages.aukimi.library.command import command
-from tercet.languages.aukimi.library.strings import CHUNK, character_set, cut, mapped
-from tercet.languages.aukimi.values.text import joined
-from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
+from tercet.languages.aukimi.library.strings import character_set
+from tercet.library import text as texts
+from tercet.library.text import CHUNK, cut, mapped
+from tercet.runtime.task import OBJECT_BYTES, Task
 
 _SEARCH = "text AS string, part AS string, ignoreCase AS integer = 1, from AS integer"
-# `str.find` may compare all of a part at each of its last 2,000 positions before it changes to a
-# linear method, so a longer part is found by its head and then confirmed.
-_MAX_HEAD = 256
 
 
 def _fold(text: str) -> str:
@@ -19,74 +17,42 @@ def _fold(text: str) -> str:
     return text.lower() if text.isascii() else text.replace("İ", "i").lower().replace("ς", "σ")
 
 
-def _find(task: Task, text: str, part: str, start: int) -> int:
-    head = part[:_MAX_HEAD]
-    last = len(text) - len(part)
-    while start <= last:
-        end = min(start + CHUNK, last + 1)
-        found = text.find(head, start, end + len(head) - 1)
-        task.bulk((end if found < 0 else found) - start)
-        if found < 0:
-            start = end
-            continue
-        if len(part) <= _MAX_HEAD:
-            return found
-        task.charge(4 + (len(part) >> 6))
-        if text.startswith(part, found):
-            return found
-        start = found + 1
-    return -1
-
-
 def _positions(task: Task, text: str, part: str, start: int = 0) -> Iterator[int]:
     """Yield where `part` stands, without overlaps. An empty one stands nowhere."""
-    while part and (start := _find(task, text, part, start)) >= 0:
+    while part and (start := texts.find(task, text, part, start)) >= 0:
         task.charge(4)
         yield start
         start += len(part)
-
-
-def _first(task: Task, text: str, part: str, start: int, *, fold: bool, backward: bool) -> int:
-    """Search from `start` in windows that double, so a match nearby costs little in any text."""
-    part = mapped(task, part, _fold) if fold else part
-    part = part[::-1] if backward else part
-    size = max(2 * len(part), 128)
-    while part and 0 <= start < len(text):
-        low = max(start - size + 1, 0) if backward else start
-        window = cut(
-            task, text, low, low + min(size, start + 1 if backward else size) + len(part) - 1
-        )
-        window = mapped(task, window, _fold) if fold else window
-        found = _find(task, window[::-1] if backward else window, part, 0)
-        if found >= 0:
-            return low + (len(window) - found - len(part) if backward else found)
-        start += -size if backward else size
-        size = max(min(2 * size, CHUNK), size)
-    return -1
 
 
 @command(f"FindString({_SEARCH} = 1) AS integer", steps=8)
 def find(task: Task, text: str, part: str, ignore_case: int, first: int) -> float:
     """Give the first position of `part` at or after `from`, or 0."""
     start = max(first - 1, 0)
+    if not part:
+        return 0.0
     if ignore_case:
-        return float(_first(task, text, part, start, fold=True, backward=False) + 1)
-    return float(_find(task, text, part, start) + 1) if part else 0.0
+        return float(texts.search(task, text, part, start, fold=_fold) + 1)
+    return float(texts.find(task, text, part, start) + 1)
 
 
 @command(f"FindStringReverse({_SEARCH} = -1) AS integer", steps=8)
 def find_last(task: Task, text: str, part: str, ignore_case: int, last: int) -> float:
     """Give the last position of `part` at or before `from`, or 0. A `from` of -1 is the end."""
     start = (len(text) if last < 0 else min(last, len(text))) - 1
-    return float(_first(task, text, part, start, fold=bool(ignore_case), backward=True) + 1)
+    if not part or start < 0:
+        return 0.0
+    fold = _fold if ignore_case else None
+    return float(texts.search(task, text, part, start, fold=fold, backward=True) + 1)
 
 
 @command(f"FindStringCount({_SEARCH} = 1) AS integer", steps=8)
 def count(task: Task, text: str, part: str, ignore_case: int, first: int) -> float:
     """Count how often `part` stands at or after `from`, without overlaps."""
+    text = cut(task, text, first - 1, len(text))
     if ignore_case:
         text, part = mapped(task, text, _fold), mapped(task, part, _fold)
-    return float(sum(1 for _ in _positions(task, text, part, max(first - 1, 0))))
+    return float(texts.count(task, text, part)) if part else 0.0
 
 
 @command(
@@ -95,21 +61,7 @@ def count(task: Task, text: str, part: str, ignore_case: int, first: int) -> flo
 )
 def replace(task: Task, text: str, old: str, new: str, most: int) -> str:
     """Replace the first `most` times that `old` stands in `text`; all of them with -1."""
-    if old and len(text) <= CHUNK and len(old) <= _MAX_HEAD:
-        times = text.count(old) if most < 0 else min(text.count(old), most)
-        task.allocate_text(len(text) + times * len(new), text, new)
-        return text.replace(old, new, most)
-    done: list[str] = []
-    parts: list[str] = []
-    start = 0
-    for found in islice(_positions(task, text, old), None if most < 0 else most):
-        task.allocate(2 * ELEMENT_BYTES)
-        parts += (cut(task, text, start, found), new)
-        start = found + len(old)
-        if len(parts) > CHUNK >> 6:
-            done.append(joined(task, parts))
-            parts.clear()
-    return joined(task, [*done, *parts, cut(task, text, start, len(text))])
+    return texts.replace(task, text, old, new, max(most, -1)) if old else text
 
 
 # Tokens

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from tercet.languages.aukimi.library.command import command
@@ -12,40 +12,18 @@ from tercet.languages.aukimi.values.numbers import (
     leading_number,
     number_text,
 )
-from tercet.languages.aukimi.values.text import joined, text_of
+from tercet.languages.aukimi.values.text import text_of
+from tercet.library.text import cut, mapped, repeated, trimmed
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import FLOAT, INT, STR
 from tercet.runtime.task import Task
 
-CHUNK = 1 << 16
-"""How many characters one call of C code is given, so that the script can be stopped between."""
-
 _MAX_PLACES = 100
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 # With more digits than this, even a binary number is too large for a float.
 _MAX_SIGNIFICANT = 1030
-
-
-def chunks(task: Task, text: str) -> Iterator[str]:
-    for start in range(0, len(text), CHUNK):
-        part = text[start : start + CHUNK]
-        task.bulk(len(part))
-        yield part
-
-
-def mapped(task: Task, text: str, change: Callable[[str], str]) -> str:
-    parts = []
-    for part in chunks(task, text):
-        parts.append(change(part))
-        task.allocate_text(len(parts[-1]), parts[-1])
-    return joined(task, parts)
-
-
-def cut(task: Task, text: str, start: int, end: int) -> str:
-    task.allocate_text(max(min(end, len(text)) - start, 0), text)
-    return text[start:end]
 
 
 # Conversion
@@ -176,33 +154,12 @@ def _(text: Node, first: Node, count: Node) -> Node:
     return fast.substring(text, start, fast.select(count < 0, fast.length(text), start + count))
 
 
-def _trimmed(task: Task, text: str, unwanted: Callable[[str], str]) -> str:
-    """`unwanted` gives those characters of a part of the text that are to go."""
-    size = CHUNK >> 8
-    start, end = 0, len(text)
-    while start < end:
-        part = text[start : start + size]
-        kept = len(part.lstrip(unwanted(part)))
-        start += len(part) - kept
-        if kept:
-            break
-        task.charge(size)
-    while start < end:
-        part = text[max(end - size, start) : end]
-        kept = len(part.rstrip(unwanted(part)))
-        end -= len(part) - kept
-        if kept:
-            break
-        task.charge(size)
-    return cut(task, text, start, end)
-
-
 def character_set(task: Task, characters: str) -> set[str]:
     found: set[str] = set()
-    for part in chunks(task, characters):
-        task.charge(len(part))
+    for start in range(0, len(characters), SMALL):
+        task.charge(SMALL if start else 0)
         before = len(found)
-        found.update(part)
+        found.update(characters[start : start + SMALL])
         task.allocate(128 * (len(found) - before))
     return found
 
@@ -211,13 +168,17 @@ def character_set(task: Task, characters: str) -> set[str]:
 def trim_characters(task: Task, text: str, characters: str) -> str:
     """Remove any of `characters` from both ends."""
     unwanted = character_set(task, characters)
-    return _trimmed(task, text, lambda part: "".join(unwanted.intersection(part)))
+
+    def among(part: str) -> str:
+        return "".join(unwanted.intersection(part))
+
+    return trimmed(task, text, lambda p: p.lstrip(among(p)), lambda p: p.rstrip(among(p)))
 
 
 @command("Trim(text AS string) AS string", steps=4)
 def trim(task: Task, text: str) -> str:
     """Remove the spaces from both ends."""
-    return _trimmed(task, text, lambda part: " ")
+    return trimmed(task, text, lambda part: part.lstrip(" "), lambda part: part.rstrip(" "))
 
 
 # Changing
@@ -250,8 +211,7 @@ lower.case(STR)(_fast_case(str.lower))
 @command("Spaces(count AS integer) AS string")
 def spaces(task: Task, count: int) -> str:
     """Give a string of `count` spaces."""
-    task.allocate_text(max(count, 0))
-    return " " * count
+    return repeated(task, " ", count)
 
 
 @command("StripString(text AS string, characters AS string) AS string", steps=8)

@@ -7,14 +7,12 @@ from typing import Any
 from tercet.languages.aukimi.values.chains import in_order
 from tercet.languages.aukimi.values.numbers import fast_text, number_text
 from tercet.languages.aukimi.values.objects import Handle, List, Map, Struct
+from tercet.library.text import TextBuilder, joined
 from tercet.runtime.fast import Node
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.primitive import primitive
 from tercet.runtime.task import OBJECT_BYTES, Task
-
-# Small pieces take many times the memory of their characters, so they are joined as they come.
-_MAX_PIECES = 1024
 
 
 @primitive("aukimi.text", returns=STR)
@@ -24,31 +22,29 @@ def text_of(task: Task, value: Any) -> str:
     if type(value) is float:
         task.allocate(OBJECT_BYTES)
         return number_text(value)
-    done: list[str] = []
-    pieces: list[str] = []
+    built = TextBuilder(task)
     pending: list[Iterator[tuple[str, Any]]] = [iter([("", value)])]
     closers = [""]
     while pending:
         task.charge(4)
-        if len(pieces) > _MAX_PIECES:
-            done.append(joined(task, pieces))
-            pieces.clear()
         member = next(pending[-1], None)
         if member is None:
             pending.pop()
-            pieces.append(closers.pop())
+            built.add(closers.pop())
             continue
         label, value = member
+        built.add(label)
         if type(value) is str:
-            pieces += (label, '"', value, '"')
+            for piece in ('"', value, '"'):
+                built.add(piece)
         elif isinstance(value, list | List | Map | Struct | dict):
             opener, closer = "[]" if isinstance(value, list | List) else "{}"
-            pieces += (label, opener)
+            built.add(opener)
             pending.append(_members(task, value))
             closers.append(closer)
         else:
-            pieces += (label, _plain_text(value))
-    return joined(task, done + pieces)
+            built.add(_plain_text(value))
+    return built.finish()
 
 
 @text_of.case(STR)
@@ -57,12 +53,6 @@ def _(value: Node) -> Node:
 
 
 text_of.case(FLOAT)(fast_text)
-
-
-def joined(task: Task, parts: list[str]) -> str:
-    if len(parts) > 1:
-        task.allocate_text(sum(map(len, parts)), *parts)
-    return "".join(parts)
 
 
 def _plain_text(value: Any) -> str:

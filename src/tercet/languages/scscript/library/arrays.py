@@ -1,13 +1,13 @@
 """Arrays. Positions count from 0."""
 
 import operator
-from bisect import bisect_left, bisect_right
 from typing import Any
 
 from tercet.languages.scscript.library.group import AN_ARRAY, AN_INT, ANYTHING, Group
 from tercet.languages.scscript.values.containers import direct, past_the_end, through_cell
 from tercet.languages.scscript.values.objects import FEW_ELEMENTS, all_held, held
 from tercet.languages.scscript.values.operators import unordered
+from tercet.library.sorting import in_order
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
@@ -168,16 +168,10 @@ def sort(task: Task, items: list[Any]) -> int:
         task.pay(len(items) * len(items).bit_length())
         items.sort()
         return 0
-    # The runs take as much room again as the values.
-    task.allocate_elements(len(items))
     values = _values(task, items)
-    size = _batch_size(_longest(task, values), _BATCH)
-    runs = [_sorted(task, values[start : start + size]) for start in range(0, len(values), size)]
-    while len(runs) > 1:
-        pairs = zip(runs[::2], [*runs[1::2], []], strict=False)
-        runs = [_merged(task, left, right, size) for left, right in pairs]
+    values = in_order(task, values, _longest(task, values))
     for start in range(0, len(values), _BATCH):
-        _store(task, items, start, runs[0][start : start + _BATCH])
+        _store(task, items, start, values[start : start + _BATCH])
     return 0
 
 
@@ -194,33 +188,6 @@ def _longest(task: Task, values: list[Any]) -> int:
         if str in allowed:
             longest = max(longest, *map(len, batch))
     return longest
-
-
-def _sorted(task: Task, values: list[Any]) -> list[Any]:
-    weight = len(values)
-    if type(values[0]) is str:
-        weight += sum(map(len, values)) // _CHARACTERS_PER_COMPARISON
-    task.charge(weight * len(values).bit_length())
-    values.sort()
-    return values
-
-
-def _merged(task: Task, left: list[Any], right: list[Any], size: int) -> list[Any]:
-    """Merge two runs, at most `size` values of each at a time."""
-    merged: list[Any] = []
-    i = j = 0
-    while i < len(left) and j < len(right):
-        first, second = left[i : i + size], right[j : j + size]
-        # Of the part that ends higher, only what sorts before the other's end can be placed yet.
-        if second[-1] < first[-1]:
-            del first[bisect_right(first, second[-1]) :]
-        else:
-            del second[bisect_left(second, first[-1]) :]
-        i, j = i + len(first), j + len(second)
-        merged += _sorted(task, first + second)
-    task.bulk(len(left) - i + len(right) - j)
-    merged += left[i:] or right[j:]
-    return merged
 
 
 def _store(task: Task, items: list[Any], start: int, values: list[Any]) -> None:

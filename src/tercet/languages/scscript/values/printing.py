@@ -4,6 +4,7 @@ from sys import getsizeof
 from typing import Any
 
 from tercet.languages.scscript.values.objects import held, type_name
+from tercet.library.text import TextBuilder
 from tercet.runtime import fast
 from tercet.runtime.fast import Node
 from tercet.runtime.kinds import INT, STR
@@ -11,7 +12,6 @@ from tercet.runtime.primitive import primitive
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import Value
 
-_PIECES_PER_CHUNK = 1024
 _STEPS_PER_MEMBER = 8
 _LEVEL_BYTES = 3 * OBJECT_BYTES
 
@@ -29,39 +29,8 @@ class _Level(Value):
         self.done = 0
 
 
-class Writer(Value):
-    """Builds one string out of many pieces, which count as the script's memory meanwhile."""
-
-    __slots__ = ("_chunks", "_length", "_pieces", "_width", "task")
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self._chunks: list[str] = []
-        self._pieces: list[str] = []
-        self._length = 0
-        self._width = 1
-
-    def _pay(self, length: int, is_ascii: bool) -> None:
-        self._length += length
-        if not is_ascii:
-            self._width = 4
-        self.task.allocate(length * self._width)
-        self.task.bulk(length)
-
-    def _keep(self, piece: str) -> None:
-        self._pieces.append(piece)
-        if len(self._pieces) >= _PIECES_PER_CHUNK:
-            self._chunks.append("".join(self._pieces))
-            self._pieces.clear()
-
-    def add(self, piece: str) -> None:
-        self._pay(len(piece), piece.isascii())
-        self._keep(piece)
-
-    def add_joined(self, pieces: list[str], separator: str) -> None:
-        length = sum(map(len, pieces)) + len(separator) * (len(pieces) - 1)
-        self._pay(length, separator.isascii() and all(map(str.isascii, pieces)))
-        self._keep(separator.join(pieces))
+class Writer(TextBuilder):
+    __slots__ = ()
 
     def add_value(self, value: Any, *, quoted: bool = False) -> None:
         if isinstance(value, list | dict):
@@ -77,7 +46,7 @@ class Writer(Value):
         opened: set[int] = set()
         levels: list[_Level] = []
         while True:
-            self.task.charge(_STEPS_PER_MEMBER)
+            self._task.charge(_STEPS_PER_MEMBER)
             if not isinstance(value, list | dict):
                 self.add_value(value, quoted=True)
             elif id(value) in opened:
@@ -88,7 +57,7 @@ class Writer(Value):
             while levels[-1].done >= len(levels[-1].members):
                 container = levels.pop().container
                 opened.remove(id(container))
-                self.task.charge(_STEPS_PER_MEMBER)
+                self._task.charge(_STEPS_PER_MEMBER)
                 self.add("]" if type(container) is list else "}")
                 if not levels:
                     return
@@ -96,7 +65,7 @@ class Writer(Value):
 
     def _open(self, container: list[Any] | dict[Any, Any]) -> _Level:
         is_array = type(container) is list
-        self.task.allocate(_LEVEL_BYTES + (0 if is_array else getsizeof(container)))
+        self._task.allocate(_LEVEL_BYTES + (0 if is_array else getsizeof(container)))
         self.add("[" if is_array else "{")
         return _Level(container)
 
@@ -115,10 +84,6 @@ class Writer(Value):
         is_name = isinstance(key, str) and key.isascii() and key.isidentifier()
         self.add_value(key, quoted=not is_name)
         self.add(": ")
-
-    def finish(self) -> str:
-        self.task.allocate(OBJECT_BYTES + self._length * self._width)
-        return "".join(self._chunks + self._pieces)
 
 
 def _scalar_text(value: Any) -> str:

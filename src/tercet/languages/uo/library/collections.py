@@ -15,7 +15,7 @@ from tercet.languages.uo.values.arrays import (
 from tercet.languages.uo.values.loops import STORED, unset_slot
 from tercet.languages.uo.values.objects import Dictionary, Entry, List, describe
 from tercet.languages.uo.values.operators import equal_values
-from tercet.languages.uo.values.text import find
+from tercet.library.text import find
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node

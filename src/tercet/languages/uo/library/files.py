@@ -7,8 +7,8 @@ from tercet.languages.uo.library.table import builtin, string
 from tercet.languages.uo.values.display import displayed
 from tercet.languages.uo.values.numerals import MAX_NUMERAL_LENGTH, read_whole
 from tercet.languages.uo.values.resources import Resource, hold, let_go
-from tercet.languages.uo.values.run import run_of
-from tercet.languages.uo.values.text import find, outgoing, text_of
+from tercet.languages.uo.values.text import outgoing, text_of
+from tercet.library.text import find
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import INT, NONE, OBJECT
 from tercet.runtime.task import OBJECT_BYTES, Task
@@ -16,6 +16,8 @@ from tercet.runtime.task import OBJECT_BYTES, Task
 MAX_FILE_BYTES = 16 << 20
 MAX_PATH_LENGTH = 4096
 _LINE_STEPS = 20
+# A stop may have to write so many files, and cannot be paused.
+_MAX_UNSAVED = 32
 
 
 def path_of(task: Task, value: Any, taker: str) -> str:
@@ -27,11 +29,9 @@ def path_of(task: Task, value: Any, taker: str) -> str:
 
 
 def _being_written(task: Task, path: str) -> bytes | None:
-    """A run reads what it has itself written so far, though the disk does not hold that yet."""
-    resources = [*(run_of(task).resources or ())]
-    task.charge(len(resources))
-    for file in resources:
-        if type(file) is File and file.unsaved and file.path.lower() == path.lower():
+    """A script reads what it has itself written so far, though the disk does not hold that yet."""
+    for file in reversed(task.instance.state.writers):
+        if file.unsaved and file.path.lower() == path.lower():
             task.allocate_text(len(file.lines))
             return bytes(file.lines)
     return None
@@ -63,6 +63,20 @@ class File(Resource):
         self.lines = bytearray()
         """All that has been written since `Create`."""
         self.unsaved = False
+
+    def note_change(self, task: Task) -> None:
+        """A script need not close its files, so one that has too many unsaved saves the oldest."""
+        if not self.unsaved:
+            self.unsaved, state = True, task.instance.state
+            others = [each for each in state.writers if each.unsaved and each is not self]
+            for each in others:
+                each.unsaved = each.path.lower() != self.path.lower()
+            state.writers = (*others[1 - _MAX_UNSAVED :], self)
+            if len(others) >= _MAX_UNSAVED:
+                try:
+                    others[0].save(task)
+                finally:
+                    others[0].unsaved = False
 
     def save(self, task: Task) -> None:
         if self.unsaved:
@@ -120,7 +134,8 @@ def file_create(task: Task, file: File) -> None:
     file.close(task)
     task.instance.files.prepare_write(task, file.path)
     hold(task, file)
-    file.mode, file.unsaved = "Create", True
+    file.mode = "Create"
+    file.note_change(task)
 
 
 @builtin("WriteLn(value)", of=File, returns=NONE)
@@ -131,7 +146,7 @@ def file_write_line(task: Task, file: File, value: Any) -> None:
     task.allocate_text(2 * len(text), text)
     task.pay(_LINE_STEPS)
     file.lines += text.encode() + b"\n"
-    file.unsaved = True
+    file.note_change(task)
 
 
 @builtin("ReadNumber() As Integer", of=File, returns=INT)

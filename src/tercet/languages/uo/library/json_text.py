@@ -17,12 +17,8 @@ from tercet.languages.uo.values.objects import (
     List,
     describe,
 )
-from tercet.languages.uo.values.text import (
-    TextBuilder,
-    chunks,
-    incoming,
-    joined,
-)
+from tercet.languages.uo.values.text import incoming, joined
+from tercet.library.text import TextBuilder, chunks
 from tercet.runtime.errors import Fault
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
 

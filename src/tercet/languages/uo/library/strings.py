@@ -4,21 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
+from operator import methodcaller
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin, integer, string
 from tercet.languages.uo.values.numerals import read_integer
 from tercet.languages.uo.values.objects import describe
-from tercet.languages.uo.values.text import (
-    CHUNK,
-    TextBuilder,
-    find,
-    joined,
-    mapped,
-    outgoing,
-    text_of,
-    to_units,
-)
+from tercet.languages.uo.values.text import joined, outgoing, text_of, to_units
+from tercet.library import text as texts
+from tercet.library.text import CHUNK, find, mapped
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node, length, select
@@ -96,15 +90,10 @@ def _(code: Node) -> Node:
     return fast.character(code)
 
 
-def _repeated(task: Task, unit: str, count: int) -> str:
-    task.allocate_text(max(count, 0), unit)
-    return unit * count
-
-
 @builtin("Space(count As Integer) As String", returns=STR)
 def space(task: Task, count: Any) -> str:
     """That many blanks."""
-    return _repeated(task, " ", integer(task, count, "Space"))
+    return texts.repeated(task, " ", integer(task, count, "Space"))
 
 
 @builtin(
@@ -118,7 +107,7 @@ def repeat(task: Task, count: Any, value: Any) -> str:
         unit = value[:1] or "\0"
     else:
         unit = chr(min(max(integer(task, value, "String"), 0), 0xFFFF))
-    return _repeated(task, unit, integer(task, count, "String"))
+    return texts.repeated(task, unit, integer(task, count, "String"))
 
 
 # Measuring and cutting
@@ -154,17 +143,10 @@ def parse_integer(task: Task, text: Any, default: Any) -> int:
     return fallback if number is None else number
 
 
-def _slice(task: Task, text: str, start: int, end: int) -> str:
-    start = max(start, 0)
-    size = max(min(end, len(text)) - start, 0)
-    task.allocate_text(size, text)
-    return text[start : start + size]
-
-
 @builtin("Left(str As String, length As Integer) As String", returns=STR)
 def left(task: Task, text: Any, count: Any) -> str:
     """The first `length` units of a text, or all of it if it is shorter."""
-    return _slice(task, string(task, text, "Left"), 0, integer(task, count, "Left"))
+    return texts.cut(task, string(task, text, "Left"), 0, integer(task, count, "Left"))
 
 
 left.case(STR, INT)(lambda text, count: fast.substring(text, 0, count))
@@ -174,7 +156,7 @@ left.case(STR, INT)(lambda text, count: fast.substring(text, 0, count))
 def right(task: Task, value: Any, count: Any) -> str:
     """The last `length` units of a text, or all of it if it is shorter."""
     text = string(task, value, "Right")
-    return _slice(task, text, len(text) - integer(task, count, "Right"), len(text))
+    return texts.cut(task, text, len(text) - integer(task, count, "Right"), len(text))
 
 
 right.case(STR, INT)(lambda text, count: fast.substring(text, length(text) - count, length(text)))
@@ -184,7 +166,7 @@ right.case(STR, INT)(lambda text, count: fast.substring(text, length(text) - cou
 def rest(task: Task, value: Any, start: Any) -> str:
     """With two arguments, the rest of a text from `start`, which counts from 1."""
     text = string(task, value, "Mid")
-    return _slice(task, text, integer(task, start, "Mid") - 1, len(text))
+    return texts.cut(task, text, integer(task, start, "Mid") - 1, len(text))
 
 
 rest.case(STR, INT)(lambda text, start: fast.substring(text, start - 1, length(text)))
@@ -195,25 +177,18 @@ def part(task: Task, value: Any, start: Any, count: Any) -> str:
     """With three, up to `length` units from `start`, which counts from 0."""
     text, first = string(task, value, "Mid"), integer(task, start, "Mid")
     end = first + integer(task, count, "Mid")
-    return _slice(task, text, first, end) if first >= 0 else ""
+    return texts.cut(task, text, first, end) if first >= 0 else ""
 
 
 part.case(STR, INT, INT)(lambda text, start, count: fast.substring(text, start, start + count))
 
 
 def _trimmer(name: str, where: str, *, leading: bool, trailing: bool) -> None:
+    left = methodcaller("lstrip", WHITE_SPACE) if leading else None
+    right = methodcaller("rstrip", WHITE_SPACE) if trailing else None
+
     def trim(task: Task, value: Any) -> str:
-        text = string(task, value, name)
-        start, end = 0, len(text)
-        while leading and start < end and text[start] in WHITE_SPACE:
-            piece = text[start : start + 4 * SMALL]
-            task.bulk(len(piece))
-            start += len(piece) - len(piece.lstrip(WHITE_SPACE))
-        while trailing and start < end and text[end - 1] in WHITE_SPACE:
-            piece = text[max(end - 4 * SMALL, start) : end]
-            task.bulk(len(piece))
-            end -= len(piece) - len(piece.rstrip(WHITE_SPACE))
-        return _slice(task, text, start, end)
+        return texts.trimmed(task, string(task, value, name), left, right)
 
     trim.__doc__ = f"The text without white space {where}."
     builtin(f"{name}(value As String) As String", returns=STR)(trim)
@@ -277,48 +252,16 @@ def _(start: Node, text: Node, search: Node) -> Node:
 def last_position(task: Task, value: Any, sought: Any) -> int:
     """Where `search` last stands in a text, counting from 1, or else 0."""
     text, search = string(task, value, "InStrRev"), string(task, sought, "InStrRev")
-    if len(text) <= SMALL or len(search) > len(text):
-        return text.rfind(search) + 1
-    # `str.rfind` can take quadratic time, which `str.find` cannot.
-    task.allocate_text(3 * len(search), search)
-    backward, end, window = search[::-1], len(text), SMALL
-    while end >= len(search):
-        window = max(window, len(search))
-        piece = text[max(end - window - len(search), 0) : end]
-        task.bulk(len(piece))
-        found = piece[::-1].find(backward)
-        if found >= 0:
-            return end - found - len(search) + 1
-        end -= window
-        window = min(4 * window, 4 * CHUNK)
-    return 0
+    if not search:
+        return len(text) + 1
+    return texts.search(task, text, search, len(text) - 1, backward=True) + 1
 
 
 @builtin("Replace(value As String, search As String, replacement As String) As String", returns=STR)
 def replace(task: Task, value: Any, sought: Any, replacement: Any) -> str:
     """The text with every `search` replaced, from left to right. What is put in is not searched."""
     text, search, new = (string(task, arg, "Replace") for arg in (value, sought, replacement))
-    if not search or len(search) > len(text):
-        return text
-    if len(text) <= SMALL:
-        task.allocate_text(len(text) + text.count(search) * (len(new) - len(search)), text, new)
-        return text.replace(search, new)
-    result = TextBuilder(task)
-    start = 0
-    while start < len(text):
-        piece = text[start : start + CHUNK + 2 * len(search)]
-        task.bulk(len(piece))
-        parts = piece.split(search)
-        task.charge(len(parts))
-        start += len(piece)
-        if start < len(text):
-            # The end of the piece may be the start of a match, so it is looked at again.
-            again = min(len(parts[-1]), len(search) - 1)
-            parts[-1] = parts[-1][: len(parts[-1]) - again]
-            start -= again
-        task.allocate_text((len(parts) - 1) * len(new), new, text)
-        result.add(new.join(parts))
-    return result.finish()
+    return texts.replace(task, text, search, new) if search else text
 
 
 @builtin("StrComp(left As String, right As String) As Integer", returns=INT)
@@ -384,7 +327,7 @@ def word(task: Task, value: Any, index: Any, delimiter: Any = "") -> str:
     """
     text, wanted = string(task, value, "GetWord"), integer(task, index, "GetWord")
     words = _words(task, text, string(task, delimiter, "GetWord"))
-    return _slice(task, text, *next(islice(words, wanted, None), (0, 0))) if wanted >= 0 else ""
+    return texts.cut(task, text, *next(islice(words, wanted, None), (0, 0))) if wanted >= 0 else ""
 
 
 @builtin(

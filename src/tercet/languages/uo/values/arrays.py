@@ -7,7 +7,7 @@ from typing import Any
 from tercet.languages.uo.values.conversions import integer_of
 from tercet.languages.uo.values.loops import STORED, unset_slot
 from tercet.languages.uo.values.objects import GREATEST, Dictionary, List, describe
-from tercet.languages.uo.values.text import CHUNK
+from tercet.library.text import CHUNK
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node

@@ -36,11 +36,13 @@ class Generator(Value):
 class ScriptState(Value):
     """What outlives a run. It is `Instance.state`."""
 
-    __slots__ = ("at_prompt", "generator", "runs")
+    __slots__ = ("at_prompt", "generator", "runs", "writers")
 
     def __init__(self) -> None:
         self.at_prompt = False
         self.runs: dict[Run, None] = {}
+        self.writers: tuple[Any, ...] = ()
+        """The files that were last opened for writing, oldest first."""
         self.generator: Generator | None = None
 
 

@@ -1,0 +1,1 @@
+"""What the languages' libraries share: metered text, searching and sorting."""

@@ -1,0 +1,55 @@
+"""A stable sort that can be paused: runs that C sorts, merged a bounded part at a time."""
+
+from bisect import bisect_left, bisect_right
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from tercet.runtime.task import Task
+
+Key: TypeAlias = Callable[[Any], Any] | None
+
+_MAX_RUN = 1 << 13
+# Comparing this many characters takes about as long as comparing two numbers.
+_CHARACTERS_PER_COMPARISON = 64
+
+
+def in_order(task: Task, items: list[Any], longest: int, key: Key = None) -> list[Any]:
+    """Return `items` sorted. Their keys all compare, and no text among those is over `longest`."""
+    price = 1 + longest // _CHARACTERS_PER_COMPARISON
+    size = max(_MAX_RUN // price, 1)
+    task.allocate_elements(len(items) * (1 if len(items) <= size else 2))
+    runs = deque[list[Any]]()
+    for start in range(0, len(items), size):
+        run = items[start : start + size]
+        task.charge(len(run) * price * len(run).bit_length() // 2)
+        run.sort(key=key)
+        runs.append(run)
+    while len(runs) > 1:
+        pairs, odd = divmod(len(runs), 2)
+        for _ in range(pairs):
+            runs.append(_merged(task, runs.popleft(), runs.popleft(), size, price, key))
+        runs.rotate(-odd)
+    return runs.pop() if runs else []
+
+
+def _merged(
+    task: Task, left: list[Any], right: list[Any], size: int, price: int, key: Key
+) -> list[Any]:
+    whole: list[Any] = []
+    i = j = 0
+    while i < len(left) and j < len(right):
+        ours, theirs = left[i : i + size], right[j : j + size]
+        task.charge((len(ours) + len(theirs)) * price)
+        our_last, their_last = (key(run[-1]) if key else run[-1] for run in (ours, theirs))
+        # What comes after the lesser of the two may have to wait for elements not yet taken.
+        if their_last < our_last:
+            del ours[bisect_right(ours, their_last, key=key) :]
+        else:
+            del theirs[bisect_left(theirs, our_last, key=key) :]
+        whole += sorted(ours + theirs, key=key)
+        i, j = i + len(ours), j + len(theirs)
+    task.bulk(len(left) - i + len(right) - j)
+    whole += left[i:]
+    whole += right[j:]
+    return whole
