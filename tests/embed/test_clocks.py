@@ -85,6 +85,8 @@ def test_so_does_a_wait_for_a_coroutine(stepped):
     stepped.limit(seconds=0.05)
     with pytest.raises(tercet.LimitError):
         stepped.load("def F(); Forever(); end").call("F")
+    task = stepped.engine.scripts[0].start("F")
+    assert stepped.engine.run(frames=2).failures == [] and not task.done
 
 
 def test_steps_and_asyncio_together_count_no_time_twice(stepped):

@@ -92,14 +92,18 @@ def test_keys_that_collide_hold_a_step_for_few_lookups(tier):
         Function Go(Key)() {{
             For (Var I = 0; ; I++) Slow += !Dict.Has(D, (I > 50000) * Key);
         }}
+        Function Add(Key)() D[Key] = 0;
         Function Count()() Return Slow;"""
     with tercet.Engine(**tier) as engine:
         script = loaded(engine, text)
         script.call("Fill")
-        script.start("Go", max(range(mask + 1, mask + 3000), key=probes))
+        script.start("Go", worst := max(range(mask + 1, mask + 3000), key=probes))
         while not script.call("Count"):
             engine.step(budget_ms=1)
         assert script.call("Count") < 60
+        # Growing or copying the dictionary would repeat such searches all at once.
+        with pytest.raises(tercet.LimitError, match="collide"):
+            script.call("Add", worst)
 
 
 def test_returning_from_deep_calls_keeps_to_the_memory_limit(tier):

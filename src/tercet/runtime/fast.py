@@ -40,6 +40,8 @@ Body: TypeAlias = Callable[..., Term]
 
 SMALL = 256
 """Up to this many characters or elements, work done in bulk costs no steps."""
+FEW_KEYS = 1000
+"""However so many keys collide, a dict of them is quickly rebuilt."""
 
 
 class Node:

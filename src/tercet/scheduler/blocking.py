@@ -189,10 +189,9 @@ def run_out(
             if not scheduler.ring:
                 if clock.frame >= last_frame or (moment is None and not for_host):
                     return
-                if moment is not None and frames is not None:
-                    moment = min(moment, clock.frame_due(last_frame - clock.frame))
-                if end is not None and (moment is not None or not clock.virtual):
-                    moment = end if moment is None else min(moment, end)
+                last = None if frames is None else clock.frame_due(last_frame - clock.frame)
+                if moment is not None or not clock.virtual:
+                    moment = min((at for at in (moment, last, end) if at is not None), default=None)
                 began = scheduler.own_time()
                 if not _rest(scheduler, moment, NEVER if clock.virtual else left, for_host=False):
                     raise UsageError(

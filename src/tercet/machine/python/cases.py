@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from tercet.machine.templates import Slot, Template, template_of
 from tercet.runtime import kinds
-from tercet.runtime.fast import Case, Node, Pattern, pattern_kind
+from tercet.runtime.fast import FEW_KEYS, Case, Node, Pattern, pattern_kind
 from tercet.runtime.kinds import ANY, BOOL, NUMBER, OBJECT, Kind, within
 from tercet.runtime.task import (
     ALLOWANCE,
@@ -124,6 +124,9 @@ class _Writer:
             self._require("(now() <= task.deadline)")
         for node in case.tests:
             self._read(node)
+        for node in case.effects:
+            if node.op == "set_key" and node.args[1].kind & NUMBER:
+                self._require(f"(len({self._text(node.args[0])}) <= {FEW_KEYS})")
         if pays:
             lines.append("task.fuel -= steps")
         for node in case.effects:

@@ -11,6 +11,7 @@ from tercet.languages.scscript.values.objects import (
     describe,
     held,
 )
+from tercet.library.tables import admit
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
@@ -98,8 +99,7 @@ def _storage(task: Task, owner: Any, key: Any) -> Any:
         raise _not_indexable(owner)
     check_writable(owner)
     check_key(task, key)
-    if key not in owner:
-        task.allocate(ENTRY_BYTES)
+    admit(task, owner, key)
     return owner.setdefault(key, 0)
 
 

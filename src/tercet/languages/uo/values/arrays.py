@@ -7,13 +7,14 @@ from typing import Any
 from tercet.languages.uo.values.conversions import integer_of
 from tercet.languages.uo.values.loops import STORED, unset_slot
 from tercet.languages.uo.values.objects import GREATEST, Dictionary, List, describe
+from tercet.library.tables import admit
 from tercet.library.text import CHUNK
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import INT, NEVER, NONE, OBJECT, STR, VALUE
 from tercet.runtime.primitive import primitive
-from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
+from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
 
 _UNSET_CHUNK = 16 * CHUNK
 
@@ -203,8 +204,7 @@ def set_item(task: Task, container: Any, index: Any, value: Any) -> None:
         container.items[position_in(container, index)] = storable(value)
         container.stamp = None
     elif type(container) is Dictionary:
-        if checked_key(task, index) not in container.table:
-            task.allocate(ENTRY_BYTES)
+        admit(task, container.table, checked_key(task, index))
         container.table[index] = storable(value)
         container.stamp = None
     else:
