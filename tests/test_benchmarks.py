@@ -2,6 +2,8 @@
 
 import pytest
 
+from benchmarks import largest
+from benchmarks.costly_sources import SOURCES
 from benchmarks.engines import ENGINES
 from benchmarks.tiers import PROGRAMS, prepare
 from benchmarks.workloads import WORKLOADS
@@ -36,3 +38,9 @@ CHECKSUMS = {
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_an_ordinary_program_gives_its_checksum(name, way):
     assert prepare(name, way)() == CHECKSUMS[name]
+
+
+@pytest.mark.parametrize("language", SOURCES)
+def test_a_costly_source_is_told_from_one_that_is_too_large(language):
+    assert largest.load(language, "globals", 10)[2]
+    assert not largest.load(language, "globals", 400_000)[2]

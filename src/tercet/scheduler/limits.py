@@ -26,7 +26,7 @@ class Limits(NamedTuple):
     output: int | None = 16 << 20
     """Characters printed without a wait."""
     source: int | None = DEFAULT_LIMIT
-    """The size of a program that is compiled, after expansion. An ordinary line is about 40."""
+    """The size of a program that is compiled, after expansion. An ordinary line is about 30."""
 
     def check(self) -> None:
         for name, value in self._asdict().items():

@@ -8,7 +8,7 @@ from tercet.source.text import Span
 CHARACTERS_PER_UNIT = 8
 TOKEN = 2
 OP = 2
-PRIMITIVE = 1
+PRIMITIVE = 2
 """More, for an op that has an inline cache."""
 FAST_PATH = 12
 """For each that is made for this one program."""
@@ -16,7 +16,7 @@ BLOCK = 2
 FUNCTION = 16
 FILE = 1000
 
-DEFAULT_LIMIT = 1_900_000
+DEFAULT_LIMIT = 1_500_000
 """Some 50,000 ordinary lines."""
 COMMAND_LIMIT = 10 * DEFAULT_LIMIT
 """For the command and the tools, which read their user's own files."""

@@ -22,6 +22,8 @@ from tercet.runtime.values import closure_class
 
 ENV = -1
 """The index, in a frame's slots, of its globals. The constants lie before it."""
+_LONG_BODY = 5000
+"""Most of such a function runs once, so it keeps a handler only when that is needed again."""
 
 
 class PythonBody:
@@ -34,9 +36,13 @@ class PythonBody:
         self.frame_bytes = 2 * OBJECT_BYTES + 8 * len(body.constants) + ELEMENT_BYTES * body.size
         self._routines = routines
         self._fast = fast
+        self._kept = bytearray([len(self.handlers) < _LONG_BODY]) * len(self.handlers)
 
     def make_handler(self, index: int) -> Handler:
-        handler = self.handlers[index] = self._make(self.body.instructions[index])
+        handler = self._make(self.body.instructions[index])
+        if self._kept[index]:
+            self.handlers[index] = handler
+        self._kept[index] = True
         return handler
 
     def _make(self, instruction: Instruction) -> Handler:
