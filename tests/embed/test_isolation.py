@@ -261,3 +261,16 @@ def test_files_that_are_never_closed_are_all_saved_and_few_wait_for_a_stop(tmp_p
         engine.step()
     found = {path.name: int(path.read_text()) for path in tmp_path.iterdir()}
     assert found == {str(i % 40): i for i in range(1, 51)}
+
+
+@pytest.mark.parametrize(("shared", "rates"), [(False, [1, 30, 30]), (True, [1, 1, 2])])
+def test_a_script_sets_the_frame_rate_only_for_itself(shared, rates):
+    with tercet.Engine() as engine:
+        engine.frame_rate = 30
+        if shared:
+            engine.share_frame_rate()
+        seen = []
+        for text in ("SetSyncRate(1, 0)", "x = 1", "SetSyncRate(2, 0)"):
+            engine.load(engine.compile(text, "aukimi"))
+            seen.append(engine.frame_rate)
+    assert seen == rates

@@ -152,12 +152,16 @@ class Engine:
 
     @property
     def frame_rate(self) -> float:
-        """The frames a second that `run` keeps to. A script may set it too."""
+        """The frames a second that `run` keeps to. A script may set it while it is alone."""
         return self._scheduler.clock.frame_rate
 
     @frame_rate.setter
     def frame_rate(self, rate: float) -> None:
-        self._scheduler.clock.frame_rate = rate
+        self._scheduler.clock.frame_rate = self._scheduler.clock.host_frame_rate = rate
+
+    def share_frame_rate(self) -> None:
+        """Let any script set `frame_rate` for all, as the scripts of one game may."""
+        self._scheduler.clock.cooperative = True
 
     @property
     def steps(self) -> int:
@@ -313,6 +317,8 @@ class Engine:
             instance, binding.classes if binding else _NO_CLASSES, Callback
         )
         script = Script(self, program, instance, values)
+        if not (clock := instance.clock).cooperative:
+            clock.frame_rate = clock.host_frame_rate
         try:
             self._scripts[instance], self._scheduler.instances[instance] = script, None
             instance.driver = language.driver(instance)

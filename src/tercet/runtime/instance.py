@@ -28,7 +28,10 @@ class Clock(ABC):
         self.frame_seconds = 1 / 60
         """How long the last frame took."""
         self.frame_rate = 60.0
-        """How many frames a second a script has asked for. The host may heed it."""
+        self.host_frame_rate = 60.0
+        """What `frame_rate` goes back to, from one that a script asked for, when another comes."""
+        self.cooperative = False
+        """Whether a script may set the rate for others too."""
 
     @abstractmethod
     def now(self) -> float:
@@ -90,6 +93,10 @@ class Instance(ABC):
     @abstractmethod
     def next_frame(self, task: Task) -> Request:
         """Return the request to wait for the next frame. Tasks go on in the order they began."""
+
+    @abstractmethod
+    def ask_frame_rate(self, rate: float) -> None:
+        """Set the clock's `frame_rate`, unless that would change it for a stranger."""
 
     @abstractmethod
     def wake(self, task: Task) -> None:

@@ -262,6 +262,10 @@ class ScriptInstance(Instance):
         fiber.status = PREEMPTED
         suspend(fiber)
 
+    def ask_frame_rate(self, rate: float) -> None:
+        if self.clock.cooperative or len(self.scheduler.instances) == 1:
+            self.clock.frame_rate = rate
+
     def wake(self, task: Task) -> None:
         fiber = cast(Fiber, task)
         if fiber.status == SLEEPING:

@@ -42,6 +42,7 @@ class Director:
         self._stop_at = float("inf")
         self._events_began = 0.0
         self._animated_to = engine.now
+        engine.share_frame_rate()
 
     @property
     def over(self) -> bool:

@@ -113,7 +113,7 @@ def frames_per_second(task: Task) -> float:
 @command("SetSyncRate(framesPerSecond AS float, mode AS integer)")
 def set_sync_rate(task: Task, rate: float, mode: int) -> None:
     """Ask for a frame rate from 1 to 1000; 0 asks for the usual 60. `mode` has no effect."""
-    task.instance.clock.frame_rate = min(max(rate, 1.0), 1000.0) if rate > 0 else _DEFAULT_RATE
+    task.instance.ask_frame_rate(min(max(rate, 1.0), 1000.0) if rate > 0 else _DEFAULT_RATE)
 
 
 # Tasks
