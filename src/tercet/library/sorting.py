@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from tercet.runtime import scans
 from tercet.runtime.task import Task
 
 Key: TypeAlias = Callable[[Any], Any] | None
@@ -12,6 +13,16 @@ Key: TypeAlias = Callable[[Any], Any] | None
 _MAX_RUN = 1 << 13
 # Comparing this many characters takes about as long as comparing two numbers.
 _CHARACTERS_PER_COMPARISON = 64
+STEPS_PER_SHORT_SORT = 8
+"""For each element."""
+
+
+def sort_if_short(task: Task, items: list[Any]) -> bool:
+    """Sort a few numbers or strings in place, by one call. Return whether it was such a list."""
+    if short := len(items) <= scans.SMALL and bool(scans.is_sortable(items)):
+        task.pay(len(items) * STEPS_PER_SHORT_SORT)
+        items.sort()
+    return short
 
 
 def in_order(task: Task, items: list[Any], longest: int, key: Key = None) -> list[Any]:

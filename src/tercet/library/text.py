@@ -5,8 +5,9 @@ the same job does. Longer text is worked on in chunks, between which the task ca
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
-from tercet.runtime.fast import SMALL
+from tercet.runtime.scans import SMALL, text_length
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.values import Value
 
@@ -59,6 +60,24 @@ def joined(task: Task, parts: list[str], separator: str = "") -> str:
     return separator.join(parts)
 
 
+def is_short_join(parts: list[Any], separator: str) -> bool:
+    """Whether `parts` are all strings, and so few and short that joining them costs no steps."""
+    if len(parts) > SMALL or len(separator) > SMALL or (length := text_length(parts)) < 0:
+        return False
+    return length + len(parts) * len(separator) <= SMALL
+
+
+def character_set(task: Task, characters: str) -> set[str]:
+    found: set[str] = set()
+    for start in range(0, len(characters), SMALL):
+        if start:
+            task.charge(SMALL)
+        before = len(found)
+        found.update(characters[start : start + SMALL])
+        task.allocate(128 * (len(found) - before))
+    return found
+
+
 def cut(task: Task, text: str, start: int, end: int) -> str:
     """Give `text[start:end]`, where a position below 0 stands for 0."""
     start = max(start, 0)
@@ -100,19 +119,23 @@ def mapped(task: Task, text: str, change: Callable[[str], str]) -> str:
 def trimmed(task: Task, text: str, *strips: Callable[[str], str] | None) -> str:
     """Cut the ends by two functions, which strip the left and the right of any piece of `text`."""
     left, right = strips
+    if len(text) <= SMALL:
+        task.allocate(text.__sizeof__())
+        text = left(text) if left else text
+        return right(text) if right else text
     start, end = 0, len(text)
     while left and start < end:
         piece = text[start : start + SMALL]
         kept = len(left(piece))
         start += len(piece) - kept
-        if kept or len(piece) < SMALL or len(text) <= SMALL:
+        if kept or len(piece) < SMALL:
             break
         task.charge(SMALL >> 2)
     while right and start < end:
         piece = text[max(end - SMALL, start) : end]
         kept = len(right(piece))
         end -= len(piece) - kept
-        if kept or len(piece) < SMALL or len(text) <= SMALL:
+        if kept or len(piece) < SMALL:
             break
         task.charge(SMALL >> 2)
     return cut(task, text, start, end)

@@ -94,3 +94,11 @@ def int_less(left: int, right: int) -> bool:
 @int_less.case(INT, INT)
 def _(left: Node, right: Node) -> Node:
     return left < right
+
+
+@primitive("int.next", returns=INT)
+def int_next(number: int) -> int:
+    return number + 1
+
+
+int_next.case(INT)(lambda number: fast.wrap(number + 1, 64))

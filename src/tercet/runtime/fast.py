@@ -16,6 +16,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+from tercet.runtime import scans
 from tercet.runtime.kinds import (
     ANY,
     BOOL,
@@ -38,8 +39,7 @@ Pattern: TypeAlias = Kind | type
 Term: TypeAlias = "Node | int | float | str | None"
 Body: TypeAlias = Callable[..., Term]
 
-SMALL = 256
-"""Up to this many characters or elements, work done in bulk costs no steps."""
+SMALL = scans.SMALL
 FEW_KEYS = 1000
 """However so many keys collide, a dict of them is quickly rebuilt."""
 
@@ -369,6 +369,11 @@ def clone(record: Node) -> Node:
     return _effect("clone", OBJECT, _instance(record, Record), cls=record.cls)
 
 
+def clone_tree(root: Node, record: type, array: type) -> Node:
+    """Copy a tree that `scans.tree_size` has found small. The case must `allocate` for it."""
+    return _effect("clone_tree", OBJECT, _of(OBJECT, root), constant(record), constant(array))
+
+
 # Lists, and subclasses of list
 
 
@@ -387,7 +392,7 @@ def slot_of(items: Node, index: Term) -> Callable[[Term], None]:
     _require_below(index, length(_instance(items, list)))
 
     def store(value: Term) -> None:
-        if any(node.op == "pop" for node in _recording.effects):
+        if any(node.op in ("pop", "delete_slice") for node in _recording.effects):
             raise TypeError("the list may have become too short")
         _effect("set_item", NONE, items, index, value)
 
@@ -406,6 +411,13 @@ def pop(items: Node) -> Node:
     """Remove and give the last element. Requires one."""
     require(length(_instance(items, list)) > 0)
     return _effect("pop", VALUE | UNSET, items)
+
+
+def delete_slice(items: Node, start: Term, end: Term) -> None:
+    """Remove elements. Requires that the two positions are in order and in range."""
+    size = length(_instance(items, list))
+    require((_node(start) >= 0) & (_node(start) <= end) & (size >= end))
+    _effect("delete_slice", NONE, items, start, end)
 
 
 def new_list(*items: Term) -> Node:
@@ -458,9 +470,11 @@ def substring(text: Node, start: Term, end: Term) -> Node:
 
 
 def concat(left: Node, right: Node) -> Node:
-    """Join two strings. Requires a `SMALL` result."""
-    require(length(_of(STR, left)) + length(_of(STR, right)) <= SMALL)
-    return _effect("concat", STR, left, right)
+    """Join two strings, of which one may be an int, for its digits. Requires a `SMALL` result."""
+    sizes = [constant(20) if part.kind == INT else length(_of(STR, part)) for part in (left, right)]
+    require(sizes[0] + sizes[1] <= SMALL)
+    parts = [decimal(part) if part.kind == INT else part for part in (left, right)]
+    return _effect("concat", STR, *parts)
 
 
 def decimal(number: Node) -> Node:
@@ -477,6 +491,21 @@ def builtin(function: Callable[..., object], *args: Term, returns: Kind) -> Node
     The case must have made sure that it is quick, cannot fail and allocates little.
     """
     return _effect("builtin", returns, *args, detail=function)
+
+
+def scan(search: Callable[..., int] | str, *args: Term) -> Node:
+    """Apply a function of `runtime.scans`, to arguments that are as it demands, and `SMALL`."""
+    return _read("scan", INT, *args, detail=getattr(search, "__name__", search))
+
+
+def task_state() -> Node:
+    """Give `Task.state`."""
+    return _read("task_state", VALUE)
+
+
+def allocate(size: Term) -> None:
+    """Count bytes that other effects do not. Many must wait for `within_allowance`."""
+    _effect("allocate", NONE, _of(INT, size))
 
 
 def within_allowance() -> Node:

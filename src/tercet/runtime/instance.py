@@ -57,7 +57,17 @@ class Machine(ABC):
 class Instance(ABC):
     """One loaded script."""
 
-    __slots__ = ("clock", "env", "files", "machine", "seed", "started", "state", "variables")
+    __slots__ = (
+        "clock",
+        "cursors",
+        "env",
+        "files",
+        "machine",
+        "seed",
+        "started",
+        "state",
+        "variables",
+    )
     machine: Machine
     clock: Clock
     started: float
@@ -68,6 +78,8 @@ class Instance(ABC):
     """What the host granted. With no grant it refuses everything."""
     variables: Mapping[str, Any]
     """The script's values for what the host declared, by the host's spelling."""
+    cursors: tuple[Any, ...]
+    """Where `library.fields` has got to in the long texts that it last read."""
     env: Env
     """The script's globals. A reload replaces it."""
     state: Any

@@ -144,31 +144,3 @@ class Deferred(Request):
 
     def throw(self, task: Any, error: BaseException) -> Outcome:
         raise error
-
-
-class Detach(Request):
-    """Put a coroutine aside: move all that lies above `base` into `saved`, and resume `base`."""
-
-    __slots__ = ("base", "saved")
-
-    def __init__(self, base: Continuation, saved: list[Resumable]) -> None:
-        self.base = base
-        self.saved = saved
-
-    def start(self, task: Any) -> Outcome:
-        frames = task.frames
-        while frames[-1] is not self.base:
-            self.saved.insert(0, frames.pop())
-
-
-class Attach(Request):
-    """Go on with a coroutine that `Detach` put into `saved`, which is left empty."""
-
-    __slots__ = ("saved",)
-
-    def __init__(self, saved: list[Resumable]) -> None:
-        self.saved = saved
-
-    def start(self, task: Any) -> Outcome:
-        task.frames += self.saved
-        self.saved.clear()

@@ -111,6 +111,7 @@ class ScriptInstance(Instance):
         self.output = output
         self.variables = NO_VARIABLES
         self.env = Env(code)
+        self.cursors = ()
         self.state = None
         self.retired: Sequence[Env] = ()
         """Globals from before a reload that frames or closures still use."""
@@ -184,7 +185,7 @@ class ScriptInstance(Instance):
                 cell.value = None
             self.state = None
             self.variables = NO_VARIABLES
-            self.retired = ()
+            self.retired = self.cursors = ()
             self.marshaller.forget()
             charged, self.charged = self.charged, 0
             cycles.note(charged, 0, self.most_alive, self.limits.memory or UNBOUNDED)

@@ -6,7 +6,6 @@ import re
 import pytest
 
 import tercet
-from tercet.languages.aukimi.library import searching
 from tercet.library import sorting
 from tercet.library import text as texts
 from tercet.machine.executable import Executable
@@ -40,8 +39,7 @@ ORACLES = {
 
 @pytest.mark.parametrize("call", ORACLES)
 def test_against_the_plain_way(call, monkeypatch):
-    for module in (texts, searching):
-        monkeypatch.setattr(module, "CHUNK", 512)
+    monkeypatch.setattr(texts, "CHUNK", 512)
     monkeypatch.setattr(texts, "_MAX_HEAD", 3)
     rng = random.Random(call)
     with tercet.Engine(backend="python") as engine:

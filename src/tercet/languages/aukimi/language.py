@@ -60,6 +60,11 @@ FUNCTION use(anything, record AS Outer)
   anything[0] = anything[1]
   grid[0] = anything
   grid.insert(anything)
+  grid.insert(anything, 0)
+  typed.insert(one, 0)
+  untyped.insert(one, 0)
+  typed.length = 0
+  untyped.length = 0
   typed.insert(anything)
   untyped.insert(anything)
   record.typed = record.untyped

@@ -9,6 +9,7 @@ from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import COUNTED, Heap, Native, integer, narrowed, real, reference
 from tercet.machine.codegen.support import dicts
 from tercet.machine.codegen.support.texts import is_ascii
+from tercet.machine.codegen.support.writer import succeeded
 from tercet.machine.templates import PLACEHOLDER
 from tercet.runtime.fast import Case, Node
 from tercet.runtime.kinds import BOOL, FLOAT, INT, OBJECT, STR, Kind, within
@@ -21,7 +22,7 @@ _INT_OPS = {
 _FLOAT_OPS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
 _PREDICATES = {"lt": ("slt", "olt"), "le": ("sle", "ole"), "eq": ("eq", "oeq")}
 _INTRINSICS = {"abs": "fabs", "floor": "floor", "sqrt": "sqrt"}
-_FREEING = frozenset({"set_field", "set_item", "set_key", "builtin"})
+_FREEING = frozenset({"set_field", "set_item", "set_key", "delete_slice", "builtin"})
 
 
 class CaseContext(Protocol):
@@ -179,6 +180,11 @@ class CaseWriter:
                 assert args[0].cls is not None
                 offset = self.around.offset(args[0].cls, node.detail)
                 return reference(out.load(self.word(args[0]), offset, "reference"), node.kind)
+            case "task_state":
+                task = out.load("%stack", StackField.TASK, "stack")
+                return reference(out.slot(task, Task, "state"), node.kind)
+            case "scan":
+                return integer(out.support(node.detail, *(self._packed(arg)[1] for arg in args)))
             case "item":
                 place = out.element(self.word(args[0]), self.word(args[1]))
                 return reference(out.load(place, 0, "reference"), node.kind)
@@ -392,6 +398,15 @@ class CaseWriter:
                 out.allocated(ELEMENT_BYTES)
             case "charge":
                 around.pay(self.word(args[0]))
+            case "allocate":
+                out.allocated(self.word(args[0]))
+            case "delete_slice":
+                around.before_freeing()
+                status = out.c("PyList_SetSlice", *map(self.word, args), 0, gives="i32")
+                self._checked(succeeded(out, status))
+            case "clone_tree":
+                twin = self._checked(out.support("clone_tree", *map(self.word, args)))
+                return reference(twin, OBJECT, fresh=True)
             case "pop":
                 return self._pop(self.word(args[0]), node.kind)
             case "builtin":

@@ -11,7 +11,7 @@ from time import perf_counter
 from typing import Any, TypeAlias
 
 from tercet.machine.templates import Slot, Template, template_of
-from tercet.runtime import kinds
+from tercet.runtime import kinds, scans
 from tercet.runtime.fast import FEW_KEYS, Case, Node, Pattern, pattern_kind
 from tercet.runtime.kinds import ANY, BOOL, NUMBER, OBJECT, Kind, within
 from tercet.runtime.task import (
@@ -44,14 +44,17 @@ _EXPRESSIONS = {
     "code_at": "ord({0}[{1}])", "is_ascii": "{0}.isascii()", "character": "chr({0})",
     "decimal": "str({0})", "substring": "{0}[{1}:{2}]", "concat": "{0} + {1}", "pop": "{0}.pop()",
     "clone": "clone({0}, task)", "within_allowance": f"task.allocated <= {ALLOWANCE}",
+    "clone_tree": "scans.clone_tree({0}, {1}, {2})", "task_state": "task.state",
 }  # fmt: skip
 _STATEMENTS = {
     "set_item": "{0}[{1}] = {2}",
     "set_key": f"{{0}}[{{1}}] = {{2}}; task.allocated += {ENTRY_BYTES}",
     "append": f"{{0}}.append({{1}}); task.allocated += {ELEMENT_BYTES}",
+    "delete_slice": "del {0}[{1}:{2}]",
     "charge": "task.fuel -= {0}",
+    "allocate": "task.allocated += {0}",
 }
-_READS = frozenset({"field", "item", "length", "has_key", "code_at", "within_allowance"})
+_READS = frozenset({"field", "item", "length", "has_key", "code_at", "within_allowance", "scan"})
 _PROBING = frozenset({"has_key", "lookup", "set_key"})
 _REPEATS_OPERANDS = frozenset({"wrap", "quotient", "remainder", "matches"})
 
@@ -66,7 +69,7 @@ def _clone(record: Record, task: Task) -> Record:
 
 _NAMES = {
     "__name__": __name__, "MISSING": MISSING, "ABSENT": object(), "inf": math.inf, "math": math,
-    "clone": _clone, "new": object.__new__, "now": perf_counter,
+    "clone": _clone, "new": object.__new__, "now": perf_counter, "scans": scans,
 }  # fmt: skip
 _makers: dict[object, Callable[..., Handler]] = {}
 
@@ -199,6 +202,8 @@ class _Writer:
                 return _wrapped(args[0], *node.detail)
             case "libm":
                 return f"math.{node.detail}({', '.join(args)})"
+            case "scan":
+                return f"scans.{node.detail}({', '.join(args)})"
             case "field":
                 return f"{args[0]}.{node.detail}"
             case "builtin":

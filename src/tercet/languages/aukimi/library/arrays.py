@@ -9,12 +9,13 @@ from tercet.languages.aukimi.values.objects import Array, Struct, describe
 from tercet.languages.aukimi.values.operators import ORDERINGS
 from tercet.languages.aukimi.values.storing import BATCH, batches, copy, fit
 from tercet.languages.aukimi.values.types import element_type
-from tercet.library.sorting import in_order
+from tercet.library import fast_lists
+from tercet.library.sorting import in_order, sort_if_short
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
-from tercet.runtime.fast import Node
+from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.host import HostObject
-from tercet.runtime.kinds import FLOAT
+from tercet.runtime.kinds import FLOAT, NONE, STR
 from tercet.runtime.primitive import primitive
 from tercet.runtime.task import ELEMENT_BYTES, Task
 
@@ -71,6 +72,7 @@ def _fast_swap(array: Node, position: Node, other: Node) -> None:
 
 for _layout in (Array, list):
     remove_last.case(_layout)(_fast_remove_last)
+    remove.case(_layout, FLOAT)(lambda array, at: fast_lists.remove(array, fast.truncate(at)))
     swap.case(_layout, FLOAT, FLOAT)(_fast_swap)
 
 
@@ -96,7 +98,9 @@ def sort(task: Task, array: Any) -> None:
 
     Equal elements keep their order, and NaN comes last.
     """
-    task.allocate_elements(len(checked_array(array)))
+    if sort_if_short(task, checked_array(array)):
+        return
+    task.allocate_elements(len(array))
     items, unordered = array[:], []
     kind, longest = _survey_keys(task, items)
     if kind is float and any(any(map(isnan, _keys(part))) for part in batches(task, items, 1)):
@@ -151,10 +155,23 @@ def find(task: Task, array: Any, value: Any) -> float:
     size = max((BATCH >> 6) // price, 1)
     for start in range(0, len(checked_array(array)) if wanted == wanted else 0, size):
         keys = _keys(array[start : start + size])
-        task.charge(1 + len(keys) * price // 4)
+        if len(array) > SMALL or price > 1 + (SMALL >> 4):
+            task.charge(1 + len(keys) * price // 4)
         if wanted in keys:
             return float(start + keys.index(wanted))
     return -1.0
+
+
+def _fast_reverse(array: Node) -> None:
+    fast.require(fast.length(array) <= SMALL)
+    fast.builtin(list.reverse, array, returns=NONE)
+
+
+for _layout in (Array, list):
+    sort.case(_layout)(fast_lists.sort)
+    reverse.case(_layout)(_fast_reverse)
+    for _kind in (FLOAT, STR):
+        find.case(_layout, _kind)(lambda *args: fast.to_float(fast_lists.index_of(*args)))
 
 
 @primitive("aukimi.method")

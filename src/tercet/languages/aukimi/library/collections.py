@@ -1,6 +1,7 @@
 """Lists, maps and handles."""
 
 from functools import partial
+from operator import delitem
 from typing import Any
 
 from tercet.languages.aukimi.library.command import command
@@ -12,7 +13,7 @@ from tercet.languages.aukimi.values.types import INTEGER, NUMBER, UNTYPED, Type
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
-from tercet.runtime.kinds import INT, STR, VALUE
+from tercet.runtime.kinds import INT, NONE, STR, VALUE
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell
 
@@ -28,12 +29,15 @@ def add_element(task: Task, items: Any) -> float:
     return 1.0
 
 
-@add_element.case(List)
-def _(items: Node) -> float:
+def _fast_add(items: Node, *, copies: bool, reuses: bool) -> float:
     position = fast_int(items, "position")
-    chains.fast_link(items, fast_int(items, "at"))()
+    chains.fast_link(items, fast_int(items, "at"), copies=copies, reuses=reuses)()
     fast.set_field(items, "position", position + 1)
     return 1.0
+
+
+for _flags in chains.LINKINGS:
+    add_element.case(List)(partial(_fast_add, **_flags))
 
 
 @command("InsertElement(list()) AS integer")
@@ -54,6 +58,12 @@ def delete_element(items: Any, forward: int) -> None:
         chains.advance(items)
 
 
+@delete_element.case(List, INT)
+def _(items: Node, forward: Node) -> None:
+    fast.require(forward.eq(0) | (fast_int(items, "position") > 0))
+    chains.fast_unlink(items, fast_int(items, "at"))()
+
+
 def _move(items: List, slot: int, position: int) -> bool:
     if slot:
         items.at, items.position = slot, position
@@ -69,7 +79,7 @@ def _fast_move(items: Node, slot: Node, position: fast.Term) -> Node:
 
 
 def _fast_end(items: Node, links: str) -> Node:
-    return fast.expect(fast.item(fast_list(items, links), 0), INT)
+    return chains.fast_slot(fast_list(items, links), 0)
 
 
 @command("FirstElement(list()) AS integer", test=True)
@@ -105,6 +115,13 @@ def previous_element(items: Any) -> bool:
     return bool(checked(items, List).at) and _move(
         items, items.before[items.at], items.position - 1
     )
+
+
+@previous_element.case(List)
+def _(items: Node) -> Node:
+    fast.require((at := fast_int(items, "at")) > 0)
+    previous = chains.fast_slot(fast_list(items, "before"), at)
+    return _fast_move(items, previous, fast_int(items, "position") - 1)
 
 
 @command("SelectElement(list(), index AS integer) AS integer", test=True)
@@ -169,7 +186,7 @@ def pop_position(task: Task, items: Any) -> None:
     if slot and (size, removed) != (items.size, items.removed):
         slots = (other for other, _ in chains.in_order(task, items))
         position = next((at for at, other in enumerate(slots) if other == slot), position)
-    if items.cells[slot] is not cell:
+    if slot >= len(items.cells) or items.cells[slot] is not cell:
         raise Fault("The element at the saved position has been deleted")
     items.at, items.position = slot, position
 
@@ -222,6 +239,16 @@ def delete_entry(task: Task, table: Any, key: str) -> None:
         chains.unlink(table, slot)
 
 
+@delete_entry.case(Map, STR)
+def _(table: Node, key: Node) -> None:
+    slots = chains.fast_slots(table, key)
+    slot = fast.expect(fast.lookup(slots, key), INT)
+    forget = fast.slot_of(fast_list(table, "keys"), slot)
+    chains.fast_unlink(table, slot)()
+    forget("")
+    fast.builtin(delitem, slots, key, returns=NONE)
+
+
 @command("MapKey(map()) AS string")
 def map_key(table: Any) -> str:
     """Give the key of the current entry."""
@@ -261,6 +288,7 @@ def next_entry(table: Any) -> bool:
 
 
 map_size.case(Map)(lambda table: fast.to_float(fast_int(table, "size")))
+reset_map.case(Map)(chains.fast_rewind)
 next_entry.case(Map)(chains.fast_advance)
 
 
@@ -328,3 +356,6 @@ def _(handle: Node) -> Node:
 def release_ref(handle: Any) -> None:
     """Make `handle`, and every copy of it, point nowhere. The place keeps its value."""
     _handle(handle).place = None
+
+
+release_ref.case(Handle)(lambda handle: fast.set_field(handle, "place", None))

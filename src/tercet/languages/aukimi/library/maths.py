@@ -169,7 +169,10 @@ def _draw(state: Cell) -> int:
 
 
 def _fast_next(state: Node) -> Node:
-    seed = fast.expect(fast.field(state, "value"), INT)
+    return _fast_after(fast.expect(fast.field(state, "value"), INT))
+
+
+def _fast_after(seed: Node) -> Node:
     return fast.wrap(fast.wrap(seed, 32, signed=False) * _MULTIPLIER + _INCREMENT, 32, signed=False)
 
 
@@ -209,6 +212,15 @@ def random_wide(state: Cell, low: int, high: int) -> float:
     """Give a random whole number between any two integers, both included."""
     low, high = min(low, high), max(low, high)
     return float(low + (_draw(state) << 16 | _draw(state)) % (high - low + 1))
+
+
+@random_wide.case(Cell, INT, INT)
+def _(state: Node, low: Node, high: Node) -> Node:
+    fast.require(low <= high)
+    seed = _fast_after(first := _fast_next(state))
+    drawn = fast.to_float(low + fast.remainder(first >> 16 << 16 | seed >> 16, high - low + 1))
+    fast.set_field(state, "value", seed)
+    return drawn
 
 
 @command("RandomSign(number AS float) AS float", draws=True)

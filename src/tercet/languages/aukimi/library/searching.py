@@ -1,13 +1,16 @@
 """Searching strings."""
 
-from collections.abc import Iterator
-from itertools import islice
+from functools import partial
 
 from tercet.languages.aukimi.library.command import command
-from tercet.languages.aukimi.library.strings import character_set
+from tercet.library import fast_text, fields
 from tercet.library import text as texts
-from tercet.library.text import CHUNK, cut, mapped
-from tercet.runtime.task import OBJECT_BYTES, Task
+from tercet.library.fields import Rule
+from tercet.library.text import cut, mapped
+from tercet.runtime import fast
+from tercet.runtime.fast import Node, length, to_float
+from tercet.runtime.kinds import INT, STR
+from tercet.runtime.task import Task
 
 _SEARCH = "text AS string, part AS string, ignoreCase AS integer = 1, from AS integer"
 
@@ -15,14 +18,6 @@ _SEARCH = "text AS string, part AS string, ignoreCase AS integer = 1, from AS in
 def _fold(text: str) -> str:
     """Give small letters, one for each character, so that positions stay as they are."""
     return text.lower() if text.isascii() else text.replace("İ", "i").lower().replace("ς", "σ")
-
-
-def _positions(task: Task, text: str, part: str, start: int = 0) -> Iterator[int]:
-    """Yield where `part` stands, without overlaps. An empty one stands nowhere."""
-    while part and (start := texts.find(task, text, part, start)) >= 0:
-        task.charge(4)
-        yield start
-        start += len(part)
 
 
 @command(f"FindString({_SEARCH} = 1) AS integer", steps=8)
@@ -34,6 +29,18 @@ def find(task: Task, text: str, part: str, ignore_case: int, first: int) -> floa
     if ignore_case:
         return float(texts.search(task, text, part, start, fold=_fold) + 1)
     return float(texts.find(task, text, part, start) + 1)
+
+
+@find.case(STR, STR, INT, INT)
+def _(text: Node, part: Node, ignore_case: Node, first: Node) -> Node:
+    fast.require(ignore_case.eq(0) & (length(part) > 0))
+    return to_float(fast_text.find(text, part, first - 1) + 1)
+
+
+@find.case(STR, STR, INT, INT)
+def _(text: Node, part: Node, ignore_case: Node, first: Node) -> Node:
+    fast.require(ignore_case.ne(0) & (length(part) > 0))
+    return to_float(fast_text.find_any_case(text, part, first - 1) + 1)
 
 
 @command(f"FindStringReverse({_SEARCH} = -1) AS integer", steps=8)
@@ -55,6 +62,30 @@ def count(task: Task, text: str, part: str, ignore_case: int, first: int) -> flo
     return float(texts.count(task, text, part)) if part else 0.0
 
 
+def _fast_folded(text: Node, part: Node, ignore_case: Node, *, folds: bool) -> list[Node]:
+    fast_text.require_plain(text)
+    fast_text.require_plain(part, fast_text.SHORT)
+    fast.require((length(part) > 0) & (ignore_case.ne(0) if folds else ignore_case.eq(0)))
+    return [fast.builtin(str.lower, each, returns=STR) if folds else each for each in (text, part)]
+
+
+def _fast_last(text: Node, part: Node, ignore_case: Node, last: Node, *, folds: bool) -> Node:
+    fast.require(last < 0)
+    both = _fast_folded(text, part, ignore_case, folds=folds)
+    return to_float(fast.builtin(str.rfind, *both, returns=INT) + 1)
+
+
+def _fast_count(text: Node, part: Node, ignore_case: Node, first: Node, *, folds: bool) -> Node:
+    fast.require(first <= 1)
+    both = _fast_folded(text, part, ignore_case, folds=folds)
+    return to_float(fast.builtin(str.count, *both, returns=INT))
+
+
+for _folds in (False, True):
+    find_last.case(STR, STR, INT, INT)(partial(_fast_last, folds=_folds))
+    count.case(STR, STR, INT, INT)(partial(_fast_count, folds=_folds))
+
+
 @command(
     "ReplaceString(text AS string, old AS string, new AS string, most AS integer = -1) AS string",
     steps=4,
@@ -64,46 +95,15 @@ def replace(task: Task, text: str, old: str, new: str, most: int) -> str:
     return texts.replace(task, text, old, new, max(most, -1)) if old else text
 
 
+replace.case(STR, STR, STR, INT)(fast_text.replaced)
+
 # Tokens
-
-
-def _fields(task: Task, text: str, separator: str) -> Iterator[tuple[int, int]]:
-    start = 0
-    for found in _positions(task, text, separator):
-        yield start, found
-        start = found + len(separator)
-    if text:
-        yield start, len(text)
-
-
-def _tokens(task: Task, text: str, separators: str) -> Iterator[tuple[int, int]]:
-    """Yield where each field that is not empty starts and ends, reading only as far as needed."""
-    first = separators[:1]
-    table = dict.fromkeys(map(ord, character_set(task, separators)), first)
-    start, size = 0, CHUNK >> 8
-    for offset in range(0, len(text) if first else 0, size):
-        task.allocate(OBJECT_BYTES)
-        lengths = list(map(len, text[offset : offset + size].translate(table).split(first)))
-        task.charge(16 + len(lengths))
-        end = offset
-        for length in lengths[:-1]:
-            end += length
-            if end > start:
-                yield start, end
-            start = end = end + 1
-    if start < len(text):
-        yield start, len(text)
-
-
-def _nth(task: Task, text: str, spans: Iterator[tuple[int, int]], number: int) -> str:
-    span = next(islice(spans, number - 1, None), None) if number > 0 else None
-    return cut(task, text, *span) if span else ""
 
 
 @command("CountStringTokens(text AS string, separators AS string) AS integer", steps=8)
 def count_tokens(task: Task, text: str, separators: str) -> float:
     """Count the fields between any of the characters `separators`, skipping empty ones."""
-    return float(sum(1 for _ in _tokens(task, text, separators)))
+    return float(fields.count(task, text, Rule(separators, True, 1)))
 
 
 @command(
@@ -111,13 +111,13 @@ def count_tokens(task: Task, text: str, separators: str) -> float:
 )
 def get_token(task: Task, text: str, separators: str, number: int) -> str:
     """Give a field, counted from 1 and skipping empty ones, or "" if there are too few."""
-    return _nth(task, text, _tokens(task, text, separators), number)
+    return fields.nth(task, text, Rule(separators, True, 1), number - 1)
 
 
 @command("CountStringTokens2(text AS string, separator AS string) AS integer", steps=8)
 def count_fields(task: Task, text: str, separator: str) -> float:
     """Count the fields between one `separator` and the next, empty ones too."""
-    return float(sum(1 for _ in _fields(task, text, separator)))
+    return float(fields.count(task, text, Rule(separator, False, 0))) if text else 0.0
 
 
 @command(
@@ -125,4 +125,20 @@ def count_fields(task: Task, text: str, separator: str) -> float:
 )
 def get_field(task: Task, text: str, separator: str, number: int) -> str:
     """Give a field, counted from 1 with the empty ones, or "" if there are too few."""
-    return _nth(task, text, _fields(task, text, separator), number)
+    return fields.nth(task, text, Rule(separator, False, 0), number - 1)
+
+
+count_tokens.case(STR, STR)(lambda text, each: to_float(fields.fast_count(text, each, 1)))
+get_token.case(STR, STR, INT)(lambda text, each, number: fields.fast_nth(text, each, 1, number - 1))
+
+
+@count_fields.case(STR, STR)
+def _(text: Node, separator: Node) -> Node:
+    fast.require(length(separator).eq(1) & (length(text) > 0))
+    return to_float(fields.fast_count(text, separator, 0))
+
+
+@get_field.case(STR, STR, INT)
+def _(text: Node, separator: Node, number: Node) -> Node:
+    fast.require(length(separator).eq(1))
+    return fields.fast_nth(text, separator, 0, number - 1)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from tercet.languages.aukimi.library.command import command
@@ -13,14 +13,16 @@ from tercet.languages.aukimi.values.numbers import (
     number_text,
 )
 from tercet.languages.aukimi.values.text import text_of
-from tercet.library.text import cut, mapped, repeated, trimmed
+from tercet.library import fast_text as fast_texts
+from tercet.library.text import character_set, cut, mapped, repeated, trimmed
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
-from tercet.runtime.fast import SMALL, Node
+from tercet.runtime.fast import Node
 from tercet.runtime.kinds import FLOAT, INT, STR
 from tercet.runtime.task import Task
 
 _MAX_PLACES = 100
+_FORMATS = [f"z.{places}f" for places in range(20)]
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 # With more digits than this, even a binary number is too large for a float.
 _MAX_SIGNIFICANT = 1030
@@ -36,6 +38,7 @@ def to_text(task: Task, value: Any) -> str:
 
 
 to_text.case(FLOAT)(fast_text)
+to_text.case(FLOAT)(fast_texts.shortest)
 to_text.case(STR)(lambda text: text)
 
 
@@ -47,6 +50,12 @@ def fixed(task: Task, number: float, places: int) -> str:
     text = f"{number:z.{max(min(places, _MAX_PLACES), 0)}f}"
     task.allocate_text(len(text))
     return text
+
+
+@fixed.case(FLOAT, INT)
+def _(number: Node, places: Node) -> Node:
+    fast.require(fast.absolute(number) < 1e30)
+    return fast.builtin(format, number, fast.item(fast.constant(_FORMATS), places), returns=STR)
 
 
 @command("Val(text AS string, base AS integer = 10) AS float", steps=8)
@@ -65,11 +74,21 @@ def leading_integer(task: Task, text: str, base: int) -> float:
     return 0.0 - number if match[1] == "-" else number
 
 
+@leading_integer.case(STR, INT)
+def _(text: Node, base: Node) -> Node:
+    fast.require(base.eq(10))
+    return fast.to_float(fast_texts.whole_number(text))
+
+
 @command("ValFloat(text AS string) AS float", "ValF", steps=8)
 def leading_float(task: Task, text: str) -> float:
     """Give the number that `text` starts with, or 0."""
     task.bulk(min(len(text), MAX_DIGITS))
     return leading_number(text)
+
+
+leading_float.case(STR)(lambda text: fast.to_float(fast_texts.whole_number(text)))
+leading_float.case(STR)(fast_texts.fraction)
 
 
 @command("Hex(number AS integer) AS string")
@@ -84,6 +103,10 @@ def binary(task: Task, number: int) -> str:
     """Give the 32 bits of `number`, without leading zeros."""
     task.allocate_text(32)
     return f"{number & 0xFFFFFFFF:b}"
+
+
+hexadecimal.case(INT)(lambda number: fast.builtin(format, number & 0xFFFFFFFF, "X", returns=STR))
+binary.case(INT)(lambda number: fast.builtin(format, number & 0xFFFFFFFF, "b", returns=STR))
 
 
 @command("Chr(code AS integer) AS string")
@@ -134,10 +157,12 @@ def right(task: Task, text: str, count: int) -> str:
     return cut(task, text, max(len(text) - count, 0), len(text))
 
 
-left.case(STR, INT)(lambda text, count: fast.substring(text, 0, count))
-right.case(STR, INT)(
-    lambda text, count: fast.substring(text, fast.length(text) - count, fast.length(text))
-)
+@right.case(STR, INT)
+def _(text: Node, count: Node) -> Node:
+    return fast_texts.cut(text, fast.length(text) - count, fast.length(text))
+
+
+left.case(STR, INT)(lambda text, count: fast_texts.cut(text, 0, count))
 
 
 @command("Mid(text AS string, from AS integer, count AS integer = -1) AS string")
@@ -151,17 +176,8 @@ def middle(task: Task, text: str, first: int, count: int) -> str:
 @middle.case(STR, INT, INT)
 def _(text: Node, first: Node, count: Node) -> Node:
     start = first - 1
-    return fast.substring(text, start, fast.select(count < 0, fast.length(text), start + count))
-
-
-def character_set(task: Task, characters: str) -> set[str]:
-    found: set[str] = set()
-    for start in range(0, len(characters), SMALL):
-        task.charge(SMALL if start else 0)
-        before = len(found)
-        found.update(characters[start : start + SMALL])
-        task.allocate(128 * (len(found) - before))
-    return found
+    fast.require(start >= 0)
+    return fast_texts.cut(text, start, fast.select(count < 0, fast.length(text), start + count))
 
 
 @command("TrimString(text AS string, characters AS string) AS string", steps=8)
@@ -181,6 +197,9 @@ def trim(task: Task, text: str) -> str:
     return trimmed(task, text, lambda part: part.lstrip(" "), lambda part: part.rstrip(" "))
 
 
+trim_characters.case(STR, STR)(fast_texts.trimmed)
+trim.case(STR)(lambda text: fast_texts.trimmed(text, " "))
+
 # Changing
 
 
@@ -196,16 +215,8 @@ def lower(task: Task, text: str) -> str:
     return mapped(task, text, str.lower)
 
 
-def _fast_case(change: Callable[[str], str]) -> fast.Body:
-    def case(text: Node) -> Node:
-        fast.require(fast.is_ascii(text) & (fast.length(text) <= SMALL) & fast.within_allowance())
-        return fast.builtin(change, text, returns=STR)
-
-    return case
-
-
-upper.case(STR)(_fast_case(str.upper))
-lower.case(STR)(_fast_case(str.lower))
+upper.case(STR)(partial(fast_texts.recased, str.upper))
+lower.case(STR)(partial(fast_texts.recased, str.lower))
 
 
 @command("Spaces(count AS integer) AS string")
@@ -214,8 +225,17 @@ def spaces(task: Task, count: int) -> str:
     return repeated(task, " ", count)
 
 
+spaces.case(INT)(partial(fast_texts.repeated, " "))
+
+
 @command("StripString(text AS string, characters AS string) AS string", steps=8)
 def strip_characters(task: Task, text: str, characters: str) -> str:
     """Remove every one of `characters`, wherever it is."""
     table = dict.fromkeys(map(ord, character_set(task, characters)))
     return mapped(task, text, lambda part: part.translate(table))
+
+
+@strip_characters.case(STR, STR)
+def _(text: Node, characters: Node) -> Node:
+    fast.require(fast.length(characters).eq(1))
+    return fast_texts.replaced(text, characters, fast.constant(""))

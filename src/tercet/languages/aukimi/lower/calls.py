@@ -194,6 +194,8 @@ class Calls(References):
             args.insert(0, self.builder.global_cell(self.unit.module.global_index(RANDOM_STATE)))
         if primitive is arrays.append and array is not None:
             primitive = self.variants.append(array.type, array.sure)
+        elif primitive is arrays.insert and array is not None:
+            primitive = self.variants.insert(array.type, array.sure)
         elif primitive in (system.sync, system.sleep) and not self._may_wait(node, command):
             return NOTHING
         result = self.apply(node.span, primitive, *args)

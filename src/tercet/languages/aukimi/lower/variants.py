@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from tercet.languages.aukimi.library import arrays
 from tercet.languages.aukimi.values import access, chains, places, storing
 from tercet.languages.aukimi.values.numbers import fast_text
-from tercet.languages.aukimi.values.objects import Handle, Map
+from tercet.languages.aukimi.values.objects import Array, Handle, Map
 from tercet.languages.aukimi.values.places import ElementLink, FieldLink
 from tercet.languages.aukimi.values.types import (
     STRING,
@@ -18,6 +18,8 @@ from tercet.languages.aukimi.values.types import (
     RecordType,
     Type,
 )
+from tercet.library import fast_lists
+from tercet.library.fast_text import shortest
 from tercet.runtime import fast
 from tercet.runtime.fast import Node, Pattern
 from tercet.runtime.kinds import ANY, FLOAT, OBJECT, STR, VALUE
@@ -26,8 +28,9 @@ from tercet.runtime.values import Cell
 
 M = TypeVar("M", bound=Callable[..., AnyPrimitive])
 
-# Every case is inlined wherever its primitive is applied, and LLVM's time grows with them.
+# Each guess is a case, which takes time to make, and to try where its patterns do not rule it out.
 _MAX_GUESSES = 3
+_MAX_OWNERS = 12
 _MAX_GUESSED_PARTS = 12
 _MAX_PARTS = 32
 
@@ -83,6 +86,7 @@ class Variants:
         made.case(wanted.pattern, ANY)(lambda value, _: wanted.fitted(value))
         if wanted is STRING:
             made.case(FLOAT, ANY)(lambda value, _: fast_text(value))
+            made.case(FLOAT, ANY)(lambda value, _: shortest(value))
         return made
 
     @_once
@@ -92,6 +96,8 @@ class Variants:
             made.case(ANY)(lambda _: storing.fast_default(wanted))
         elif wanted is UNTYPED.array:
             made.case(ANY)(lambda _: fast.new_list())
+        if wanted is not UNTYPED.array and wanted.prototype is not None:
+            made.case(ANY)(lambda _: storing.copy_tree(fast.constant(wanted.prototype)))
         return made
 
     @_once
@@ -105,6 +111,8 @@ class Variants:
         for record in self._small[:_MAX_GUESSES] if likely.untyped else records:
             if record.parts <= _MAX_PARTS:
                 made.case(record.layout)(partial(_copy_record, record))
+        if not likely.scalar:
+            made.case(OBJECT)(storing.copy_tree)
         return made
 
     # Elements
@@ -145,6 +153,13 @@ class Variants:
             made.case(kind.pattern, kind.element.pattern)(partial(_append, kind))
         return made
 
+    @_once
+    def insert(self, owner: Type, sure: bool) -> AnyPrimitive:
+        made = arrays.insert.variant()
+        for kind in self._stores(owner, sure):
+            made.case(kind.pattern, kind.element.pattern, FLOAT)(partial(_insert, kind))
+        return made
+
     # Fields
 
     def field_types(self, key: str) -> list[Type]:
@@ -152,7 +167,7 @@ class Variants:
 
     def _fields(self, owner: Type, key: str) -> list[tuple[RecordType, Field]]:
         records = [owner] if isinstance(owner, RecordType) else self.owners.get(key, [])
-        return [(record, record.fields[key]) for record in records[: _MAX_GUESSES + 1]]
+        return [(record, record.fields[key]) for record in records[:_MAX_OWNERS]]
 
     @_once
     def get_field(self, owner: Type, sure: bool, key: str) -> AnyPrimitive:
@@ -168,6 +183,12 @@ class Variants:
     @_once
     def set_field(self, owner: Type, key: str) -> AnyPrimitive:
         made = access.set_field.variant()
+        if key == "length" and not isinstance(owner, RecordType):
+            for layout in (Array, list):
+                made.case(layout, STR, FLOAT)(access.fast_shorten)
+            for kind in self._likely_arrays(owner):
+                if kind.element.pattern in (FLOAT, STR, VALUE):
+                    made.case(kind.pattern, STR, FLOAT)(partial(access.fast_lengthen, kind))
         if not isinstance(owner, ArrayType):
             for record, field in self._fields(owner, key):
                 made.case(record.layout, STR, field.type.pattern)(partial(_set_slot, field))
@@ -204,7 +225,7 @@ class Variants:
                 self.write.case(FieldLink, field.type.pattern)(partial(_write_field, record, key))
 
     def _admit(self, link: object) -> bool:
-        if link in self._links or len(self._links) > _MAX_GUESSES:
+        if link in self._links or len(self._links) >= _MAX_OWNERS:
             return False
         self._links[link] = None
         return True
@@ -224,6 +245,10 @@ def _set_item(kind: ArrayType, array: Node, position: Node, value: Node) -> None
 
 def _append(kind: ArrayType, array: Node, value: Node) -> None:
     fast.append(kind.fitted(array), kind.element.fitted(value))
+
+
+def _insert(kind: ArrayType, array: Node, value: Node, position: Node) -> None:
+    fast_lists.insert(kind.fitted(array), fast.truncate(position), kind.element.fitted(value))
 
 
 def _get_entry(table: Node, key: Node) -> Node:

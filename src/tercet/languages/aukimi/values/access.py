@@ -5,7 +5,7 @@ from typing import Any
 
 from tercet.languages.aukimi.values.chains import entry
 from tercet.languages.aukimi.values.numbers import number_text
-from tercet.languages.aukimi.values.objects import Chain, Map, Struct, describe, mismatch
+from tercet.languages.aukimi.values.objects import Array, Chain, Map, Struct, describe, mismatch
 from tercet.languages.aukimi.values.storing import BATCH, extend, fit
 from tercet.languages.aukimi.values.types import (
     NUMBER,
@@ -14,6 +14,7 @@ from tercet.languages.aukimi.values.types import (
     Field,
     element_type,
 )
+from tercet.library import fast_lists
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
@@ -118,6 +119,10 @@ def empty(task: Task, array: Any) -> None:
     resize(task, checked_array(array), (0,))
 
 
+for _layout in (Array, list):
+    empty.case(_layout)(lambda array: fast_lists.shorten(array, 0))
+
+
 @primitive("aukimi.overlay")
 def overlay(task: Task, array: Any, literal: Any) -> Any:
     """Write the elements of a literal over the first of `array`, which may grow but not shrink."""
@@ -198,6 +203,16 @@ def get_field(task: Task, owner: Any, name: str) -> Any:
 
 def fast_last_index(array: Node, *_: Node) -> Node:
     return fast.to_float(fast.length(array) - 1)
+
+
+def fast_shorten(array: Node, name: Node, last: Node) -> None:
+    fast_lists.shorten(array, fast.truncate(last) + 1)
+
+
+def fast_lengthen(kind: ArrayType, array: Node, name: Node, last: Node) -> None:
+    """The elements' default must be one that they can share."""
+    count = fast.truncate(last) + 1 - fast.length(kind.fitted(array))
+    fast_lists.extend(array, fast.constant(kind.element.initial), count)
 
 
 @primitive("aukimi.set_field", returns=from_object(NONE))

@@ -5,10 +5,11 @@ in one go.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 from tercet.languages.aukimi.values.objects import Chain, List, Map, mismatch
-from tercet.languages.aukimi.values.storing import default
+from tercet.languages.aukimi.values.storing import default, fast_copy_tree
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
@@ -32,10 +33,11 @@ def checked(value: Any, layout: type[C]) -> C:
 def in_order(task: Task, chain: Chain) -> Iterator[tuple[int, Any]]:
     """Yield the slot and the value of each element, and leave the current one as it is."""
     slot = chain.after[0]
-    while slot and (value := chain.cells[slot].value) is not MISSING:
+    cells, after = chain.cells, chain.after
+    while slot and (value := cells[slot].value) is not MISSING:
         yield slot, value
         task.charge(1)
-        slot = chain.after[slot]
+        slot = after[slot]
 
 
 def new_value(task: Task, chain: Chain) -> Any:
@@ -82,6 +84,11 @@ def clear(task: Task, chain: Chain) -> None:
     while chain.size:
         unlink(chain, chain.before[0])
         task.charge(4)
+    # With no slot free, the next elements are appended, which fast paths can do for a map too.
+    if not chain.size:
+        chain.cells, chain.after, chain.before, chain.free = chain.cells[:1], [0], [0], 0
+        if isinstance(chain, Map):
+            chain.keys = [""]
 
 
 def link_key(table: Map, key: str, value: Any) -> Cell:
@@ -99,30 +106,78 @@ def fast_list(chain: Node, slot: str) -> Node:
     return fast.expect(fast.field(chain, slot), list)
 
 
+def fast_slot(links: Node, slot: fast.Term) -> Node:
+    return fast.expect(fast.item(links, slot), INT)
+
+
 def fast_slots(table: Node, key: Node) -> Node:
     fast.require(fast.length(key) <= SMALL)
     return fast.expect(fast.field(table, "slots"), dict)
 
 
-def fast_link(chain: Node, previous: Node) -> Callable[[], tuple[Node, Node]]:
-    """Do the reading of `link` for a default; return the effect, which gives the slot and cell."""
-    fast.require(fast_int(chain, "free").eq(0))
-    value = fast.expect(fast.field(chain, "initial"), VALUE)
-    cells, after, before = (fast_list(chain, name) for name in ("cells", "after", "before"))
-    slot, size = fast.length(cells), fast_int(chain, "size")
-    following = fast.expect(fast.item(after, previous), INT)
+def fast_link(
+    chain: Node, previous: Node, *, copies: bool, reuses: bool
+) -> Callable[[], tuple[Node, Node]]:
+    """Do the reading of `link` for a default; return the effect, which gives the slot and cell.
+
+    It applies only if the default is one to copy, and a slot is free, just as the two flags say.
+    """
+    free = fast_int(chain, "free")
+    fast.require(free > 0 if reuses else free.eq(0))
+    if copies:
+        value = fast_copy_tree(fast.expect(fast.field(chain, "prototype"), OBJECT))
+    else:
+        initial = fast.expect(fast.field(chain, "initial"), VALUE)
+        value = lambda: initial  # noqa: E731
+    lists = _, after, before = [fast_list(chain, name) for name in ("cells", "after", "before")]
+    slot, size = free if reuses else fast.length(after), fast_int(chain, "size")
+    following = fast_slot(after, previous)
     set_after, set_before = fast.slot_of(after, previous), fast.slot_of(before, following)
+    stores = [fast.slot_of(each, slot) if reuses else partial(fast.append, each) for each in lists]
+    next_free = fast_slot(after, slot) if reuses else None
 
     def effect() -> tuple[Node, Node]:
-        cell = fast.new(Cell, value=value)
+        cell = fast.new(Cell, value=value())
         set_after(slot)
         set_before(slot)
-        fast.append(cells, cell)
-        fast.append(after, following)
-        fast.append(before, previous)
+        for store, item in zip(stores, (cell, following, previous), strict=True):
+            store(item)
+        if next_free is not None:
+            fast.set_field(chain, "free", next_free)
         fast.set_field(chain, "at", slot)
         fast.set_field(chain, "size", size + 1)
         return slot, cell
+
+    return effect
+
+
+def fast_unlink(chain: Node, slot: Node) -> Callable[[], None]:
+    """Do the reading of `unlink`, and return its effect on all but a map's keys."""
+    at, position = fast_int(chain, "at"), fast_int(chain, "position")
+    cells, after, before = (fast_list(chain, name) for name in ("cells", "after", "before"))
+    fast.require(slot > 0)
+    cell = fast.expect(fast.item(cells, slot), Cell)
+    previous, following = fast_slot(before, slot), fast_slot(after, slot)
+    stores = (
+        (fast.slot_of(after, previous), following),
+        (fast.slot_of(before, following), previous),
+        (fast.slot_of(after, slot), fast_int(chain, "free")),
+        (fast.slot_of(cells, slot), fast.item(cells, 0)),
+    )
+    fields = {
+        "free": slot,
+        "size": fast_int(chain, "size") - 1,
+        "removed": fast_int(chain, "removed") + 1,
+        "at": fast.select(at.eq(slot), previous, at),
+        "position": fast.select(at.eq(slot), position - 1, position),
+    }
+
+    def effect() -> None:
+        fast.set_field(cell, "value", fast.constant(MISSING))
+        for store, value in stores:
+            store(value)
+        for name, value in fields.items():
+            fast.set_field(chain, name, value)
 
     return effect
 
@@ -174,14 +229,23 @@ def _(table: Node, key: Node) -> Node:
     return cell
 
 
-@entry.case(Map, STR)
-def _(table: Node, key: Node) -> Node:
+def fast_new_entry(table: Node, key: Node, *, copies: bool, reuses: bool) -> Node:
     slots, keys = fast_slots(table, key), fast_list(table, "keys")
     fast.require(~fast.has_key(slots, key))
-    slot, cell = fast_link(table, fast.expect(fast.item(fast_list(table, "before"), 0), INT))()
+    store = fast.slot_of(keys, fast_int(table, "free")) if reuses else partial(fast.append, keys)
+    last = fast_slot(fast_list(table, "before"), 0)
+    slot, cell = fast_link(table, last, copies=copies, reuses=reuses)()
+    store(key)
     fast.set_key(slots, key, slot)
-    fast.append(keys, key)
     return cell
+
+
+LINKINGS: list[dict[str, Any]] = [
+    {"copies": a, "reuses": b} for a in (False, True) for b in (False, True)
+]
+"""The flags of `fast_link`, in every combination."""
+for _flags in LINKINGS:
+    entry.case(Map, STR)(partial(fast_new_entry, **_flags))
 
 
 @primitive("aukimi.rewind", returns=NONE)

@@ -32,9 +32,14 @@ def number_text(number: float) -> str:
     return f"{mantissa}e{exponent:+}"
 
 
-def fast_text(number: Node) -> Node:
+def fast_whole(number: Node) -> Node:
+    """Give the int whose digits are the text of `number`."""
     fast.require(fast.absolute(number) < _EXACT)
-    return fast.decimal(fast.whole(number))
+    return fast.whole(number)
+
+
+def fast_text(number: Node) -> Node:
+    return fast.decimal(fast_whole(number))
 
 
 def leading_number(text: str) -> float:

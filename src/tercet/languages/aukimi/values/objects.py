@@ -50,14 +50,15 @@ class Chain(Value):
     """
 
     __slots__ = (
-        "after", "at", "before", "cells", "element", "free", "initial", "position", "removed",
-        "size",
+        "after", "at", "before", "cells", "element", "free", "initial", "position", "prototype",
+        "removed", "size",
     )  # fmt: skip
     noun: ClassVar[str]
 
     def __init__(self, element: "Type") -> None:
         self.element = element
         self.initial = element.initial
+        self.prototype = element.prototype
         self.cells = [Cell(MISSING)]
         self.after = [0]
         self.before = [0]

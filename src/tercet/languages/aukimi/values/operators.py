@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from tercet.languages.aukimi.values.numbers import fast_wrapped, truncated, wrapped
+from tercet.languages.aukimi.values.numbers import fast_whole, fast_wrapped, truncated, wrapped
 from tercet.languages.aukimi.values.objects import Chain, Handle, Struct, describe, mismatch
 from tercet.languages.aukimi.values.places import same_place
 from tercet.languages.aukimi.values.text import text_of
@@ -111,6 +111,8 @@ def join(task: Task, left: str, right: str) -> str:
 
 add.case(FLOAT, FLOAT)(operator.add)
 add.case(STR, STR)(fast.concat)
+add.case(STR, FLOAT)(lambda text, number: fast.concat(text, fast_whole(number)))
+add.case(FLOAT, STR)(lambda number, text: fast.concat(fast_whole(number), text))
 join.case(STR, STR)(fast.concat)
 
 add_numbers = _arithmetic("add_numbers", "+", operator.add, operator.add)

@@ -18,7 +18,7 @@ from tercet.languages.aukimi.values.types import (
     Type,
     element_type,
 )
-from tercet.runtime import fast
+from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import FLOAT, NEVER, NONE, OBJECT, STR, VALUE, Kind
@@ -289,6 +289,23 @@ def copy_plain(value: Node) -> Node:
     return value
 
 
+def fast_copy_tree(value: Node) -> Callable[[], Node]:
+    """Require a small array or record, and return the effect that makes its copy."""
+    size = fast.scan(scans.tree_size, value, *map(fast.constant, (Struct, Array, Handle)))
+    # `copy` counts 2 more for the root.
+    fast.require((size > 0) & (size <= SMALL - 2) & fast.within_allowance())
+
+    def effect() -> Node:
+        fast.allocate(size << 5)
+        return fast.clone_tree(value, Struct, Array)
+
+    return effect
+
+
+def copy_tree(value: Node) -> Node:
+    return fast_copy_tree(value)()
+
+
 def fast_copy(record: Node, kind: RecordType) -> Callable[[], Node]:
     """Read a record that holds no array, and return the effect that makes its copy."""
     if not kind.nested:
@@ -303,6 +320,9 @@ def fast_copy(record: Node, kind: RecordType) -> Callable[[], Node]:
     return lambda: fast.new(
         kind.layout, **{s: p if isinstance(p, Node) else p() for s, p in parts.items()}
     )
+
+
+copy.case(OBJECT)(copy_tree)
 
 
 def fit_kind(wanted: Type) -> Callable[[Kind, Kind], Kind]:

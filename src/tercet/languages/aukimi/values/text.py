@@ -7,6 +7,7 @@ from typing import Any
 from tercet.languages.aukimi.values.chains import in_order
 from tercet.languages.aukimi.values.numbers import fast_text, number_text
 from tercet.languages.aukimi.values.objects import Handle, List, Map, Struct
+from tercet.library.fast_text import shortest
 from tercet.library.text import TextBuilder, joined
 from tercet.runtime.fast import Node
 from tercet.runtime.host import HostObject
@@ -53,6 +54,7 @@ def _(value: Node) -> Node:
 
 
 text_of.case(FLOAT)(fast_text)
+text_of.case(FLOAT)(shortest)
 
 
 def _plain_text(value: Any) -> str:

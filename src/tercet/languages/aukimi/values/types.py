@@ -11,6 +11,8 @@ from tercet.runtime.kinds import FLOAT, STR, VALUE
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES
 from tercet.runtime.values import MISSING, record_class
 
+_MAX_PROTOTYPE_BYTES = 2048
+
 
 class Type:
     """Equal types are one object."""
@@ -37,6 +39,11 @@ class Type:
     def fitted(self, value: Node) -> Node:
         """In a fast path, convert a value that matches `pattern`."""
         return value
+
+    @cached_property
+    def prototype(self) -> Any:
+        """A default for fast paths to copy, if it is an array or a record and small."""
+        return _blank(self, ()) if 0 < self.weight <= _MAX_PROTOTYPE_BYTES else None
 
     @cached_property
     def array(self) -> "ArrayType":
@@ -120,6 +127,17 @@ class RecordType(Type):
         """The slots that may hold something to copy."""
         self.parts = 0
         """How many fields it has at all depths; past any limit if one of them is an array."""
+
+
+def _blank(kind: Type, sizes: tuple[int, ...]) -> Any:
+    if isinstance(kind, ArrayType):
+        return kind.holding(_blank(kind.element, sizes[1:]) for _ in range(sum(sizes[:1])))
+    if not isinstance(kind, RecordType):
+        return None if isinstance(kind, ChainType) else kind.initial
+    record = kind.layout()
+    for field in kind.fields.values():
+        setattr(record, field.slot, _blank(field.type, field.sizes))
+    return record
 
 
 class Schema:

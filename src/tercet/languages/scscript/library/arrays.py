@@ -5,10 +5,11 @@ from typing import Any
 
 from tercet.languages.scscript.library.group import AN_ARRAY, AN_INT, ANYTHING, Group
 from tercet.languages.scscript.values.containers import direct, past_the_end, through_cell
-from tercet.languages.scscript.values.objects import FEW_ELEMENTS, all_held, held
+from tercet.languages.scscript.values.objects import all_held, held
 from tercet.languages.scscript.values.operators import unordered
-from tercet.library.sorting import in_order
-from tercet.runtime import fast
+from tercet.library import fast_lists
+from tercet.library.sorting import in_order, sort_if_short
+from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import INT, NONE, OBJECT, VALUE
@@ -39,10 +40,7 @@ def new(task: Task, count: int, value: Any) -> list[Any]:
     return [value] * count
 
 
-@new.case(INT, VALUE)
-def _(count: Node, value: Node) -> Node:
-    fast.require((count >= 0) & (count <= FEW_ELEMENTS))
-    return fast.builtin(operator.mul, fast.new_list(value), count, returns=OBJECT)
+new.case(INT, VALUE)(lambda count, value: fast_lists.filled(value, count))
 
 
 @GROUP.function("Len(a)", AN_ARRAY)
@@ -58,7 +56,8 @@ def _values(task: Task, items: list[Any]) -> list[Any]:
     """Return a new list of the values in `items`."""
     task.allocate_elements(len(items))
     values = all_held(items[:_BATCH])
-    task.charge(len(values))
+    if len(values) > SMALL:
+        task.charge(len(values))
     for start in range(_BATCH, len(items), _BATCH):
         batch = items[start : start + _BATCH]
         task.charge(len(batch))
@@ -70,6 +69,13 @@ def _values(task: Task, items: list[Any]) -> list[Any]:
 def copy(task: Task, items: list[Any]) -> list[Any]:
     """Give a new array with the same elements. Arrays and dicts among them stay shared."""
     return _values(task, items)
+
+
+@copy.case(list)
+def _(items: Node) -> Node:
+    fast.require(fast.length(items) <= SMALL)
+    fast.require(fast.scan(scans.list_holds, items, fast.constant(Cell)).eq(0))
+    return fast_lists.copied(items)
 
 
 @GROUP.function("Push(a, v)", AN_ARRAY, ANYTHING)
@@ -121,9 +127,7 @@ def insert(task: Task, items: list[Any], index: int, value: Any) -> int:
 
 @insert.case(list, INT, VALUE)
 def _(items: Node, index: Node, value: Node) -> int:
-    size = fast.length(items)
-    fast.require((index >= 0) & (index <= size) & (index >= size - SMALL))
-    fast.builtin(list.insert, items, index, value, returns=NONE)
+    fast_lists.insert(items, index, value)
     return 0
 
 
@@ -151,7 +155,8 @@ def find(task: Task, items: list[Any], wanted: Any) -> int:
     # Python's own search would look inside containers, and would find a `nan`.
     compare = operator.eq if type(wanted) in (int, float, str) else operator.is_
     for start in range(0, len(items), size):
-        task.charge(min(size, len(items) - start))
+        if len(items) > SMALL or longest > SMALL:
+            task.charge(min(size, len(items) - start))
         task.bulk(longest)
         for position, value in enumerate(items[start : start + size], start):
             if compare(value.value if type(value) is Cell else value, wanted):
@@ -159,19 +164,25 @@ def find(task: Task, items: list[Any], wanted: Any) -> int:
     return -1
 
 
+for _kind in fast_lists.SEARCHABLE:
+    find.case(list, _kind)(fast_lists.index_of)
+
+
 @GROUP.function("Sort(a)", AN_ARRAY, steps=4)
 def sort(task: Task, items: list[Any]) -> int:
     """Put the elements in order by `<`, in place. Equal ones keep their order."""
-    if len(items) < 2:
-        return 0
-    if len(items) <= SMALL and _NUMBERS.issuperset(map(type, items)):
-        task.pay(len(items) * len(items).bit_length())
-        items.sort()
+    if sort_if_short(task, items) or len(items) < 2:
         return 0
     values = _values(task, items)
     values = in_order(task, values, _longest(task, values))
     for start in range(0, len(values), _BATCH):
         _store(task, items, start, values[start : start + _BATCH])
+    return 0
+
+
+@sort.case(list)
+def _(items: Node) -> int:
+    fast_lists.sort(items)
     return 0
 
 

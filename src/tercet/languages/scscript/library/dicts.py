@@ -6,7 +6,8 @@ from typing import Any
 
 from tercet.languages.scscript.library.group import A_DICT, A_KEY, Group
 from tercet.languages.scscript.values.containers import check_key, check_writable, short_key
-from tercet.runtime import fast
+from tercet.library import fast_lists
+from tercet.runtime import fast, scans
 from tercet.runtime.fast import Node
 from tercet.runtime.kinds import INT, NONE, OBJECT, STR
 from tercet.runtime.task import Task
@@ -46,6 +47,12 @@ def keys(task: Task, table: dict[Any, Any]) -> list[Any]:
     return list(table)
 
 
+@keys.case(dict)
+def _(table: Node) -> Node:
+    fast_lists.require_compact(table)
+    return fast_lists.read_dict(list, table)
+
+
 @GROUP.function("Remove(d, k)", A_DICT, A_KEY)
 def remove(task: Task, table: dict[Any, Any], key: str | int) -> int:
     """Remove the entry of the key `k`. Give 1 if there was one, and else 0."""
@@ -78,4 +85,14 @@ def copy(task: Task, table: dict[Any, Any]) -> dict[Any, Any]:
             task.charge(min(_BATCH, len(result) - position))
         if type(member) is Cell:
             result[key] = member.value
+    return result
+
+
+@copy.case(dict)
+def _(table: Node) -> Node:
+    fast_lists.require_compact(table)
+    fast.require(fast.scan(scans.dict_holds, table, fast.constant(Cell)).eq(0))
+    size = fast.length(table)
+    result = fast_lists.read_dict(dict.copy, table)
+    fast.charge(size)
     return result

@@ -1,22 +1,23 @@
 """Strs. Positions count code points from 0."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from tercet.languages.scscript.library.group import A_STR, AN_ARRAY, AN_INT, Group
 from tercet.languages.scscript.values.objects import held
 from tercet.languages.scscript.values.printing import Writer
+from tercet.library import fast_text
 from tercet.library import text as texts
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
-from tercet.runtime.fast import SMALL, Node
+from tercet.runtime.fast import Node
 from tercet.runtime.kinds import INT, OBJECT, STR
-from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.task import OBJECT_BYTES, Task
 
 GROUP = Group("Str")
 
 _BATCH = 1024
+_ASCII_SPACE = "".join(filter(str.isspace, map(chr, range(128))))
 
 
 @GROUP.function("Len(s)", A_STR)
@@ -47,18 +48,7 @@ def find(task: Task, text: str, part: str, start: int) -> int:
     return texts.find(task, text, part, max(start, 0))
 
 
-@find.case(STR, STR, INT)
-def _(text: Node, part: Node, start: Node) -> Node:
-    fast.require((start >= 0) & (fast.wrap(fast.length(text) - start, 64) <= SMALL))
-    return fast.builtin(str.find, text, part, start, returns=INT)
-
-
-def _add_small_case(target: AnyPrimitive, method: Callable[[str], str]) -> None:
-    @target.case(STR)
-    def _(text: Node) -> Node:
-        # Other text can come out many times larger than what a `builtin` is charged for.
-        fast.require((fast.length(text) <= SMALL) & fast.is_ascii(text))
-        return fast.builtin(method, text, returns=STR)
+find.case(STR, STR, INT)(fast_text.find)
 
 
 @GROUP.function("Upper(s)", A_STR, returns=STR)
@@ -79,9 +69,9 @@ def trim(task: Task, text: str) -> str:
     return texts.trimmed(task, text, str.lstrip, str.rstrip)
 
 
-_add_small_case(upper, str.upper)
-_add_small_case(lower, str.lower)
-_add_small_case(trim, str.strip)
+upper.case(STR)(partial(fast_text.recased, str.upper))
+lower.case(STR)(partial(fast_text.recased, str.lower))
+trim.case(STR)(lambda text: fast_text.trimmed(text, _ASCII_SPACE))
 
 
 @GROUP.function("Chr(n)", AN_INT, returns=STR)
@@ -111,6 +101,8 @@ def split(task: Task, text: str, separator: str) -> list[str]:
 @GROUP.function("Join(a, sep)", AN_ARRAY, A_STR, returns=STR, steps=4)
 def join(task: Task, items: list[Any], separator: str) -> str:
     """Give the elements of `a` as text, with `sep` between them."""
+    if texts.is_short_join(items, separator):
+        return texts.joined(task, items, separator)
     writer = Writer(task)
     for start in range(0, len(items), _BATCH):
         batch = items[start : start + _BATCH]
@@ -133,3 +125,8 @@ def replace(task: Task, text: str, old: str, new: str) -> str:
     if not old:
         raise Fault("`Str.Replace` needs an `old` that is not empty")
     return texts.replace(task, text, old, new)
+
+
+split.case(STR, STR)(fast_text.split)
+join.case(list, STR)(fast_text.joined)
+replace.case(STR, STR, STR)(fast_text.replaced)

@@ -7,6 +7,7 @@ from typing import Any
 from tercet.languages.scscript.library.group import A_SCALAR, ANYTHING, Group
 from tercet.languages.scscript.values import printing
 from tercet.languages.scscript.values.objects import INT_MAX, INT_MIN, describe, type_name
+from tercet.library import fast_text
 from tercet.runtime import fast
 from tercet.runtime.errors import Exit, Fault
 from tercet.runtime.kinds import FLOAT, INT, NEVER, NUMBER, STR
@@ -74,6 +75,7 @@ def to_int(task: Task, value: Any) -> int:
 
 to_int.case(FLOAT)(fast.truncate)
 to_int.case(INT)(lambda value: value)
+to_int.case(STR)(fast_text.whole_number)
 
 
 @GROUP.function("Flt(v)", A_SCALAR, returns=FLOAT)
@@ -91,6 +93,8 @@ def to_flt(task: Task, value: Any) -> float:
 
 
 to_flt.case(NUMBER)(fast.to_float)
+to_flt.case(STR)(lambda text: fast.to_float(fast_text.whole_number(text)))
+to_flt.case(STR)(fast_text.fraction)
 
 
 @GROUP.function("Str(v)", ANYTHING, returns=STR)
@@ -100,6 +104,7 @@ def to_str(task: Task, value: Any) -> str:
 
 
 to_str.case(INT)(printing.text_of_int)
+to_str.case(FLOAT)(fast_text.shortest)
 to_str.case(STR)(printing.text_of_text)
 
 

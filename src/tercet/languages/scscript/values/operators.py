@@ -66,7 +66,8 @@ def _add_number_cases(target: AnyPrimitive, compute: Callable[[Any, Any], Any]) 
 
 
 _add_number_cases(add, operator.add)
-add.case(STR, STR)(fast.concat)
+for _pair in ((STR, STR), (STR, INT), (INT, STR)):
+    add.case(*_pair)(fast.concat)
 join.case(STR, STR)(fast.concat)
 
 

@@ -4,10 +4,11 @@ from sys import getsizeof
 from typing import Any
 
 from tercet.languages.scscript.values.objects import held, type_name
+from tercet.library.fast_text import shortest
 from tercet.library.text import TextBuilder
 from tercet.runtime import fast
 from tercet.runtime.fast import Node
-from tercet.runtime.kinds import INT, STR
+from tercet.runtime.kinds import FLOAT, INT, STR
 from tercet.runtime.primitive import primitive
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import Value
@@ -110,3 +111,6 @@ def text_of_text(value: Node) -> Node:
 @as_text.case(INT)
 def text_of_int(value: Node) -> Node:
     return fast.decimal(value)
+
+
+as_text.case(FLOAT)(shortest)

@@ -1,5 +1,6 @@
 """Arrays, List and Dictionary."""
 
+from operator import delitem
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin
@@ -15,8 +16,9 @@ from tercet.languages.uo.values.arrays import (
 from tercet.languages.uo.values.loops import STORED, unset_slot
 from tercet.languages.uo.values.objects import Dictionary, Entry, List, describe
 from tercet.languages.uo.values.operators import equal_values
+from tercet.library import fast_lists, fast_text
 from tercet.library.text import find
-from tercet.runtime import fast
+from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import INT, NONE, OBJECT, STR, VALUE
@@ -32,6 +34,8 @@ def _search(task: Task, items: list[Any], wanted: Any) -> int:
         return -1
     if type(wanted) in (int, float) or (type(wanted) is str and len(wanted) <= SMALL):
         # For these, Python's equality is the script's.
+        if len(items) <= SMALL:
+            return items.index(wanted) if wanted in items else -1
         for start in range(0, len(items), _WINDOW):
             try:
                 found = items.index(wanted, start, start + _WINDOW)
@@ -82,6 +86,16 @@ def contains(task: Task, whole: Any, part: Any) -> int:
 
 
 contains.case(INT, INT)(lambda whole, part: fast.select((whole & part).eq(part), 1, 0))
+contains.case(STR, STR)(lambda text, part: fast.select(fast_text.find(text, part, 0) < 0, 0, 1))
+
+
+def _holds(items: Node, value: Node) -> Node:
+    return fast.select(fast_lists.index_of(items, value) < 0, 0, 1)
+
+
+for _kind in _KEYS:
+    array_contains.case(list, _kind)(_holds)
+    contains.case(list, _kind)(_holds)
 
 # List
 
@@ -111,6 +125,16 @@ def copy_list(task: Task, source: Any) -> List:
     return List(items)
 
 
+@copy_list.case(list)
+def _(array: Node) -> Node:
+    fast.require(fast.length(array) <= SMALL)
+    fast.require(fast.scan(scans.list_holds, array, fast.constant(type(None))).eq(0))
+    return fast.new(List, items=fast_lists.copied(array), stamp=None)
+
+
+copy_list.case(List)(lambda old: fast.new(List, items=fast_lists.copied(items_of(old)), stamp=None))
+
+
 @builtin("Add(value)", of=List, returns=NONE)
 def list_add(task: Task, owner: List, value: Any) -> None:
     """Put a value at the end."""
@@ -133,6 +157,12 @@ def list_insert(task: Task, owner: List, index: Any, value: Any) -> None:
     task.bulk(len(owner.items) - position)
     owner.items.insert(position, storable(value))
     owner.stamp = None
+
+
+@list_insert.case(List, INT, STORED)
+def _(owner: Node, index: Node, value: Node) -> None:
+    fast_lists.insert(items_of(owner), index, value)
+    mark_changed(owner)
 
 
 @builtin("Item(index)", of=List, returns=STORED)
@@ -190,6 +220,19 @@ def list_remove(task: Task, owner: List, value: Any) -> int:
     return int(position >= 0)
 
 
+def _remove_present(owner: Node, value: Node) -> int:
+    items = items_of(owner)
+    fast_lists.remove(items, fast_lists.index_of(items, value))
+    mark_changed(owner)
+    return 1
+
+
+for _kind in _KEYS:
+    list_contains.case(List, _kind)(lambda owner, value: _holds(items_of(owner), value))
+    list_index_of.case(List, _kind)(lambda own, value: fast_lists.index_of(items_of(own), value))
+    list_remove.case(List, _kind)(_remove_present)
+
+
 @builtin("RemoveAt(index)", of=List, returns=NONE)
 def list_remove_at(task: Task, owner: List, index: Any) -> None:
     """Take out the value at a position."""
@@ -204,6 +247,12 @@ def _(owner: Node, index: Node) -> None:
     mark_changed(owner)
 
 
+@list_remove_at.case(List, INT)
+def _(owner: Node, index: Node) -> None:
+    fast_lists.remove(items_of(owner), index)
+    mark_changed(owner)
+
+
 @builtin("Clear()", of=List, returns=NONE)
 def list_clear(task: Task, owner: List) -> None:
     """Take out every value."""
@@ -212,11 +261,19 @@ def list_clear(task: Task, owner: List) -> None:
     owner.stamp = None
 
 
+@list_clear.case(List)
+def _(owner: Node) -> None:
+    fast_lists.shorten(items_of(owner), 0)
+    mark_changed(owner)
+
+
 @builtin("ToArray()", of=List, returns=OBJECT)
 def list_to_array(task: Task, owner: List) -> list[Any]:
     """A new Array of its values."""
     return _snapshot(task, owner.items)
 
+
+list_to_array.case(List)(lambda owner: fast_lists.copied(items_of(owner)))
 
 # Dictionary
 
@@ -239,6 +296,13 @@ def copy_dictionary(task: Task, source: Any) -> Dictionary:
     task.allocate(2 * OBJECT_BYTES + len(source.table) * ENTRY_BYTES)
     task.bulk(4 * len(source.table))
     return Dictionary(source.table.copy())
+
+
+@copy_dictionary.case(Dictionary)
+def _(source: Node) -> Node:
+    fast_lists.require_compact(table := table_of(source))
+    fast.require(fast.length(table) <= SMALL // 4)
+    return fast.new(Dictionary, table=fast_lists.read_dict(dict.copy, table), stamp=None)
 
 
 @builtin("Add(key, value)", of=Dictionary, returns=NONE)
@@ -314,6 +378,18 @@ def dictionary_remove(task: Task, owner: Dictionary, key: Any) -> int:
     return 1
 
 
+def _remove_key(owner: Node, key: Node) -> int:
+    table = table_of(owner, key)
+    fast.require(fast.has_key(table, key))
+    fast.builtin(delitem, table, key, returns=NONE)
+    mark_changed(owner)
+    return 1
+
+
+for _key in _KEYS:
+    dictionary_remove.case(Dictionary, _key)(_remove_key)
+
+
 @builtin("Count() As Integer", of=Dictionary, returns=INT)
 def dictionary_count(owner: Dictionary) -> int:
     """How many keys it has."""
@@ -343,6 +419,18 @@ def values(task: Task, owner: Dictionary) -> list[Any]:
     """A new Array of its values."""
     task.allocate_elements(len(owner.table))
     return list(owner.table.values())
+
+
+@keys.case(Dictionary)
+def _(owner: Node) -> Node:
+    fast_lists.require_compact(table := table_of(owner))
+    return fast_lists.read_dict(list, table)
+
+
+@values.case(Dictionary)
+def _(owner: Node) -> Node:
+    fast_lists.require_compact(table := table_of(owner))
+    return fast.builtin(list, fast_lists.read_dict(dict.values, table), returns=OBJECT)
 
 
 @builtin("Key()", of=Entry, returns=STORED)

@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin, integer, string
@@ -11,10 +12,11 @@ from tercet.languages.uo.values.numerals import lenient, read_float, read_whole
 from tercet.languages.uo.values.objects import GREATEST, LEAST, saturated
 from tercet.languages.uo.values.operators import remainder
 from tercet.languages.uo.values.run import Generator
+from tercet.library import fast_text
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node, select, to_float
-from tercet.runtime.kinds import FLOAT, INT, NUMBER
+from tercet.runtime.kinds import FLOAT, INT, NUMBER, STR
 from tercet.runtime.task import Task
 
 
@@ -38,6 +40,8 @@ def c_dbl(task: Task, value: Any) -> float:
 
 
 c_dbl.case(NUMBER)(to_float)
+c_dbl.case(STR)(lambda text: to_float(fast_text.whole_number(text)))
+c_dbl.case(STR)(fast_text.fraction)
 
 
 @builtin("CInt(value) As Integer", "CLng(value) As Integer", returns=INT)
@@ -49,6 +53,7 @@ def c_int(task: Task, value: Any) -> int:
 
 
 c_int.case(INT)(_itself)
+c_int.case(STR)(fast_text.whole_number)
 
 
 @c_int.case(FLOAT)
@@ -71,6 +76,10 @@ def val(task: Task, value: Any) -> float:
     return 0 if number is None else number
 
 
+val.case(STR)(fast_text.whole_number)
+val.case(STR)(fast_text.fraction)
+
+
 @builtin("IsNumeric(value) As Boolean", returns=INT)
 def is_numeric(task: Task, value: Any) -> int:
     """1 for a number, or for text that spells one in decimal."""
@@ -79,10 +88,28 @@ def is_numeric(task: Task, value: Any) -> int:
     return int(type(value) in (int, float))
 
 
+is_numeric.case(NUMBER)(lambda number: 1)
+
+
+def _spells_number(require: Callable[[Node], object], text: Node) -> int:
+    require(text)
+    return 1
+
+
+for _require in (fast_text.whole_number, fast_text.require_fraction):
+    is_numeric.case(STR)(partial(_spells_number, _require))
+
+
 @builtin("RGB(red As Integer, green As Integer, blue As Integer) As Integer", returns=INT)
 def rgb(task: Task, *parts: Any) -> int:
     """`red + 256 * green + 65536 * blue`, with each part held to 0..255."""
     red, green, blue = (min(max(integer(task, part, "RGB"), 0), 255) for part in parts)
+    return red | green << 8 | blue << 16
+
+
+@rgb.case(INT, INT, INT)
+def _(red: Node, green: Node, blue: Node) -> Node:
+    fast.require(((red | green | blue) & ~255).eq(0))
     return red | green << 8 | blue << 16
 
 
@@ -208,6 +235,8 @@ def basic_xor(task: Task, left: Any, right: Any) -> int:
     """1 if exactly one of the two is a number other than 0. It does not work on bits."""
     return int((lenient(task, left) != 0) != (lenient(task, right) != 0))
 
+
+basic_xor.case(INT, INT)(lambda left, right: select(left.ne(0) ^ right.ne(0), 1, 0))
 
 # Knuth's 64-bit congruential generator, of which only the top 53 bits are used.
 _MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407

@@ -1,9 +1,7 @@
 """Text. Every length and position counts UTF-16 code units."""
 
-import re
-from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import islice
+from collections.abc import Callable
+from functools import partial
 from operator import methodcaller
 from typing import Any
 
@@ -11,12 +9,13 @@ from tercet.languages.uo.library.table import builtin, integer, string
 from tercet.languages.uo.values.numerals import read_integer
 from tercet.languages.uo.values.objects import describe
 from tercet.languages.uo.values.text import joined, outgoing, text_of, to_units
+from tercet.library import fast_text, fields
 from tercet.library import text as texts
 from tercet.library.text import CHUNK, find, mapped
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node, length, select
-from tercet.runtime.kinds import INT, NONE, STR
+from tercet.runtime.kinds import FLOAT, INT, NONE, STR
 from tercet.runtime.task import Task
 
 # What .NET counts as white space. Python's own list has U+001C..001F as well.
@@ -59,8 +58,14 @@ def plain_str(task: Task, value: Any) -> str:
     return string(task, value, "Str")
 
 
+def _fast_fraction(number: Node) -> Node:
+    fast.require(fast.absolute(number) < 1e15)
+    return fast_text.shortest(number)
+
+
 for _form in (c_str, plain_str):
     _form.case(INT)(fast.decimal)
+    _form.case(FLOAT)(_fast_fraction)
     _form.case(STR)(lambda text: text)
 
 
@@ -69,6 +74,9 @@ def hexadecimal(task: Task, value: Any) -> str:
     """The 32 bits of an Integer as upper-case hexadecimal digits, with no `0x`."""
     task.allocate_text(8)
     return f"{integer(task, value, 'Hex') & 0xFFFFFFFF:X}"
+
+
+hexadecimal.case(INT)(lambda value: fast.builtin(format, value & 0xFFFFFFFF, "X", returns=STR))
 
 
 @builtin("Chr(value As Integer) As String", returns=STR)
@@ -96,6 +104,9 @@ def space(task: Task, count: Any) -> str:
     return texts.repeated(task, " ", integer(task, count, "Space"))
 
 
+space.case(INT)(partial(fast_text.repeated, " "))
+
+
 @builtin(
     "String(count As Integer, value As String) As String",
     "String(count As Integer, characterCode As Integer) As String",
@@ -108,6 +119,12 @@ def repeat(task: Task, count: Any, value: Any) -> str:
     else:
         unit = chr(min(max(integer(task, value, "String"), 0), 0xFFFF))
     return texts.repeated(task, unit, integer(task, count, "String"))
+
+
+@repeat.case(INT, STR)
+def _(count: Node, unit: Node) -> Node:
+    fast.require(length(unit).eq(1) & fast.is_ascii(unit))
+    return fast_text.repeated(unit, count)
 
 
 # Measuring and cutting
@@ -143,13 +160,16 @@ def parse_integer(task: Task, text: Any, default: Any) -> int:
     return fallback if number is None else number
 
 
+parse_integer.case(STR, INT)(lambda text, default: fast_text.whole_number(text))
+
+
 @builtin("Left(str As String, length As Integer) As String", returns=STR)
 def left(task: Task, text: Any, count: Any) -> str:
     """The first `length` units of a text, or all of it if it is shorter."""
     return texts.cut(task, string(task, text, "Left"), 0, integer(task, count, "Left"))
 
 
-left.case(STR, INT)(lambda text, count: fast.substring(text, 0, count))
+left.case(STR, INT)(lambda text, count: fast_text.cut(text, 0, count))
 
 
 @builtin("Right(str As String, length As Integer) As String", returns=STR)
@@ -159,7 +179,7 @@ def right(task: Task, value: Any, count: Any) -> str:
     return texts.cut(task, text, len(text) - integer(task, count, "Right"), len(text))
 
 
-right.case(STR, INT)(lambda text, count: fast.substring(text, length(text) - count, length(text)))
+right.case(STR, INT)(lambda text, count: fast_text.cut(text, length(text) - count, length(text)))
 
 
 @builtin("Mid(value As String, start As Integer) As String", returns=STR)
@@ -169,7 +189,7 @@ def rest(task: Task, value: Any, start: Any) -> str:
     return texts.cut(task, text, integer(task, start, "Mid") - 1, len(text))
 
 
-rest.case(STR, INT)(lambda text, start: fast.substring(text, start - 1, length(text)))
+rest.case(STR, INT)(lambda text, start: fast_text.cut(text, start - 1, length(text)))
 
 
 @builtin("Mid(str As String, start As Integer, length As Integer) As String", returns=STR)
@@ -180,7 +200,11 @@ def part(task: Task, value: Any, start: Any, count: Any) -> str:
     return texts.cut(task, text, first, end) if first >= 0 else ""
 
 
-part.case(STR, INT, INT)(lambda text, start, count: fast.substring(text, start, start + count))
+@part.case(STR, INT, INT)
+def _(text: Node, start: Node, count: Node) -> Node:
+    fast.require((start >= 0) & (count >= 0))
+    end = start + count
+    return fast.substring(text, start, select(end < length(text), end, length(text)))
 
 
 def _trimmer(name: str, where: str, *, leading: bool, trailing: bool) -> None:
@@ -191,7 +215,9 @@ def _trimmer(name: str, where: str, *, leading: bool, trailing: bool) -> None:
         return texts.trimmed(task, string(task, value, name), left, right)
 
     trim.__doc__ = f"The text without white space {where}."
-    builtin(f"{name}(value As String) As String", returns=STR)(trim)
+    builtin(f"{name}(value As String) As String", returns=STR)(trim).case(STR)(
+        lambda text: fast_text.trimmed(text, WHITE_SPACE, left=leading, right=trailing)
+    )
 
 
 _trimmer("Trim", "at either end", leading=True, trailing=True)
@@ -211,10 +237,8 @@ def _recaser(name: str, case: str, change: Callable[[str], str]) -> None:
     kept = "ß" if case == "upper" else "İ"
     recase.__doc__ = f"The text in {case} case. Its length never changes, so `{kept}` stays."
 
-    @builtin(f"{name}(value As String) As String", returns=STR)(recase).case(STR)
-    def _(text: Node) -> Node:
-        fast.require(fast.is_ascii(text) & (length(text) <= SMALL))
-        return fast.builtin(change, text, returns=STR)
+    form = builtin(f"{name}(value As String) As String", returns=STR)(recase)
+    form.case(STR)(partial(fast_text.recased, change))
 
 
 _recaser("LCase", "lower", str.lower)
@@ -229,10 +253,7 @@ def position(task: Task, text: Any, search: Any) -> int:
     return find(task, string(task, text, "InStr"), string(task, search, "InStr"), 0) + 1
 
 
-@position.case(STR, STR)
-def _(text: Node, search: Node) -> Node:
-    fast.require(length(text) <= SMALL)
-    return fast.builtin(str.find, text, search, returns=INT) + 1
+position.case(STR, STR)(lambda text, search: fast_text.find(text, search, 0) + 1)
 
 
 @builtin("InStr(start As Integer, value As String, search As String) As Integer", returns=INT)
@@ -244,8 +265,7 @@ def position_from(task: Task, start: Any, text: Any, search: Any) -> int:
 
 @position_from.case(INT, STR, STR)
 def _(start: Node, text: Node, search: Node) -> Node:
-    fast.require((start > 0) & (length(text) - start < SMALL))
-    return fast.builtin(str.find, text, search, start - 1, returns=INT) + 1
+    return fast_text.find(text, search, start - 1) + 1
 
 
 @builtin("InStrRev(value As String, search As String) As Integer", returns=INT)
@@ -257,11 +277,17 @@ def last_position(task: Task, value: Any, sought: Any) -> int:
     return texts.search(task, text, search, len(text) - 1, backward=True) + 1
 
 
+last_position.case(STR, STR)(lambda text, search: fast_text.find_last(text, search) + 1)
+
+
 @builtin("Replace(value As String, search As String, replacement As String) As String", returns=STR)
 def replace(task: Task, value: Any, sought: Any, replacement: Any) -> str:
     """The text with every `search` replaced, from left to right. What is put in is not searched."""
     text, search, new = (string(task, arg, "Replace") for arg in (value, sought, replacement))
     return texts.replace(task, text, search, new) if search else text
+
+
+replace.case(STR, STR, STR)(fast_text.replaced)
 
 
 @builtin("StrComp(left As String, right As String) As Integer", returns=INT)
@@ -285,34 +311,11 @@ def _(one: Node, other: Node) -> Node:
 # Words
 
 
-@cache
-def _word_pattern() -> re.Pattern[str]:
-    return re.compile(f"[^{WHITE_SPACE}]+")
+_BY_WHITE_SPACE = fields.Rule(WHITE_SPACE, True, 1)
 
 
-def _words(task: Task, text: str, delimiter: str) -> Iterator[tuple[int, int]]:
-    """Give the start and end of each piece that is not empty."""
-    start = end = 0
-    if delimiter in ("", " "):
-        for window in range(0, len(text), 16 * SMALL):
-            task.bulk(min(len(text) - window, 16 * SMALL))
-            for match in _word_pattern().finditer(text, window, window + 16 * SMALL):
-                task.charge(2)
-                # A word that crosses into the next window is matched in two parts.
-                if match.start() > end:
-                    if end > start:
-                        yield start, end
-                    start = match.start()
-                end = match.end()
-    else:
-        while (end := find(task, text, delimiter, start)) >= 0:
-            task.charge(2)
-            if end > start:
-                yield start, end
-            start = end + len(delimiter)
-        end = len(text)
-    if end > start:
-        yield start, end
+def _rule(delimiter: str) -> fields.Rule:
+    return _BY_WHITE_SPACE if delimiter in ("", " ") else fields.Rule(delimiter, False, 1)
 
 
 @builtin(
@@ -326,8 +329,7 @@ def word(task: Task, value: Any, index: Any, delimiter: Any = "") -> str:
     Words are split at the delimiter, or else at white space. Empty ones do not count.
     """
     text, wanted = string(task, value, "GetWord"), integer(task, index, "GetWord")
-    words = _words(task, text, string(task, delimiter, "GetWord"))
-    return texts.cut(task, text, *next(islice(words, wanted, None), (0, 0))) if wanted >= 0 else ""
+    return fields.nth(task, text, _rule(string(task, delimiter, "GetWord")), wanted)
 
 
 @builtin(
@@ -338,4 +340,26 @@ def word(task: Task, value: Any, index: Any, delimiter: Any = "") -> str:
 def word_count(task: Task, value: Any, delimiter: Any = "") -> int:
     """How many words `GetWord` finds in a text."""
     text = string(task, value, "GetWordCount")
-    return sum(1 for _ in _words(task, text, string(task, delimiter, "GetWordCount")))
+    return fields.count(task, text, _rule(string(task, delimiter, "GetWordCount")))
+
+
+def _fast_delimiter(delimiter: Node, *, blank: bool) -> Node | str:
+    fast.require(length(delimiter).eq(1))
+    is_blank = fast.code_at(delimiter, 0).eq(ord(" "))
+    fast.require(is_blank if blank else ~is_blank)
+    return WHITE_SPACE if blank else delimiter
+
+
+def _fast_word(text: Node, index: Node, delimiter: Node, *, blank: bool) -> Node:
+    return fields.fast_nth(text, _fast_delimiter(delimiter, blank=blank), 1, index)
+
+
+def _fast_word_count(text: Node, delimiter: Node, *, blank: bool) -> Node:
+    return fields.fast_count(text, _fast_delimiter(delimiter, blank=blank), 1)
+
+
+word.case(STR, INT)(lambda text, index: fields.fast_nth(text, WHITE_SPACE, 1, index))
+word_count.case(STR)(lambda text: fields.fast_count(text, WHITE_SPACE, 1))
+for _blank in (False, True):
+    word.case(STR, INT, STR)(partial(_fast_word, blank=_blank))
+    word_count.case(STR, STR)(partial(_fast_word_count, blank=_blank))

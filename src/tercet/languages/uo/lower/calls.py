@@ -22,7 +22,7 @@ from tercet.languages.uo.values import calls, events, tasks
 from tercet.languages.uo.values.arguments import Mismatch, match
 from tercet.languages.uo.values.program import GENERATOR, Shape
 from tercet.runtime import basics
-from tercet.runtime.kinds import UNSET
+from tercet.runtime.kinds import NONE, UNSET
 
 
 class _Argument(NamedTuple):
@@ -205,8 +205,34 @@ class CallLowerer(ExpressionLowerer):
         arguments = self._arguments(statement.arguments, statement.by_ref)
         self.b.span = statement.span
         args, copies = self._in_cells(arguments, statement.by_ref)
-        event = Constant(statement.event)
-        self._copying_back(partial(self.b.apply, events.raise_event, event, *args), copies)
+        self._copying_back(partial(self._call_handlers, statement, args), copies)
+
+    def _call_handlers(self, statement: bound.Raise, args: list[Operand]) -> Operand:
+        """The argument for each `ByRef` parameter is a `Cell`, which the handlers share."""
+        b, event, shape = self.b, statement.event, Shape(len(args))
+        outer, failed, top, more, done = b.handler, Block(), Block(), Block(), Block()
+        handlers, position = b.apply(events.begin_raise, Constant(event)), b.variable()
+        b.handler = failed
+        b.move(position, Constant(0))
+        b.place(top)
+        handler = b.apply(events.handler_at, handlers, position)
+        b.test(handler, NONE, done, more)
+        b.place(more)
+        plain = [_Argument(arg, None) for arg in args]
+        self.choose(
+            handler,
+            [] if statement.by_ref else self.reachable(self.unit.model.handlers.get(event, ())),
+            lambda each: self._invoke(each, handler, plain, shape),
+            partial(b.apply, calls.call, handler, Constant(shape), *args),
+        )
+        b.move(position, b.apply(basics.int_next, position))
+        b.jump(top)
+        b.handler = outer
+        error = b.catch(failed)
+        b.apply(events.end_raise)
+        b.reraise(error)
+        b.place(done)
+        return b.apply(events.end_raise)
 
 
 def _cells_for(call: bound.DynamicCall) -> frozenset[int]:

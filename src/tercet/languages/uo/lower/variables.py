@@ -1,7 +1,7 @@
 """The variables of the function being lowered, and its means of calling."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
@@ -87,7 +87,7 @@ class Variables:
         self.b.apply(basics.write_cell, cell, value)
         return cell
 
-    def reachable(self, targets: Sequence[Procedure]) -> list[Procedure]:
+    def reachable(self, targets: Iterable[Procedure]) -> list[Procedure]:
         """Pick those that a call from here goes to directly. The run-time finds the others."""
         allowed = (t for t in targets if not (t.owner and t.private) or t.owner is self.owner)
         return list(islice(allowed, MAX_INLINE_TARGETS))

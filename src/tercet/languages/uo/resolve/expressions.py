@@ -80,6 +80,7 @@ class ExpressionResolver(NameResolver):
         if overloads and len(overloads) == 1:
             self._reach(overloads[0], path)
             self.model.addressed[overloads[0]] = None
+            self.model.callbacks[overloads[0].info] = overloads[0]
             return overloads[0]
         if overloads:
             message = f"`{path.text}` is overloaded, so `AddressOf` cannot tell which is meant"

@@ -169,6 +169,10 @@ class Model:
         """The structures and classes that have a member, by its folded name."""
         self.addressed: dict[Procedure, None] = {}
         """What `AddressOf` names anywhere."""
+        self.callbacks: dict[object, Procedure] = {}
+        """The same, by the value that it gives."""
+        self.handlers: dict[object, dict[Procedure, None]] = {}
+        """For each event, those that an `AddHandler` names."""
         self.collections = False
         """Whether the library may make a List or a Dictionary."""
 

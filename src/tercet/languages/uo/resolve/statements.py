@@ -399,6 +399,8 @@ class BodyResolver(ExpressionResolver):
             message = f"`{known.name}` cannot handle `{event.name}`"
             fix = f"Its header must be like `{event.handler_header}`"
             self.session.error("bad-event", message, written.span, fix)
+        elif known in self.model.callbacks:
+            self.model.handlers.setdefault(event, {})[self.model.callbacks[known]] = None
         return bound.Subscription(statement.span, event, handler, statement.adds)
 
     def _raise(self, statement: tree.RaiseEvent) -> Statement:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from operator import add
 from typing import Any
 
 from tercet.languages.uo.values.conversions import integer_of
 from tercet.languages.uo.values.loops import STORED, unset_slot
 from tercet.languages.uo.values.objects import GREATEST, Dictionary, List, describe
+from tercet.library import fast_lists
 from tercet.library.tables import admit
 from tercet.library.text import CHUNK
 from tercet.runtime import fast
@@ -104,9 +106,20 @@ def _(bound: Node) -> Node:
     return fast.new_list(None, None, None)
 
 
+new_array.case(INT)(lambda bound: fast_lists.filled(None, bound + 1))
+
+
 @primitive("uo.preserve", returns=OBJECT)
 def preserve(task: Task, old: Any, *bounds: Any) -> list[Any]:
     return _build(task, bounds, old)
+
+
+@preserve.case(list, INT)
+def _(old: Node, bound: Node) -> Node:
+    fast.require(bound < SMALL)
+    more = fast_lists.filled(None, bound + 1 - (size := fast.length(old)))
+    fast.allocate(size * ELEMENT_BYTES)
+    return fast.builtin(add, old, more, returns=OBJECT)
 
 
 # What a List or a Dictionary accepts

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from itertools import count
 from typing import Any, ClassVar
 
 from tercet.languages.uo.values.calls import call
@@ -9,12 +11,14 @@ from tercet.languages.uo.values.objects import describe
 from tercet.languages.uo.values.program import Parameter, Procedure, Shape
 from tercet.languages.uo.values.run import Run, run_of
 from tercet.languages.uo.values.schedule import Schedule
+from tercet.runtime import fast
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
-from tercet.runtime.kinds import NONE
+from tercet.runtime.fast import Node
+from tercet.runtime.kinds import INT, NONE, OBJECT
 from tercet.runtime.primitive import primitive
-from tercet.runtime.requests import Continuation, Deferred, Outcome, then
-from tercet.runtime.task import ELEMENT_BYTES, Task
+from tercet.runtime.requests import Continuation, Outcome, then
+from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 
 MAX_HANDLERS = 4096
@@ -22,15 +26,19 @@ MAX_NESTED_RAISES = 16
 MAX_QUEUED = 256
 _MAX_PER_PASS = 16
 _SECONDS_BETWEEN_PASSES = 0.025
+_NO_HANDLERS: list[Procedure] = []
+_event_keys = count()
 
 
 class Event:
-    __slots__ = ("from_game", "name", "parameters")
+    __slots__ = ("from_game", "key", "name", "parameters")
 
     def __init__(
         self, name: str, parameters: Sequence[Parameter], *, from_game: bool = False
     ) -> None:
         self.name = name
+        self.key = next(_event_keys)
+        """Stands for it in a run's table of handlers, where a fast path can look up a number."""
         self.parameters = tuple(parameters)
         self.from_game = from_game
 
@@ -147,7 +155,10 @@ def _notify(
     return Continuation(called, (env, handlers, args), _notify)
 
 
-def _subscriptions(task: Task, event: Event, handler: Any) -> dict[Event, list[Procedure]]:
+def _subscriptions(
+    task: Task, event: Event, handler: Any
+) -> tuple[dict[Any, list[Procedure]], Any]:
+    """Return the table that holds the handlers of `event`, and its key there."""
     if type(handler) is not Procedure or not event.accepts(handler):
         found = f"`{handler.name}`" if type(handler) is Procedure else describe(handler)
         raise Fault(
@@ -155,50 +166,90 @@ def _subscriptions(task: Task, event: Event, handler: Any) -> dict[Event, list[P
             f"Give it `AddressOf` a Sub such as `{event.handler_header}`.",
         )
     if event.from_game:
-        return run_of(task).scheduled().service(Inbox).handlers
-    return run_of(task).handlers
+        return run_of(task).scheduled().service(Inbox).handlers, event
+    return run_of(task).handlers, event.key
 
 
 @primitive("uo.add_handler", returns=NONE, steps=10)
 def add_handler(task: Task, event: Event, handler: Any) -> None:
-    handlers = _subscriptions(task, event, handler).setdefault(event, [])
+    table, key = _subscriptions(task, event, handler)
+    handlers = table.get(key, [])
     if len(handlers) >= MAX_HANDLERS:
         raise Fault(
             f"`{event.name}` has {MAX_HANDLERS} handlers already",
             "Each `AddHandler` adds one, even the same again, until `RemoveHandler`.",
         )
-    task.allocate(ELEMENT_BYTES)
-    handlers.append(handler)
+    task.allocate_elements(len(handlers) + 1)
+    # A raise that is under way goes on through the old list.
+    table[key] = [*table.get(key, ()), handler]
     if event.from_game:
         run_of(task).scheduled().changed()
 
 
 @primitive("uo.remove_handler", returns=NONE, steps=10)
 def remove_handler(task: Task, event: Event, handler: Any) -> None:
-    handlers = _subscriptions(task, event, handler).get(event, [])
+    table, key = _subscriptions(task, event, handler)
+    handlers = table.get(key, [])
     task.pay(len(handlers))
     for position in reversed(range(len(handlers))):
         if handlers[position].key == handler.key:
-            del handlers[position]
+            handlers = table[key] = handlers[:position] + handlers[position + 1 :]
             break
     if event.from_game and not handlers:
         run_of(task).scheduled().service(Inbox).drop(event)
 
 
-@primitive("uo.raise_event", returns=NONE)
-def raise_event(task: Task, env: Env, event: Event, *args: Any) -> Outcome:
-    """Call the handlers. The argument for each `ByRef` parameter is a `Cell`, which they share."""
+@primitive("uo.begin_raise", returns=OBJECT)
+def begin_raise(task: Task, event: Event) -> list[Procedure]:
+    """Give the handlers to call, in a list that never changes. `end_raise` must follow."""
     run = run_of(task)
     if run.raises >= MAX_NESTED_RAISES:
         raise Fault(
             f"Events are being raised more than {MAX_NESTED_RAISES} deep",
             f"Does a handler of `{event.name}` raise it again?",
         )
-    handlers = run.handlers.get(event, [])[::-1]
     run.raises += 1
-    notified = Deferred(_notify, None, env, handlers, args)
-    return Continuation(notified, (run, run.raises - 1), cleanup=_restore_raises)
+    return run.handlers.get(event.key, _NO_HANDLERS)
 
 
-def _restore_raises(task: Task, run: Run, raises: int) -> None:
-    run.raises = raises
+def _fast_raises() -> tuple[Node, Node]:
+    run = fast.expect(fast.task_state(), Run)
+    return run, fast.expect(fast.field(run, "raises"), INT)
+
+
+def _fast_begin(event: Node, *, handled: bool) -> Node:
+    run, raises = _fast_raises()
+    fast.require(raises < MAX_NESTED_RAISES)
+    table = fast.expect(fast.field(run, "handlers"), dict)
+    key = fast.expect(fast.field(event, "key"), INT)
+    if handled:
+        handlers = fast.expect(fast.lookup(table, key), list)
+    else:
+        fast.require(~fast.has_key(table, key))
+        handlers = fast.constant(_NO_HANDLERS)
+    fast.set_field(run, "raises", raises + 1)
+    return handlers
+
+
+for _handled in (True, False):
+    begin_raise.case(Event)(partial(_fast_begin, handled=_handled))
+
+
+@primitive("uo.end_raise", returns=NONE)
+def end_raise(task: Task) -> None:
+    run_of(task).raises -= 1
+
+
+@end_raise.case()
+def _() -> None:
+    run, raises = _fast_raises()
+    fast.set_field(run, "raises", raises - 1)
+
+
+@primitive("uo.handler_at", returns=OBJECT | NONE)
+def handler_at(handlers: list[Procedure], position: int) -> Procedure | None:
+    return handlers[position] if position < len(handlers) else None
+
+
+handler_at.case(list, INT)(lambda handlers, at: fast.expect(fast.item(handlers, at), Procedure))
+handler_at.case(list, INT)(lambda handlers, at: fast.require(at >= fast.length(handlers)))

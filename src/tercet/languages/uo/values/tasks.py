@@ -8,18 +8,15 @@ from typing import Any, ClassVar, Literal
 from tercet.errors import Frame
 from tercet.languages.uo.values.objects import Object, describe
 from tercet.languages.uo.values.program import Procedure, routine_of
-from tercet.languages.uo.values.run import fork, run_of
+from tercet.languages.uo.values.run import Run, fork
 from tercet.languages.uo.values.schedule import TOLERANCE, Schedule
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NEVER, OBJECT, VALUE
 from tercet.runtime.primitive import primitive
 from tercet.runtime.requests import (
-    Attach,
     Call,
-    Continuation,
     Deferred,
-    Detach,
     Outcome,
     Request,
     Resumable,
@@ -56,7 +53,7 @@ class ScriptTask(Object):
         self.failure: tuple[str, str, tuple[Frame, ...], BaseException | None] | None = None
         self.waiters: list[ScriptTask] = []
         self.awaited: ScriptTask | None = None
-        self.base: Continuation | None = None
+        self.base: Turn | None = None
         """While it runs, the entry of the task's frames that its own lie on."""
         self.frames: list[Resumable] = []
         """While it awaits, its own."""
@@ -113,35 +110,14 @@ class Tasks(Value):
     def delay(self, milliseconds: int) -> ScriptTask:
         job = self.make()
         if milliseconds == 0:
-            self._finish(job)
+            self.finish(job)
         else:
             deadline = round(self.schedule.now() + milliseconds / 1000, 7)
             heapq.heappush(self.delays, (deadline, self.made, job))
-            self.schedule.changed()
+            self._changed()
         return job
 
-    def advance(self, job: ScriptTask, request: Request) -> Outcome:
-        """Run `job`, by way of `request`, until it awaits something unfinished, or ends."""
-        schedule = self.schedule
-        state = (job, schedule.current, self.regained)
-        schedule.current = job
-        self.regained += schedule.task.room - job.room
-        job.base = Continuation(request, state, self._returned, self._failed, self._leave)
-        return job.base
-
-    def _leave(self, task: Task, job: ScriptTask, outer: ScriptTask | None, regained: int) -> None:
-        self.schedule.current, self.regained, job.base = outer, regained, None
-
-    def _returned(self, task: Task, value: Any, job: ScriptTask, *_: Any) -> None:
-        if not job.frames:
-            job.value = value
-            self._finish(job)
-
-    def _failed(self, task: Task, error: Fault, job: ScriptTask, *_: Any) -> None:
-        job.failure = error.message, error.hint, tuple(error.frames), error.__cause__
-        self._finish(job)
-
-    def _finish(self, job: ScriptTask) -> None:
+    def finish(self, job: ScriptTask) -> None:
         job.env = None
         if job.failure is None:
             job.status = "done"
@@ -151,24 +127,28 @@ class Tasks(Value):
         if job.waiters:
             self.ready += job.waiters
             job.waiters = []
+            self._changed()
+
+    def _changed(self) -> None:
+        # The schedule looks for itself once it has served these tasks.
+        if self not in self.schedule.busy or self.schedule.task.alarm is None:
             self.schedule.changed()
 
     def due(self) -> float | None:
         return -math.inf if self.ready else self.delays[0][0] if self.delays else None
 
     def serve(self, task: Task) -> Outcome:
-        now = self.schedule.now() + TOLERANCE
-        while self.delays and self.delays[0][0] <= now:
-            task.charge(20)
-            self._finish(heapq.heappop(self.delays)[2])
-        return self._advance_ready(task, None, _MAX_PER_CHECKPOINT)
+        now, delays = self.schedule.now() + TOLERANCE, self.delays
+        while delays and delays[0][0] <= now:
+            task.fuel -= 20
+            self.finish(heapq.heappop(delays)[2])
+        return self.next_turn(task, _MAX_PER_CHECKPOINT)
 
-    def _advance_ready(self, task: Task, _: None, most: int) -> Outcome:
+    def next_turn(self, task: Task, most: int) -> "Turn | None":
         if not self.ready or not most:
             return None
         task.charge(50)
-        job = self.ready.pop(0)
-        return then(self.advance(job, Attach(job.frames)), self._advance_ready, most - 1)
+        return Turn(self.ready.pop(0), None, most - 1)
 
     def raise_unobserved(self) -> None:
         for job in self.live:
@@ -184,8 +164,74 @@ class Tasks(Value):
         self.live, self.delays, self.ready = {}, [], []
 
 
+class Turn(Request):
+    """Run `job` until it awaits something unfinished, or ends, and then up to `more` ready ones.
+
+    It lies among the task's frames, below those of `job`. With no `first` request, `job` goes on
+    from its `Await`.
+    """
+
+    __slots__ = ("first", "job", "more", "outer", "regained", "room")
+
+    def __init__(self, job: ScriptTask, first: Request | None, more: int) -> None:
+        self.job, self.first, self.more = job, first, more
+        self.outer: ScriptTask | None = None
+        self.regained = self.room = 0
+
+    def start(self, task: Task) -> Outcome:
+        job, first, self.first = self.job, self.first, None
+        tasks = job.owner
+        self.outer, self.regained, self.room = tasks.schedule.current, tasks.regained, task.room
+        task.frames.append(self)
+        tasks.schedule.current, job.base = job, self
+        tasks.regained += task.room - job.room
+        if (awaited := job.awaited) is None:
+            return first
+        task.frames += job.frames
+        job.frames, job.awaited = [], None
+        return awaited.value if awaited.status == "done" else awaited.result()
+
+    def _leave(self, task: Task) -> Tasks:
+        tasks = self.job.owner
+        task.room = self.room
+        tasks.schedule.current, tasks.regained, self.job.base = self.outer, self.regained, None
+        return tasks
+
+    def resume(self, task: Task, value: Any) -> Outcome:
+        tasks, job = self._leave(task), self.job
+        del task.frames[-1]
+        if not job.frames:
+            job.value = value
+            tasks.finish(job)
+        return tasks.next_turn(task, self.more)
+
+    def throw(self, task: Task, error: BaseException) -> Outcome:
+        tasks = self._leave(task)
+        if not isinstance(error, Fault):
+            raise error
+        self.job.failure = error.message, error.hint, tuple(error.frames), error.__cause__
+        tasks.finish(self.job)
+        return tasks.next_turn(task, self.more)
+
+
+class _Suspend(Request):
+    """Put the frames of the running Async task aside, which ends its `Turn`."""
+
+    __slots__ = ()
+
+    def start(self, task: Task) -> None:
+        job, frames = task.state.schedule.current, task.frames
+        while frames[-1] is not job.base:
+            job.frames.insert(0, frames.pop())
+
+
+_SUSPEND = _Suspend()
+
+
 def tasks_of(task: Task) -> Tasks:
-    run = run_of(task)
+    run: Run = task.state
+    if run.schedule is not None and run.schedule.current is not None:
+        return run.schedule.current.owner
     if run.initialising:
         raise Fault(
             "A task cannot be started while the globals are being initialised",
@@ -201,7 +247,7 @@ def start(task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Outcom
     job = tasks.make()
     # Or else a chain of tasks, each started by the last after an `Await`, would run out of frames.
     job.env, job.room = own, task.room + tasks.regained
-    return ignoring(tasks.advance(job, Deferred(_begin, job.room, own, routine, args)), job)
+    return ignoring(Turn(job, Deferred(_begin, job.room, own, routine, args), 0), job)
 
 
 def _begin(task: Task, room: int, env: Env, routine: Routine, args: Sequence[Any]) -> Call:
@@ -229,7 +275,7 @@ def await_task(task: Task, job: Any) -> Outcome:
             f"`Await` needs a task, not {describe(job)}",
             "`Delay(ms)` and a call of an Async Function give one.",
         )
-    schedule = run_of(task).scheduled()
+    schedule = task.state.schedule
     if job.owner.schedule is not schedule:
         raise Fault("This task belongs to another run, so it cannot be awaited here")
     if job.status == "pending":
@@ -240,14 +286,9 @@ def await_task(task: Task, job: Any) -> Outcome:
         while link is not None:
             if link is me:
                 raise Fault("This task would wait for itself, through the tasks that it awaits")
-            task.pay(1)
+            task.fuel -= 1
             link = link.awaited
         me.awaited = job
         job.waiters.append(me)
-        return then(Detach(me.base, me.frames), _awaited, me, job)
-    return job.result()
-
-
-def _awaited(task: Task, _: None, me: ScriptTask, job: ScriptTask) -> Any:
-    me.awaited = None
+        return _SUSPEND
     return job.result()

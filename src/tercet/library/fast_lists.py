@@ -1,0 +1,77 @@
+"""Fast paths for lists and dicts of up to `SMALL` elements, where work in bulk costs no steps."""
+
+from collections.abc import Callable
+from operator import mul
+
+from tercet.library.sorting import STEPS_PER_SHORT_SORT
+from tercet.runtime import fast, scans
+from tercet.runtime.fast import SMALL, Node, Term, length
+from tercet.runtime.kinds import FLOAT, INT, NONE, OBJECT, STR
+from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES
+
+_SEARCHES = {INT: "index_of_int", FLOAT: "index_of_float", STR: "index_of_text"}
+SEARCHABLE = tuple(_SEARCHES)
+
+
+def index_of(items: Node, wanted: Node) -> Node:
+    """Give the position of a number or a string, or -1. Those before it must be of its kind."""
+    fast.require(length(items) <= SMALL)
+    if wanted.kind == STR:
+        fast.require(length(wanted) <= SMALL)
+    found = fast.scan(_SEARCHES[wanted.kind], items, wanted)
+    fast.require(found >= -1)
+    return found
+
+
+def insert(items: Node, index: Node, value: Term) -> None:
+    size = length(items)
+    fast.require((index >= 0) & (index <= size) & (index >= size - SMALL))
+    fast.builtin(list.insert, items, index, value, returns=NONE)
+
+
+def remove(items: Node, index: Node) -> None:
+    size = length(items)
+    fast.require((index >= 0) & (index < size) & (index >= size - SMALL))
+    fast.delete_slice(items, index, index + 1)
+
+
+def shorten(items: Node, size: Term) -> None:
+    fast.require(length(items) <= SMALL)
+    fast.delete_slice(items, size, length(items))
+
+
+def filled(value: Term, count: Node) -> Node:
+    fast.require((count >= 0) & (count <= SMALL) & fast.within_allowance())
+    fast.allocate(count * ELEMENT_BYTES)
+    return fast.builtin(mul, fast.new_list(value), count, returns=OBJECT)
+
+
+def copied(items: Node) -> Node:
+    fast.require((length(items) <= SMALL) & fast.within_allowance())
+    fast.allocate(length(items) * ELEMENT_BYTES)
+    return fast.builtin(list.copy, items, returns=OBJECT)
+
+
+def extend(items: Node, value: Term, count: Node) -> None:
+    fast.builtin(list.extend, items, filled(value, count), returns=NONE)
+
+
+def sort(items: Node) -> None:
+    """Do as `sorting.sort_if_short` does."""
+    size = length(items)
+    fast.require(size <= SMALL)
+    fast.require(fast.scan(scans.is_sortable, items).eq(1))
+    fast.charge(size * STEPS_PER_SHORT_SORT)
+    fast.builtin(list.sort, items, returns=NONE)
+
+
+def require_compact(table: Node) -> None:
+    """Require a dict that is quickly read through. Removed entries are passed over too."""
+    fast.require((length(table) <= SMALL) & fast.within_allowance())
+    fast.require(fast.scan(scans.dict_extent, table) <= 4 * SMALL)
+
+
+def read_dict(reader: Callable[..., object], table: Node) -> Node:
+    """Apply `list`, `dict.copy` or `dict.values` to a dict that `require_compact` has passed."""
+    fast.allocate(length(table) * (ENTRY_BYTES if reader is dict.copy else ELEMENT_BYTES))
+    return fast.builtin(reader, table, returns=OBJECT)
