@@ -44,12 +44,12 @@ def nanoseconds(language: str, program: str, count: int = _COUNT) -> float:
     return min(times) / count * 1e9
 
 
-def python_nanoseconds(statement: str) -> float:
+def python_nanoseconds(statement: str, count: int = _COUNT) -> float:
     names = dict(ARGUMENTS)
     exec(PYTHON_DATA, names)
     setup = "; ".join(f"{name} = names['{name}']" for name in (*ARGUMENTS, *"aldep"))
     timer = timeit.Timer(statement, setup, globals={**names, "names": names})
-    return min(timer.repeat(3, _COUNT)) / _COUNT * 1e9
+    return min(timer.repeat(3, count)) / count * 1e9
 
 
 def main() -> None:

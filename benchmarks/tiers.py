@@ -1,4 +1,4 @@
-"""What each tier makes of the kernels and of twelve ordinary programs, against Lua 5.4.
+"""What each tier makes of the kernels and of ordinary programs, against Lua 5.4.
 
 Every measurement has a process of its own, and must give the checksum that Lua gives.
 """
@@ -39,6 +39,7 @@ PROGRAMS = {
 }
 _LANGUAGES = {suffix: language for language, suffix in SUFFIXES.items()}
 _COLUMNS = {
+    "luajit": "LuaJIT",
     "loop": "Native loop alone",
     "first": "First run",
     "warm": "Warm",
@@ -46,6 +47,7 @@ _COLUMNS = {
     "released": "Bytecode of `--against`",
 }
 _FIRST_RUNS = 3
+_LUAS = {"lua": "lupa.lua54", "luajit": "lupa.luajit21"}
 
 
 def prepare(name: str, way: str) -> Callable[[], Any]:
@@ -57,9 +59,9 @@ def prepare(name: str, way: str) -> Callable[[], Any]:
     else:
         path, entry, args = PROGRAMS[name], "Work", []
         language = _LANGUAGES[path.suffix]
-        source = (path.with_suffix(".lua") if way == "lua" else path).read_text(encoding="utf-8")
-    if way == "lua":
-        return partial(_in_lua, import_module("lupa.lua54").LuaRuntime, source, entry, args)
+        source = (path.with_suffix(".lua") if way in _LUAS else path).read_text(encoding="utf-8")
+    if way in _LUAS:
+        return partial(_in_lua, import_module(_LUAS[way]).LuaRuntime, source, entry, args)
 
     import tercet
     from tercet.languages import language_named
@@ -90,7 +92,7 @@ def _in_lua(make: Callable[[], Any], source: str, entry: str, args: Sequence[int
 
 
 def time_one(name: str, way: str) -> Timing:
-    return (settled if way in ("lua", "loop", "warm") else timed)(prepare(name, way))
+    return (settled if way in (*_LUAS, "loop", "warm") else timed)(prepare(name, way))
 
 
 def _time(name: str, way: str, **env: str) -> Timing:
@@ -100,7 +102,7 @@ def _time(name: str, way: str, **env: str) -> Timing:
 
 
 def _table(title: str, names: Sequence[str], ways: Sequence[str], against: str) -> dict[str, float]:
-    """Print each way's time against Lua's, and return the geometric means."""
+    """Print each way's time against Lua's, and return the geometric means and the `slowest` warm."""
     rows, ratios = [], []
     for name in names:
         progress(f"{name}...")
@@ -111,7 +113,8 @@ def _table(title: str, names: Sequence[str], ways: Sequence[str], against: str) 
     means = [*map(geometric_mean, zip(*ratios, strict=True))]
     rows.append(["geometric mean", "", *(f"{mean:.2f}" for mean in means)])
     print_table(title, ["Program", "Lua 5.4, ms", *map(_COLUMNS.__getitem__, ways)], rows)
-    return dict(zip(ways, means, strict=True))
+    slowest = max(row[ways.index("warm")] for row in ratios)
+    return dict(zip(ways, means, strict=True), slowest=slowest)
 
 
 def _empty_cache() -> Iterator[Target]:
@@ -124,6 +127,7 @@ def _empty_cache() -> Iterator[Target]:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.tiers", description=__doc__)
+    parser.add_argument("--programs", action="store_true", help="leave out the kernels")
     parser.add_argument("--python", action="store_true", help="time the Python loop too: slow")
     parser.add_argument(
         "--against", metavar="SRC", help="and backend='python' of the release whose source is here"
@@ -131,8 +135,18 @@ def main() -> None:
     options = parser.parse_args()
     run_process(sys.executable, "-m", "tercet", "warm")
     print_machine()
+    means = _table("Programs, against Lua 5.4", [*PROGRAMS], ["luajit", "first", "warm"], "")
+    print_targets(
+        [
+            Target("Programs: warm", means["warm"], 0.5),
+            Target("Programs: the slowest, warm", means["slowest"], 1.5),
+            Target("Programs: warm, against LuaJIT", means["warm"] / means["luajit"], 2),
+            Target("Programs: first run", means["first"], 2.5),
+        ]
+    )
+    if options.programs:
+        return
     ways = ["loop", "first", "warm"]
-    _table("Ordinary programs, against Lua 5.4", [*PROGRAMS], ways, "")
     ways += ["python", "released"] if options.against else ["python"] * options.python
     means = _table("Kernels, against Lua 5.4", [*WORKLOADS], ways, options.against)
     limits = {"loop": 1.5, "first": 1.2, "warm": 0.33}

@@ -56,3 +56,25 @@ def test_appending_copies_nothing(language, place, backend):
         assert task.result == 20_000
         # Copying the string even once a turn would allocate 50 MB.
         assert script._instance.charged < 10_000_000
+
+
+@pytest.mark.parametrize("backend", ["python", "native"])
+def test_appending_through_by_ref_copies_nothing(backend):
+    source = """Sub Grow(ByRef text, ByVal tail)
+            text &= tail
+        End Sub
+        Sub Pass(ByRef text)
+            Grow(text, "abcd")
+        End Sub
+        Function Build()
+            Var own = "x"
+            Grow(own, own)
+            For Var i = 1 To 5000
+                Pass(own)
+            Next
+            Return Len(own)
+        End Function"""
+    with tercet.Engine(backend=backend, limits=tercet.Limits(memory=None)) as engine:
+        script = engine.load(engine.compile(source, "uo"))
+        assert script.call("Build") == 20_002
+        assert script._instance.charged < 10_000_000

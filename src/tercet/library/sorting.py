@@ -17,12 +17,13 @@ STEPS_PER_SHORT_SORT = 8
 """For each element."""
 
 
-def sort_if_short(task: Task, items: list[Any]) -> bool:
+def sort_if_short(task: Task, items: list[Any], key: Key = None) -> bool:
     """Sort a few numbers or strings in place, by one call. Return whether it was such a list."""
-    if short := len(items) <= scans.SMALL and bool(scans.is_sortable(items)):
-        task.pay(len(items) * STEPS_PER_SHORT_SORT)
-        items.sort()
-    return short
+    if len(items) > scans.SMALL or not scans.is_sortable([*map(key, items)] if key else items):
+        return False
+    task.pay(len(items) * STEPS_PER_SHORT_SORT)
+    items.sort(key=key)
+    return True
 
 
 def in_order(task: Task, items: list[Any], longest: int, key: Key = None) -> list[Any]:

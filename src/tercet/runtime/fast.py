@@ -125,7 +125,7 @@ class Node:
 class Case:
     """One fast path, as it was recorded."""
 
-    __slots__ = ("effects", "patterns", "result", "template", "tests", "total")
+    __slots__ = ("effects", "patterns", "rationed", "result", "template", "tests", "total")
 
     def __init__(
         self, patterns: tuple[Pattern, ...], tests: list[Node], effects: list[Node], result: Node
@@ -139,6 +139,8 @@ class Case:
             node.op in ("require", "lookup") for node in tests
         )
         """Whether it applies to all arguments of the kinds in its patterns."""
+        self.rationed = any(node.op == "within_allowance" for node in tests)
+        """Whether it is bound to leave some calls to the function, which then checks the memory."""
         self.template: Any = None
         """Where the machine keeps what it has made of it."""
 

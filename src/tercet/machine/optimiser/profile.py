@@ -65,7 +65,8 @@ class Profile:
                 for case in cache.cases:
                     tags |= known_tag(case.result.kind) or 0
                 callees = native.callees(instruction) if type(op) is not ops.Apply else ()
-                self.seen[op] = Seen(_kind_of(tags), tuple(cache.cases), bool(cache.slow), callees)
+                slow = bool(cache.slow) or any(case.rationed for case in cache.cases)
+                self.seen[op] = Seen(_kind_of(tags), tuple(cache.cases), slow, callees)
 
     @property
     def size(self) -> int:

@@ -1,6 +1,7 @@
 """The methods of arrays."""
 
 from math import isnan
+from operator import attrgetter
 from typing import Any
 
 from tercet.languages.aukimi.library.command import METHODS, command
@@ -20,6 +21,7 @@ from tercet.runtime.primitive import primitive
 from tercet.runtime.task import ELEMENT_BYTES, Task
 
 _KEY_CLASSES = frozenset((float, str))
+_first_field = attrgetter("f0")
 
 
 @command("array.insert(value AS any)")
@@ -89,7 +91,15 @@ def _key(value: Any) -> Any:
 
 
 def _keys(part: list[Any]) -> list[Any]:
-    return part if _KEY_CLASSES.issuperset(map(type, part)) else list(map(_key, part))
+    classes = {*map(type, part)}
+    if classes <= _KEY_CLASSES:
+        return part
+    return [*map(_first_field if _are_records(classes) else _key, part)]
+
+
+def _are_records(classes: set[type]) -> bool:
+    """Whether there is one class, and it has a first field."""
+    return len(classes) == 1 and all(issubclass(cls, Struct) and cls.slots for cls in classes)
 
 
 @command("array.sort()")
@@ -98,7 +108,8 @@ def sort(task: Task, array: Any) -> None:
 
     Equal elements keep their order, and NaN comes last.
     """
-    if sort_if_short(task, checked_array(array)):
+    records = len(checked_array(array)) <= SMALL and _are_records({*map(type, array)})
+    if sort_if_short(task, array, _first_field if records else None):
         return
     task.allocate_elements(len(array))
     items, unordered = array[:], []
@@ -133,14 +144,17 @@ def insert_sorted(task: Task, array: Any, value: Any) -> None:
     """Add `value` to a sorted array, after every element that is not greater."""
     task.allocate_elements(1)
     value = fit(task, value, element_type(checked_array(array)))
-    low, high = 0, len(array)
-    while low < min(high, len(array)):
-        middle = (low + min(high, len(array))) // 2
-        if ORDERINGS["<"](task, _key(value), _key(array[middle])):
+    low, high, key = 0, len(array), _key(value)
+    task.pay(4 * high.bit_length())
+    while low < high:
+        middle = (low + high) // 2
+        other = _key(array[middle])
+        if key < other if type(key) is type(other) is float else ORDERINGS["<"](task, key, other):
             high = middle
         else:
             low = middle + 1
-        task.charge(4)
+        if high > len(array):  # The host has shortened it during a pause.
+            high = len(array)
     task.bulk(len(array) - low)
     array.insert(low, value)
 

@@ -17,6 +17,7 @@ from tercet.runtime.task import OBJECT_BYTES, Task
 GROUP = Group("Str")
 
 _BATCH = 1024
+_SCALARS = frozenset({str, int, float})
 _ASCII_SPACE = "".join(filter(str.isspace, map(chr, range(128))))
 
 
@@ -109,8 +110,8 @@ def join(task: Task, items: list[Any], separator: str) -> str:
         task.charge(len(batch))
         if start:
             writer.add(separator)
-        if set(map(type, batch)) == {str}:
-            writer.add(texts.joined(task, batch, separator))
+        if _SCALARS.issuperset(map(type, batch)):
+            writer.add(texts.joined(task, [*map(str, batch)], separator))
             continue
         for position, item in enumerate(batch):
             if position:

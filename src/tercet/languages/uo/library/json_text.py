@@ -26,6 +26,7 @@ MAX_BYTES = 4 << 20
 MAX_NESTING = 64
 MAX_VALUES = 100_000
 MAX_WHOLE = 2**53 - 1
+_SHORT = 4096
 
 _TOKEN = re.compile(r'[][{},"]|\\.', re.DOTALL)
 _ESCAPED = re.compile(r"""[^ -~]|["&'+<>\\`]""")
@@ -59,6 +60,8 @@ def _checked_text(task: Task, units: str) -> str:
 
 def _check_size(task: Task, text: str) -> None:
     """Refuse what would make the decoder recurse too deeply, or run too long to be stopped."""
+    if len(text) <= _SHORT and text.count("[") + text.count("{") <= MAX_NESTING:
+        return
     depth = commas = 0
     quoted = False
     for match in _TOKEN.finditer(text):
@@ -94,6 +97,8 @@ def parse(task: Task, text: str, origin: str) -> Any:
         if count > MAX_VALUES:
             raise _too_many()
         task.charge(4)
+        if type(value) is int:
+            return value
         if type(value) is str:
             task.allocate_text(len(value), value)
             return _checked_text(task, incoming(task, value))
@@ -145,6 +150,10 @@ class _Writer:
         self.text.add(part)
 
     def string(self, units: str) -> None:
+        if len(units) <= _SHORT and not _ESCAPED.search(units):
+            self.task.bulk(len(units))
+            self.add(f'"{units}"')
+            return
         self.add('"')
         for piece in chunks(self.task, _checked_text(self.task, units)):
             escaped, count = _ESCAPED.subn(_escape, piece)
@@ -185,9 +194,19 @@ class _Writer:
         members: Any = value.table if keyed else value.items if type(value) is List else value
         if len(members) > MAX_VALUES:
             raise _too_many()
+        line = self.line(depth + 1)
+        if not keyed and len(members) <= _SHORT and {*map(type, members)} == {int}:
+            text = f"[{line}{f',{line}'.join(map(str, members))}{self.line(depth)}]"
+            self.count += len(members)
+            if self.count > MAX_VALUES:
+                raise _too_many()
+            self.task.charge(2 * len(members))
+            self.add(text)
+            return
         self.add("{" if keyed else "[")
         for position, member in enumerate(list(members.items() if keyed else members)):
-            self.add(("," if position else "") + self.line(depth + 1))
+            if position or line:
+                self.add(f",{line}" if position else line)
             if keyed:
                 key, member = member
                 if type(key) is not str:

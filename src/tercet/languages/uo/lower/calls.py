@@ -22,7 +22,9 @@ from tercet.languages.uo.values import calls, events, tasks
 from tercet.languages.uo.values.arguments import Mismatch, match
 from tercet.languages.uo.values.program import GENERATOR, Shape
 from tercet.runtime import basics
-from tercet.runtime.kinds import NONE, UNSET
+from tercet.runtime.kinds import NONE, STR, UNSET
+
+_MAX_HANDED_OVER = 8
 
 
 class _Argument(NamedTuple):
@@ -110,8 +112,23 @@ class CallLowerer(ExpressionLowerer):
         if callee.info.is_async:
             emit = partial(b.apply, tasks.start_task, Constant(callee.info), *args)
         else:
+            self._hand_over_text(copies, args)
             emit = partial(b.call, self.unit.functions[callee], args)
         return self._copying_back(emit, copies)
+
+    def _hand_over_text(self, copies: list[_CopyBack], args: list[Operand]) -> None:
+        """Empty a local whose String has gone into a cell, so that the callee can grow that."""
+        if len(copies) > _MAX_HANDED_OVER:
+            return
+        names = [copy.place.span.text.lower() for copy in copies]
+        for (place, _, in_cell), name in zip(copies, names, strict=True):
+            alone = in_cell and names.count(name) == 1 and place.private and place.holds_text
+            if alone and (value := place.read()) not in args:
+                text, done = Block(), Block()
+                self.b.test(value, STR, text, done)
+                self.b.place(text)
+                place.write(Constant(""), quiet=True)
+                self.b.place(done)
 
     def _copying_back(
         self, emit: Callable[[], Operand], copies: list[_CopyBack], *, blanks: bool = False

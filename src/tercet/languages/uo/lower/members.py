@@ -41,7 +41,7 @@ from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
 from tercet.source.diagnostics import nearest
 
-_MAX_CANDIDATES = 4
+_MAX_CANDIDATES = 12
 """How many of the script's types get a fast path at one place."""
 _INLINE_STORES: dict[str, tuple[Kind, Callable[[Node], Node]]] = {
     "integer": (INT, lambda value: value),

@@ -1,6 +1,7 @@
 """The steps of `For` and `For Each`."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from tercet.languages.uo.values.objects import (
@@ -144,6 +145,28 @@ each_start.case(list)(lambda array: array)
 @each_start.case(List)
 def _(owner: Node) -> Node:
     return fast.new(_ListWalk, owner=owner, stamp=fast.expect(fast.field(owner, "stamp"), OBJECT))
+
+
+@each_start.case(List)
+def _(owner: Node) -> Node:
+    fast.require(fast.same(fast.field(owner, "stamp"), None))
+    walk = fast.new(_ListWalk, owner=owner, stamp=(stamp := fast.new(Cell, value=None)))
+    fast.set_field(owner, "stamp", stamp)
+    return walk
+
+
+def _fast_dictionary_walk(owner: Node, *, stamped: bool) -> Node:
+    table = fast.expect(fast.field(owner, "table"), dict)
+    stamp = fast.expect(fast.field(owner, "stamp"), OBJECT if stamped else NONE)
+    if not stamped:
+        fast.set_field(owner, "stamp", stamp := fast.new(Cell, value=None))
+    view = fast.builtin(dict.values, table, returns=OBJECT)
+    keys, values = (fast.builtin(iter, each, returns=OBJECT) for each in (table, view))
+    return fast.new(_DictionaryWalk, owner=owner, stamp=stamp, keys=keys, values=values)
+
+
+for _stamped in (True, False):
+    each_start.case(Dictionary)(partial(_fast_dictionary_walk, stamped=_stamped))
 
 
 def _walked(cursor: Any) -> Any:
