@@ -102,7 +102,7 @@ def _time(name: str, way: str, **env: str) -> Timing:
 
 
 def _table(title: str, names: Sequence[str], ways: Sequence[str], against: str) -> dict[str, float]:
-    """Print each way's time against Lua's, and return the geometric means and the `slowest` warm."""
+    """Print each way's time against Lua's. Return the means, and the `slowest` warm."""
     rows, ratios = [], []
     for name in names:
         progress(f"{name}...")

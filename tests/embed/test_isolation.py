@@ -2,12 +2,15 @@
 
 import os
 import stat
+import sys
+from contextlib import nullcontext
 from typing import Any
 
 import pytest
 
 import tercet
 from tercet.loading import saving
+from tercet.scheduler import pools
 from tests.machine.processes import host
 
 SAVER = """
@@ -274,3 +277,21 @@ def test_a_script_sets_the_frame_rate_only_for_itself(shared, rates):
             engine.load(engine.compile(text, "aukimi"))
             seen.append(engine.frame_rate)
     assert seen == rates
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets the pools be read")
+@pytest.mark.parametrize(("sizes", "stopped"), [(1, False), (30, True)])
+def test_room_that_scattered_strings_pin_counts_as_memory(sizes, stopped, monkeypatch):
+    monkeypatch.setattr(pools, "LEAST_ALLOWED", 24 << 20)
+    source = """Function Scatter(Sizes)() {
+        Var Kept = [];
+        For (Var Round = 0; Round < 30; Round++) {
+            Var All = [], Text = Str.Join(Arr.New(30 - Round % Sizes, ""), "sixteen letters ");
+            For (Var I = 0; I < 22000; I++) Arr.Push(All, Str.Sub(Text + I, 32, 999));
+            For (Var I = 0; I < 22000; I += 30) Arr.Push(Kept, All[I]);
+        }
+    }"""
+    with tercet.Engine(limits=tercet.Limits(memory=32 << 20, seconds=None)) as engine:
+        script = loaded(engine, source, "scscript")
+        with pytest.raises(tercet.LimitError, match="memory") if stopped else nullcontext():
+            script.call("Scatter", sizes)

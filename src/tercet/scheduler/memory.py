@@ -3,6 +3,7 @@
 import gc
 from collections import deque
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain, islice
 from sys import getrefcount, getsizeof
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from tercet.runtime.errors import Unwind
 from tercet.runtime.host import HostObject
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES
 from tercet.runtime.values import Value
+from tercet.scheduler import pools
 from tercet.scheduler.fiber import Fiber
 from tercet.scheduler.greenlets import python_frames
 
@@ -35,8 +37,15 @@ _IGNORED, _TEXT, _SEQUENCE, _TABLE, _SLOTTED, _STACK, _ERROR, _OPAQUE = range(8)
 def weigh(instance: "ScriptInstance") -> Iterator[int]:
     """Yield the bytes found so far, often enough for the caller to pause or give up.
 
-    Numbers are counted in the price of the element or slot that holds them.
+    Numbers are counted in the price of the element or slot that holds them. Free room that its
+    objects pin counts as far as it is more than the limit, and `pools.LEAST_ALLOWED`.
     """
+    with closing(pools.Waste(max(instance.limits.memory or 0, pools.LEAST_ALLOWED))) as waste:
+        for total in _walk(instance, waste):
+            yield total + max(waste.excess, 0)
+
+
+def _walk(instance: "ScriptInstance", waste: pools.Waste) -> Iterator[int]:
     roots: list[Any] = [instance.env, instance.state, instance.variables]
     roots += instance.marshaller.lent()
     total = 0
@@ -58,6 +67,7 @@ def weigh(instance: "ScriptInstance") -> Iterator[int]:
             batch = _next_batch(long)
         if _NUMBERS.issuperset(map(type, batch)):
             batch = []
+        found = []
         for item, holders in zip(batch, list(map(getrefcount, batch)), strict=True):
             cls = type(item)
             sort = sorts.get(cls)
@@ -70,6 +80,7 @@ def weigh(instance: "ScriptInstance") -> Iterator[int]:
                 if id(item) in seen:
                     continue
                 seen.add(id(item))
+            found.append(item)
             if sort == _TEXT:
                 total += item.__sizeof__()
             elif sort == _SLOTTED:
@@ -98,7 +109,8 @@ def weigh(instance: "ScriptInstance") -> Iterator[int]:
                 total += 2 * OBJECT_BYTES + item.weight
             if sort in (_SEQUENCE, _TABLE) and isinstance(item, Value):
                 pending += (getattr(item, slot) for slot in _slots_of(cls))
-        item = None
+        waste.sample(found)
+        item, found = None, []
         yield total
 
 

@@ -8,7 +8,7 @@ from tercet.machine.codegen import layout
 from tercet.machine.codegen.emitter import METADATA, Word
 from tercet.machine.templates import PLACEHOLDER
 from tercet.runtime.requests import Request
-from tercet.runtime.values import MISSING, Closure
+from tercet.runtime.values import MISSING, Cell, Closure, Record
 
 SUPPORT = "tercet.support."
 """How the symbol of each routine of `codegen.support` begins."""
@@ -24,7 +24,7 @@ _OBJECTS: dict[str, object] = {
     "none": None, "true": True, "false": False, "missing": MISSING, "int": int, "float": float,
     "str": str, "least_int": layout.SMALL_INTS[0], "characters": CHARACTERS, "closure": Closure,
     "request": Request, "placeholder": PLACEHOLDER, "unexpected_result": unexpected_result,
-    "list": list,
+    "list": list, "cell": Cell, "record": Record,
 }  # fmt: skip
 _OBJECT_NAMES = {id(value): name for name, value in _OBJECTS.items()}
 

@@ -3,11 +3,51 @@
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.abi import FLOAT_TAG, INT_TAG, REFERENCE_TAG, RESULT
 from tercet.machine.codegen.support.writer import Routines, counting, return_if, succeeded
+from tercet.runtime.values import Cell, Record
+
+_GENERATIONS = 3
+"""How far below `Record` a language's classes lie, at most."""
+_LEVELS_FREED_HERE = 4
+"""What lies deeper is left to Python, which frees data of any depth on a bounded stack."""
+
+
+def _write_drop(routines: Routines) -> None:
+    # Drop a reference that was the last, though optimised code may have taken another since.
+    with routines.define("drop", "%object", gives="void") as out:
+        last = out.equal(out.load("%object", layout.REFCOUNT, "count"), 1)
+        out.support("free", "%object", out.select(last, _LEVELS_FREED_HERE, 0), gives="void")
+
+    # A cell or a record has no finaliser, weak references or dict for Python to look for.
+    with routines.define("free", "%object", "%levels", gives="void") as out:
+        cls, other, plain = out.type_of("%object"), out.label(), out.label()
+        out.require(out.compare("ne", "%levels", 0), other)
+        out.require(out.compare("ne", cls, out.keep(Cell)), plain, None)
+        base = cls
+        for _ in range(_GENERATIONS):
+            base = out.load(base, layout.TYPE_BASE, "fixed")
+            out.require(out.compare("ne", base, 0), other, None)
+            out.require(out.compare("ne", base, out.keep(Record)), plain, None)
+        out.jump(other)
+        out.place(plain)
+        out.c("PyObject_GC_UnTrack", "%object", gives="void")
+        size = out.load(cls, layout.TYPE_BASIC_SIZE, "fixed")
+        with counting(out, object.__basicsize__, size, layout.WORD) as offset:
+            held, onward = out.load("%object", offset, "reference"), out.label()
+            out.require(out.compare("ne", held, 0), onward)
+            with out.when(out.equal(out.load(held, layout.REFCOUNT, "count"), 1)):
+                out.support("free", held, out.op("sub", "%levels", 1), gives="void")
+                out.jump(onward)
+            out.decref(held)
+            out.place(onward)
+        out.c("PyObject_GC_Del", "%object", gives="void")
+        out.c("Py_DecRef", cls, gives="void")
+        out.end("ret void")
+        out.place(other)
+        out.c("Py_DecRef", "%object", gives="void")
 
 
 def write(routines: Routines) -> None:
-    with routines.define("drop", "%object", gives="void") as out:
-        out.c("Py_DecRef", "%object", gives="void")
+    _write_drop(routines)
 
     with routines.define("long_value", "%object") as out:
         out.end(f"ret i64 {out.c('PyLong_AsUnsignedLongLongMask', '%object')}")
