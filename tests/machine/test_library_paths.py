@@ -128,6 +128,8 @@ def chain_program(seed):
     moves = [
         f"AddElement(items()) : items(){field} = turn",
         "IF ListIndex(items()) >= 0 THEN DeleteElement(items(), turn MOD 2)",
+        f"InsertElement(items()) : items(){field} = -turn",
+        "AddMapElement(table(), Str(turn MOD 11))",
         "PreviousElement(items())",
         "NextElement(items())",
         f"table(Str(turn MOD 7)){field} = turn",

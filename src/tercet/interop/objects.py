@@ -30,6 +30,7 @@ class ExposedClass:
         self.name = cls.__name__
         self.fold = fold = language.fold
         self.readable = {fold(name): name for name in exposure.read}
+        self.labels = {name: f"{self.name}.{name}" for name in exposure.read}
         self.writable = {fold(name): _declared_shape(cls, name, exposed) for name in exposure.write}
         self.methods: dict[str, Signature] = {}
         for name in exposure.call:
@@ -86,11 +87,14 @@ class ExposedObject(HostObject):
         return sum(self.stored.values()) if self.stored else 0
 
     def get(self, task: Task, name: str) -> Any:
-        attribute = self.exposed.readable.get(self.exposed.fold(name))
+        exposed = self.exposed
+        attribute = exposed.readable.get(name) or exposed.readable.get(exposed.fold(name))
         if attribute is None:
-            raise self.exposed.refusal(name, "read")
-        task.pay(_ATTRIBUTE_STEPS)
-        return _marshaller(task).give(task, self._reach(task, getattr, attribute))
+            raise exposed.refusal(name, "read")
+        task.fuel -= _ATTRIBUTE_STEPS
+        value = task.call_host(exposed.labels[attribute], getattr, self.target, attribute)
+        fiber: Fiber = task  # type: ignore[assignment]  # `cast` would cost a call
+        return fiber.instance.marshaller.give(task, value)
 
     def set(self, task: Task, name: str, value: Any) -> None:
         key = self.exposed.fold(name)

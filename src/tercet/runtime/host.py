@@ -56,10 +56,11 @@ def read_host_variable(task: Task, name: str) -> Any:
     return task.instance.variables[name]
 
 
-class HostObject(Value, ABC):
+class HostObject(Value):
     """One of the host's objects in a script's hands. Each has one wrapper, so `is` compares them.
 
-    Names are given as the script spells them. What was not exposed raises `Fault`.
+    Names are given as the script spells them. What was not exposed raises `Fault`. It is no `ABC`,
+    as that would slow down `isinstance` for every other value.
     """
 
     __slots__ = ()

@@ -49,6 +49,16 @@ def insert_element(task: Task, items: Any) -> float:
     return 1.0
 
 
+def _fast_insert(items: Node, **flags: bool) -> float:
+    fast.require((at := fast_int(items, "at")) > 0)
+    chains.fast_link(items, chains.fast_slot(fast_list(items, "before"), at), **flags)()
+    return 1.0
+
+
+for _flags in chains.LINKINGS:
+    insert_element.case(List)(partial(_fast_insert, **_flags))
+
+
 @command("DeleteElement(list(), forward AS integer = 0)")
 def delete_element(items: Any, forward: int) -> None:
     """Remove the current element and step back. With `forward`, step on if it was the first."""
@@ -222,6 +232,15 @@ def add_entry(task: Task, table: Any, key: str) -> float:
     value = default(task, checked(table, Map).element)
     chains.entry(task, table, key).value = value
     return 1.0
+
+
+def _fast_add_entry(table: Node, key: Node, **flags: bool) -> float:
+    chains.fast_new_entry(table, key, **flags)
+    return 1.0
+
+
+for _flags in chains.LINKINGS:
+    add_entry.case(Map, STR)(partial(_fast_add_entry, **_flags))
 
 
 @command("DeleteMapElement(map())")
