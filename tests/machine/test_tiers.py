@@ -8,6 +8,7 @@ import pytest
 import tercet
 from benchmarks.engines import ENGINES
 from benchmarks.workloads import WORKLOADS
+from tercet.machine.native.encoding import NativeBody
 from tests.harness import AT_ONCE
 from tests.machine.differential import outcome
 
@@ -95,6 +96,16 @@ def test_a_frame_in_machine_code_calls_the_new_code_after_a_reload():
         script.reload(engine.compile(source.format('"x"'), "aukimi"))
         engine.run(frames=20)
     assert lines == ["2"] * 21 + ["x1"] * 20
+
+
+@pytest.mark.parametrize("step", ["learn", "write_page"])
+def test_another_thread_may_be_first_to_mend_where_the_loop_has_stopped(step, monkeypatch):
+    real = getattr(NativeBody, step)
+    monkeypatch.setattr(NativeBody, step, lambda *args: [real(*args), real(*args)][1])
+    source = "Function One()\nReturn 1\nEnd Function\nFunction Sum()\nVar t = One(), u\n"
+    source += "u = t\nt = u + 1\n" * 700 + "Return t\nEnd Function"
+    with tercet.Engine(backend="native") as engine:
+        assert engine.load(engine.compile(source, "uo")).call("Sum") == 701
 
 
 @pytest.mark.parametrize("name", ["calls", "nbody", "closures"])

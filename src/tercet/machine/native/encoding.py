@@ -205,7 +205,9 @@ class NativeBody:
         That is so only if the cache has grown, since a race of threads may leave a gap in one.
         """
         cache = self.caches.setdefault(instruction.index, InlineCache())
-        if not isinstance(instruction.op, ops.Apply) and cache.last is None:
+        op = instruction.op
+        # A direct call has no slow path. It is here again if another thread has just installed it.
+        if isinstance(op, ops.Call) or (isinstance(op, ops.CallValue) and cache.last is None):
             self._install_call(instruction, cache)
             return True
         while (case := instruction.untried_case(values, cache.cases)) is not None:

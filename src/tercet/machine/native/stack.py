@@ -187,10 +187,10 @@ class NativeStack(Stack):
         op, env, values = instruction.op, self.slots.env, self.read(body, instruction.args)
         if isinstance(op, ops.Reraise):
             raise values[0]
-        if isinstance(op, ops.Return):
-            return RUN
         if isinstance(op, ops.Charge):
             self.code.watch(self, body)
+        # Any other stops only at a return, or on a page that another thread has just written.
+        if not isinstance(op, ops.Apply | ops.Call | ops.CallValue):
             return RUN
         if self.slots.status != CALL:
             if body.learn(instruction, values):
