@@ -4,6 +4,7 @@ import os
 import weakref
 from collections import Counter
 from collections.abc import Callable, Mapping
+from operator import call
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -379,9 +380,9 @@ class Engine:
         clock.begin_frame()
         if scheduler.bridge is not None:
             scheduler.bridge.wait(0)
-        scheduler.wake_due(new_frame=True)
+        call(scheduler.wake_due, True)
         deadline = NEVER if budget_ms is None else began + budget_ms / 1000
-        scheduler.serve(deadline, int(min(budget_steps or UNBOUNDED, UNBOUNDED)))
+        call(scheduler.serve, deadline, int(min(budget_steps or UNBOUNDED, UNBOUNDED)))
         if scheduler.bridge is not None:
             scheduler.bridge.nudge()
         return self._report(began, steps)

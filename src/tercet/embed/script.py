@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import call
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 from weakref import ref
@@ -9,7 +10,7 @@ from weakref import ref
 from tercet.embed.program import Program
 from tercet.embed.task import Task
 from tercet.errors import LimitError, UsageError
-from tercet.interop.invoking import find, invoke, invoke_by_name, take_result
+from tercet.interop.invoking import call_by_name, find, invoke, invoke_by_name, take_result
 from tercet.interop.shapes import NOTHING
 from tercet.machine.executable import Executable, ProfileRow
 from tercet.runtime.code import Code, Env
@@ -90,7 +91,7 @@ class Script:
 
     def call(self, name: str, /, *args: Any) -> Any:
         """Run a function to its end and return its result. If it waits, the engine runs on."""
-        return calling.complete(self._instance, invoke, find(self._instance, name), args)
+        return call(call_by_name, self._instance, name, args)
 
     async def call_async(self, name: str, /, *args: Any) -> Any:
         """Do as `call` does, while the event loop goes on. Cancelling one cancels the other."""

@@ -203,11 +203,11 @@ def _result(signature: Signature, language: Language) -> AnyPrimitive:
         TEXT: STR,
     }
 
-    def result(task: Task, value: Any) -> Outcome:
-        return signature.outcome(task, value)
-
     primitive: AnyPrimitive = Primitive(
-        f"{signature.name}.result", result, returns=kinds.get(shape, VALUE), temporary=True
+        f"{signature.name}.result",
+        signature.outcome,
+        returns=kinds.get(shape, VALUE),
+        temporary=True,
     )
     if signature.waits:
         return primitive

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from itertools import repeat
 from operator import index
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tercet.errors import clip
 from tercet.interop.callbacks import Lent
 from tercet.languages.contract import Language
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.fast import SMALL
 from tercet.runtime.host import HostObject
@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 
 # The host's own `repr`, `==` and `json` recurse, so nothing much deeper would be safe to hand it.
 MAX_DEPTH = 100
+_TOO_DEEP = (
+    f"Data that is nested more than {MAX_DEPTH} deep, or that holds itself, cannot cross"
+    " between script and host"
+)
 MEMBER_STEPS = 8
 EXACT_IN_A_FLOAT = 2**53
 _PLAIN = frozenset({type(None), bool, int, float, str})
@@ -34,7 +38,9 @@ _LEAST_WRAPPERS = 64
 class Marshaller:
     __slots__ = (
         "_callbacks",
+        "_integers",
         "_lend_as",
+        "_plain_floats",
         "_prune_at",
         "_wrappers",
         "classes",
@@ -42,6 +48,7 @@ class Marshaller:
         "instance",
         "language",
         "least",
+        "nothing",
         "unchanged",
     )
 
@@ -55,14 +62,18 @@ class Marshaller:
         self.instance = instance
         self.language = language = instance.language
         self.classes = classes
-        self.least, self.greatest = language.numbers or (1, 0)
-        """The integers that go to the script as they are."""
-        self.unchanged = _unchanged(language)
+        self.nothing = language.nothing
+        self.least, self.greatest = language.numbers or (-EXACT_IN_A_FLOAT, EXACT_IN_A_FLOAT)
+        """The integers that need no closer look."""
+        self._integers: bool = language.numbers is not None
+        self._plain_floats: bool = not self._integers or bool(language.plain & FLOAT)
+        self.unchanged: tuple[type, ...] = _unchanged(language)
         """The types whose values go to the host as they are."""
         self._wrappers: dict[int, ExposedObject] = {}
         self._prune_at = _LEAST_WRAPPERS
         self._callbacks: WeakValues[Lent] | None = None
 
+    @compiled
     def outermost(self, task: Task, value: Any) -> Any:
         """Do as `Language.to_host` does. ASCII text is the same in every language."""
         if type(value) in self.unchanged or (type(value) is str and value.isascii()):
@@ -131,41 +142,71 @@ class Marshaller:
                 )
         return total + members * ELEMENT_BYTES
 
+    @compiled
     def give(self, task: Task, value: Any, depth: int = 0) -> Any:
         """Convert the host's value for the script."""
         cls = type(value)
+        if cls is int and self.least <= value and value <= self.greatest:
+            return value if self._integers else float(value)
+        if cls is str and len(value) <= SMALL and value.isascii():
+            task.allocate(OBJECT_BYTES + len(value))
+            return value
+        if cls is float and self._plain_floats:
+            return value
+        if cls is list or cls is tuple:
+            return self._give_list(task, value, depth)
+        if cls is dict:
+            return self._give_dict(task, value, depth)
+        wrapper = self._wrappers.get(id(value))
+        return self._give_any(task, value, depth) if wrapper is None else wrapper
+
+    @compiled
+    def _give_list(self, task: Task, given: Any, depth: int) -> Any:
+        items, position = open_list(task, given, depth), 0
+        while position < len(items):
+            task.charge(MEMBER_STEPS)
+            items[position] = self.give(task, items[position], depth + 1)
+            position += 1
+        return self.language.from_host(task, items)
+
+    @compiled
+    def _give_dict(self, task: Task, given: Any, depth: int) -> Any:
+        table = open_dict(task, given, depth)
+        for key, item in table.items():
+            task.charge(MEMBER_STEPS)
+            if type(key) is str:
+                task.allocate_text(len(key), key)
+            else:
+                _admit_key(key)
+            member = self.give(task, item, depth + 1)
+            if member is not item:
+                table[key] = member
+        return self.language.from_host(task, table)
+
+    def _give_any(self, task: Task, value: Any, depth: int) -> Any:
+        cls = type(value)
         if cls is int:
-            if self.least <= value <= self.greatest:
-                return value
-            if self.language.numbers is None and abs(value) <= EXACT_IN_A_FLOAT:
-                return float(value)
             if value.bit_length() > 1000:
                 raise Fault(f"The host gave {describe(value)}, which does not fit a number here")
         elif cls is str:
             task.allocate_text(len(value), value)
-            if len(value) <= SMALL and value.isascii():
-                return value
         elif cls not in _PLAIN:
             for base in cls.__mro__:
                 if base in self.classes:
                     return self._wrap(task, value, self.classes[base])
             if isinstance(value, list | tuple):
-                value = open_list(task, _read(task, list, value), depth)
-                for position, item in enumerate(value):
-                    task.charge(MEMBER_STEPS)
-                    value[position] = self.give(task, item, depth + 1)
-            elif isinstance(value, Mapping):
-                value = open_dict(task, _read(task, dict, value), depth)
-                for key, item in value.items():
-                    task.charge(MEMBER_STEPS)
-                    _admit_key(task, key)
-                    value[key] = self.give(task, item, depth + 1)
-            else:
-                return self._give_other(task, value)
+                return self._give_list(task, _read(task, list, value), depth)
+            if isinstance(value, Mapping):
+                return self._give_dict(task, _read(task, dict, value), depth)
+            return self._give_other(task, value)
         return self.language.from_host(task, value)
 
+    @compiled
     def give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
-        return [*map(self.give, repeat(task), values)]
+        given = []
+        for value in values:
+            given.append(self.give(task, value))
+        return given
 
     def _give_other(self, task: Task, value: Any) -> Any:
         if isinstance(value, str):
@@ -228,18 +269,18 @@ def _unchanged(language: Language) -> tuple[type, ...]:
 
 def _read(task: Task, convert: Callable[[Any], Any], value: Any) -> Any:
     """Convert a value of the host's own class, whose methods may raise anything."""
-    if type(value) in (list, tuple, dict):
-        return value
     return task.call_host(type(value).__name__, convert, value)
 
 
-def open_list(task: Task, items: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:
+@compiled
+def open_list(task: Task, items: Sequence[Any], depth: int) -> list[Any]:
     """Return a copy whose members are yet to be converted."""
     _check_depth(depth)
     task.allocate_elements(len(items))
     return list(items)
 
 
+@compiled
 def open_dict(task: Task, table: Mapping[Any, Any], depth: int) -> dict[Any, Any]:
     _check_depth(depth)
     task.allocate(3 * OBJECT_BYTES + len(table) * ENTRY_BYTES)
@@ -247,18 +288,14 @@ def open_dict(task: Task, table: Mapping[Any, Any], depth: int) -> dict[Any, Any
     return dict(table)
 
 
+@compiled
 def _check_depth(depth: int) -> None:
     if depth >= MAX_DEPTH:
-        raise Fault(
-            f"Data that is nested more than {MAX_DEPTH} deep, or that holds itself, cannot cross"
-            " between script and host"
-        )
+        raise Fault(_TOO_DEEP)
 
 
-def _admit_key(task: Task, key: Any) -> None:
-    if type(key) is str:
-        task.allocate_text(len(key), key)
-    elif type(key) is not float and (type(key) is not int or not -(2**63) <= key < 2**63):
+def _admit_key(key: Any) -> None:
+    if type(key) is not float and (type(key) is not int or not -(2**63) <= key < 2**63):
         raise Fault(f"A dictionary's key must be text or a number that fits, not {describe(key)}")
 
 

@@ -16,6 +16,7 @@ from tercet.interop import waits
 from tercet.interop.marshal import describe
 from tercet.interop.shapes import ANYTHING, NOTHING, REAL, WHOLE, Shape, shape_of
 from tercet.interop.waits import Wait
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NONE
 from tercet.runtime.primitive import primitive
@@ -42,6 +43,19 @@ class Parameter(NamedTuple):
 
 
 class Signature:
+    __slots__ = (
+        "doc",
+        "most",
+        "name",
+        "parameters",
+        "required",
+        "rest",
+        "result",
+        "spellings",
+        "text",
+        "waits",
+    )
+
     def __init__(
         self,
         name: str,
@@ -52,7 +66,7 @@ class Signature:
     ) -> None:
         """With `bound`, the first parameter is the object's, and not the script's to give."""
         self.name = name
-        self.waits = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
+        self.waits: bool = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
             type(function).__call__
         )
         self.doc = inspect.getdoc(function) or ""
@@ -100,26 +114,34 @@ class Signature:
             raise Fault(f"{subject} is missing", hint)
         return parameter.default
 
+    @compiled
     def outcome(self, task: Task, value: Any) -> Outcome:
         """Convert what `entry` returned, after any wait that it asks for."""
-        if not self.waits:
-            return self._returned(task, value)
+        return self._awaited(task, value) if self.waits else self._returned(task, value)
+
+    def _awaited(self, task: Task, value: Any) -> Outcome:
         from tercet.scheduler.awaiting import bridge_of
 
         fiber = cast(Fiber, task)
         awaited = bridge_of(fiber.instance.scheduler).wait_in_script(fiber, value, self.name)
         return then(awaited, self._returned)
 
+    @compiled
     def _returned(self, task: Task, value: Any) -> Outcome:
         if not isinstance(value, Wait):
             return self._converted(task, value)
         result = self._converted(task, value.default)
         return ignoring(waits.begin(cast(Fiber, task), value), result)
 
+    @compiled
     def _converted(self, task: Task, value: Any) -> Any:
         marshaller, shape = cast(Fiber, task).instance.marshaller, self.result
         if shape is NOTHING or (value is None and shape is ANYTHING):
-            return marshaller.language.nothing
+            return marshaller.nothing
+        return marshaller.give(task, value if shape is ANYTHING else self._checked(value))
+
+    def _checked(self, value: Any) -> Any:
+        shape = self.result
         if not shape.holds(value):
             raise Fault(f"The host's `{self.name}` gave {describe(value)}, not {shape.wanted}")
         if shape is WHOLE:
@@ -128,7 +150,7 @@ class Signature:
             if isinstance(value, int) and (value.bit_length() > 1000 or float(value) != value):
                 raise Fault(f"The host gave {describe(value)}, which no float holds exactly")
             value = float(value)
-        return marshaller.give(task, value)
+        return value
 
     def entry(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Return what to call for `function`: itself, or what puts off the call of a coroutine."""

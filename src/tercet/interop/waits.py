@@ -3,8 +3,9 @@
 from typing import Any, Generic, TypeVar
 
 from tercet.errors import UsageError
+from tercet.runtime.compiled import compiled
 from tercet.runtime.requests import Outcome, then
-from tercet.scheduler.clock import TICKS, ticks_to_wait
+from tercet.scheduler.clock import TICKS, Ticks, ticks_to_wait
 from tercet.scheduler.fiber import Fiber
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ class Wait(Generic[T]):
     def __init__(
         self, *, seconds: float | None = None, frames: int | None = None, default: Any = None
     ) -> None:
-        if (seconds is None) == (frames is None):
+        if (seconds is None) is (frames is None):
             raise UsageError("A `Wait` needs either seconds= or frames=")
         if seconds is not None and (not isinstance(seconds, int | float) or seconds != seconds):
             raise UsageError(f"`seconds` must be a number, not {seconds!r}")
@@ -39,6 +40,7 @@ class Wait(Generic[T]):
         )
 
 
+@compiled
 def begin(fiber: Fiber, wait: Wait[Any]) -> Outcome:
     if wait.seconds is None:
         return _pass_frames(fiber, None, wait.frames or 0)
@@ -46,7 +48,8 @@ def begin(fiber: Fiber, wait: Wait[Any]) -> Outcome:
     return then(fiber.instance.driver.wait(fiber, wait.seconds), _sleep_on, deadline)
 
 
-def _sleep_on(fiber: Fiber, _: None, deadline: int) -> Outcome:
+@compiled
+def _sleep_on(fiber: Fiber, _: None, deadline: Ticks) -> Outcome:
     """A language's own wait may end early, as when an event comes."""
     left = deadline - fiber.instance.scheduler.clock.ticks()
     if left <= 0:
@@ -54,6 +57,7 @@ def _sleep_on(fiber: Fiber, _: None, deadline: int) -> Outcome:
     return then(fiber.instance.driver.wait(fiber, left / TICKS), _sleep_on, deadline)
 
 
-def _pass_frames(fiber: Fiber, _: None, count: int) -> Outcome:
+@compiled
+def _pass_frames(fiber: Fiber, _: None, count: Any) -> Outcome:
     waiting = fiber.instance.next_frame(fiber)
     return waiting if count == 1 else then(waiting, _pass_frames, count - 1)

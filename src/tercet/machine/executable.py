@@ -46,6 +46,7 @@ def preparing(task: Task) -> Iterator[None]:
 
 
 class Executable(Code):
+    __slots__ = ("__dict__", "__weakref__", "native")
     fast = True
     """Without it the Python loop takes no fast paths, and so can be used to test them."""
 

@@ -8,7 +8,8 @@ from operator import attrgetter
 from typing import Any
 
 from tercet.ir import ops
-from tercet.machine.codegen.abi import SLOT_BYTES
+from tercet.machine.aot.loading import CompiledEngine
+from tercet.machine.codegen.abi import SLOT_BYTES, Address
 from tercet.machine.executable import Executable, preparing
 from tercet.machine.instructions import NOWHERE
 from tercet.machine.native.encoding import NativeBody
@@ -18,6 +19,7 @@ from tercet.machine.native.stack import Ending, NativeStack
 from tercet.machine.optimiser.policy import Optimiser
 from tercet.machine.stack import Activation
 from tercet.runtime.code import Env
+from tercet.runtime.compiled import compiled
 from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 
@@ -25,19 +27,29 @@ _ENTRY = attrgetter("entry")
 
 
 class NativeProgram:
+    __slots__ = (
+        "__dict__",
+        "bodies",
+        "endings",
+        "engine",
+        "finish",
+        "slots",
+    )
+
     def __init__(self, executable: Executable, loop: NativeLoop) -> None:
         self.executable = executable
         self.routines = executable.routines
         self.share = executable.share
         self.addresses: Mapping[str, int] = loop.addresses
         self.slots = loop.slots
+        self.engine: CompiledEngine = loop.engine
         self.bodies: dict[int, NativeBody] = {}
         self.endings: dict[int, Ending] = {}
         self.optimiser = Optimiser(self)
         self._by_address: list[NativeBody] = []
         # It is returned to as if it followed a call whose result goes to the spare slot.
         self._finish = array("q", [0, -SLOT_BYTES, loop.addresses["finish"]])
-        self.finish = self._finish.buffer_info()[0] + 2 * WORD
+        self.finish: Address = self._finish.buffer_info()[0] + 2 * WORD
 
     def body(self, task: Task, index: int) -> NativeBody:
         body = self.bodies.get(index)
@@ -58,11 +70,14 @@ class NativeProgram:
             if body.entry <= address < body.end:
                 return body
 
+    @compiled
     def enter(self, task: Task, env: Env, index: int, args: Sequence[Any]) -> NativeStack:
-        body = self.bodies.get(index) or self.body(task, index)
+        body: NativeBody = self.bodies.get(index) or self.body(task, index)
         body.entered += 1
         task.allocated += body.frame_bytes
-        return NativeStack(self, env, task.room - 1, body, args)
+        stack = NativeStack(self)
+        stack.begin(env, task.room - 1, body, args)
+        return stack
 
     def take_over(
         self, task: Task, env: Env, room: int, activations: Sequence[Activation]

@@ -10,6 +10,7 @@ from tercet.machine.executable import Executable
 from tercet.machine.pace import Pace
 from tercet.machine.python.stack import PythonStack
 from tercet.runtime.code import Env, Routine
+from tercet.runtime.compiled import compiled
 from tercet.runtime.instance import Machine
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.requests import Outcome, Resumable
@@ -39,6 +40,8 @@ class Handlers:
         """Once they are there, makes the `NativeProgram` of an executable."""
         self.failure: Exception | None = None
         self.stored = False
+        self.engine: Any = None
+        """Once they are there, the `CompiledEngine` that goes with them."""
 
     def obtain(self, *, wait: bool) -> None:
         if self.attach is not None or self.failure is not None:
@@ -63,25 +66,27 @@ class Handlers:
         from tercet.machine.program import NativeProgram
 
         loop = yield from load(self._package, self._primitives)
-        self.stored = loop.stored
+        self.stored, self.engine = loop.stored, loop.engine
         return lambda executable: NativeProgram(executable, loop)
 
 
 class TieredMachine(Machine):
     """Runs one engine's scripts in one language."""
 
-    __slots__ = ("_backend", "_handlers", "_warned", "pace")
+    __slots__ = ("_backend", "_handlers", "_may_be_native", "_warned", "pace")
 
     def __init__(self, backend: Backend, handlers: Handlers, pace: Pace) -> None:
         self.pace = pace
         self._backend = backend
+        self._may_be_native: bool = backend != "python"
         self._handlers = handlers
         self._warned = False
 
+    @compiled
     def enter(self, task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Resumable:
         code: Executable = env.code  # type: ignore[assignment]  # `cast` would cost a call
-        if self._backend != "python" and (native := code.native or self._native(task, code)):
-            stack: Resumable = native.enter(task, env, routine.index, args)
+        if self._may_be_native and (code.native is not None or self._native(task, code)):
+            stack: Resumable = code.native.enter(task, env, routine.index, args)
             return stack
         body = code.python_bodies[routine.index] or code.python_body(task, routine.index)
         task.allocated += body.frame_bytes
@@ -92,7 +97,7 @@ class TieredMachine(Machine):
         code = stack.code
         seconds, request = task.poll()
         code.sample(stack.top.body.routine.index, "Python loop", seconds)
-        if self._backend == "python":
+        if not self._may_be_native:
             return request
         _python_seconds += seconds
         native = code.native or self._native(task, code)

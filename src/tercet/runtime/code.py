@@ -40,6 +40,15 @@ class Routine:
 class Code:
     """The routines of one program. The machine's subclass holds their instructions."""
 
+    __slots__ = (
+        "by_key",
+        "entries",
+        "global_indexes",
+        "globals",
+        "info",
+        "routines",
+    )
+
     def __init__(self, routines: Sequence[Routine], globals_: Sequence[str], info: Any) -> None:
         self.routines = routines
         self.by_key = {routine.key: routine for routine in routines}

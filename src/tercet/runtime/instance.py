@@ -18,14 +18,25 @@ LONGEST_WAIT = 1e12
 class Clock(ABC):
     """The time that all the scripts of an engine share."""
 
+    __slots__ = (
+        "cooperative",
+        "frame",
+        "frame_rate",
+        "frame_seconds",
+        "host_frame_rate",
+        "kind",
+        "real",
+        "virtual",
+    )
+
     def __init__(self, kind: ClockKind) -> None:
         self.kind = kind
-        self.real = kind == "real"
+        self.real: bool = kind == "real"
         """Whether time always follows the wall. If not, it stands still while scripts compute."""
-        self.virtual = kind == "virtual"
+        self.virtual: bool = kind == "virtual"
         """Whether time jumps over a wait, if the host is blocked on that."""
         self.frame = 0
-        self.frame_seconds = 1 / 60
+        self.frame_seconds: float = 1 / 60
         """How long the last frame took."""
         self.frame_rate = 60.0
         self.host_frame_rate = 60.0
@@ -168,10 +179,6 @@ class Instance(ABC):
     @abstractmethod
     def may_block(self, task: Task) -> bool:
         """Return whether the host would rather wait for the compiler than have control back."""
-
-    @abstractmethod
-    def nesting(self, task: Task) -> int:
-        """Return how many times the machine has been entered on the C stack that `task` is on."""
 
     @abstractmethod
     def too_deep(self) -> Unwind:

@@ -2,6 +2,7 @@
 
 from typing import TypeAlias
 
+from tercet.runtime.compiled import compiled
 from tercet.runtime.values import Unset
 
 Kind: TypeAlias = int
@@ -33,10 +34,11 @@ _NAMES = {
 }  # fmt: skip
 
 
+@compiled
 def kind_of(value: object) -> Kind:
     if type(value) is bool:
         return TRUE if value else FALSE
-    return _BY_TYPE.get(type(value), OBJECT)
+    return _BY_TYPE.get(type(value)) or OBJECT
 
 
 def within(kind: Kind, bound: Kind) -> bool:

@@ -50,7 +50,8 @@ class Primitive(Generic[P, T]):
         self.foreign = foreign
         """Whether it is the host's code, which may raise anything and may call the script."""
         code = None if foreign else getattr(function, "__code__", None)
-        leading = code.co_varnames[: code.co_argcount][:2] if code else ()
+        bound = hasattr(function, "__self__")
+        leading = code.co_varnames[bound : code.co_argcount][:2] if code else ()
         self.takes_task = leading[:1] == ("task",)
         self.takes_env = "env" in leading
         self._bodies: list[tuple[tuple[Pattern, ...], Pattern | None, Body]] = []

@@ -14,11 +14,15 @@ Every class of request derives directly from `Request`, which is how machine cod
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from tercet.runtime.code import Env, Routine
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.values import Value
+
+if TYPE_CHECKING:
+    from tercet.runtime.task import Task
 
 Outcome: TypeAlias = Any
 """A value, or a request that will give one."""
@@ -27,17 +31,17 @@ Outcome: TypeAlias = Any
 class Request(Value):
     __slots__ = ()
 
-    def start(self, task: Any) -> Outcome:
+    def start(self, task: "Task") -> Outcome:
         raise NotImplementedError
 
 
 class Resumable(Protocol):
     """An entry of `Task.frames`: a continuation, or a stack of a script's own calls."""
 
-    def resume(self, task: Any, value: Any) -> Outcome:
+    def resume(self, task: "Task", value: Any) -> Outcome:
         """Go on with the result of the last request. It is the task's topmost entry."""
 
-    def throw(self, task: Any, error: BaseException) -> Outcome:
+    def throw(self, task: "Task", error: BaseException) -> Outcome:
         """Handle `error`, or raise. It has been taken off the task, and may put itself back."""
 
 
@@ -52,12 +56,14 @@ class Call(Request):
 
     __slots__ = ("args", "env", "routine")
 
+    @compiled
     def __init__(self, env: Env, routine: Routine, args: Sequence[Any] = ()) -> None:
         self.env = env
         self.routine = routine
         self.args = args
 
-    def start(self, task: Any) -> Outcome:
+    @compiled
+    def start(self, task: "Task") -> Outcome:
         if task.room < 1:
             raise task.instance.too_deep()
         task.frames.append(task.instance.machine.enter(task, self.env, self.routine, self.args))
@@ -73,6 +79,7 @@ class Continuation(Request):
 
     __slots__ = ("cleanup", "first", "on_fault", "on_value", "room", "state")
 
+    @compiled
     def __init__(
         self,
         first: Outcome,
@@ -88,20 +95,23 @@ class Continuation(Request):
         self.cleanup = cleanup
         self.room = 0
 
-    def start(self, task: Any) -> Outcome:
+    @compiled
+    def start(self, task: "Task") -> Outcome:
         self.room = task.room
         first, self.first = self.first, None
         task.frames.append(self)
         return first
 
-    def resume(self, task: Any, value: Any) -> Outcome:
+    @compiled
+    def resume(self, task: "Task", value: Any) -> Outcome:
         task.room = self.room
         if self.cleanup is not None:
             self.cleanup(task, *self.state)
         del task.frames[-1]
         return value if self.on_value is None else self.on_value(task, value, *self.state)
 
-    def throw(self, task: Any, error: BaseException) -> Outcome:
+    @compiled
+    def throw(self, task: "Task", error: BaseException) -> Outcome:
         task.room = self.room
         if self.cleanup is not None:
             self.cleanup(task, *self.state)
@@ -110,17 +120,20 @@ class Continuation(Request):
         return self.on_fault(task, error, *self.state)
 
 
+@compiled
 def then(first: Outcome, function: Callable[..., Outcome], *state: Any) -> Continuation:
     """Carry out `first`, and then `function(task, its result, *state)`."""
     return Continuation(first, state, function)
 
 
+@compiled
 def ignoring(first: Outcome, result: Any = None) -> Continuation:
     """Carry out `first`, and give `result` in place of its own."""
     return Continuation(first, () if result is None else (result,), _instead)
 
 
-def _instead(task: Any, _: Any, result: Any = None) -> Any:
+@compiled
+def _instead(task: "Task", _: Any, result: Any = None) -> Any:
     return result
 
 
@@ -129,18 +142,21 @@ class Deferred(Request):
 
     __slots__ = ("args", "function")
 
+    @compiled
     def __init__(self, function: Callable[..., Outcome], *args: Any) -> None:
         self.function = function
-        self.args = args
+        self.args: tuple[Any, ...] = args
 
-    def start(self, task: Any) -> Outcome:
+    @compiled
+    def start(self, task: "Task") -> Outcome:
         return self.function(task, *self.args)
 
     # It is also the one frame of a task that has yet to begin.
 
-    def resume(self, task: Any, value: None) -> Outcome:
+    @compiled
+    def resume(self, task: "Task", value: None) -> Outcome:
         del task.frames[-1]
         return self.function(task, *self.args)
 
-    def throw(self, task: Any, error: BaseException) -> Outcome:
+    def throw(self, task: "Task", error: BaseException) -> Outcome:
         raise error

@@ -5,6 +5,7 @@ from sys import getrefcount
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, LimitReached, Unwind
 from tercet.runtime.fast import SMALL
 from tercet.runtime.requests import RUN, SUSPEND, Deferred, Outcome, Request, then
@@ -44,10 +45,11 @@ class Task:
     """
 
     __slots__ = (
-        "alarm", "alarm_at", "allocated", "ceiling", "crossed", "deadline", "frames", "fuel",
-        "granted", "instance", "room", "state",
+        "alarm", "alarm_at", "allocated", "ceiling", "crossed", "deadline", "entries", "frames",
+        "fuel", "granted", "instance", "room", "state",
     )  # fmt: skip
 
+    @compiled
     def __init__(self, instance: "Instance", room: int) -> None:
         self.instance = instance
         self.frames: list[Any] = []
@@ -65,6 +67,8 @@ class Task:
         """Bytes that the instance has not yet been told of."""
         self.room = room
         """How many more calls may nest. The machine stores it before anything that may call."""
+        self.entries = 0
+        """How many times the machine has been entered already on the C stack that it is on."""
         self.alarm: Callable[[Task, None], Outcome] | None = None
         self.alarm_at = 0
         self.state: Any = None
@@ -76,6 +80,7 @@ class Task:
     def steps(self) -> int:
         return self.granted - self.fuel
 
+    @compiled
     def charge(self, steps: int) -> None:
         """Pay for work about to be done: about a step for each turn of a Python loop.
 
@@ -86,26 +91,35 @@ class Task:
         if self.fuel < 0:
             self.instance.checkpoint(self, in_primitive=True)
 
+    @compiled
     def pay(self, steps: int) -> None:
         """Pay a few steps without pausing, as a fast path's `charge` does."""
         self.fuel -= steps
 
+    @compiled
     def bulk(self, size: int) -> None:
         """Pay for copying, comparing or searching `size` characters or elements in C."""
         if size > SMALL:
             self.charge(size >> 4)
 
+    @compiled
     def allocate(self, size: int) -> None:
         """Pay for `size` bytes about to be allocated. It costs no steps."""
         self.allocated += size
         if self.allocated > ALLOWANCE:
             self.instance.account(self, size)
 
+    @compiled
     def allocate_text(self, length: int, *parts: str) -> None:
         """Pay, in memory and in steps, for a string of `length` to be made out of `parts`."""
-        self.allocate(OBJECT_BYTES + length * (1 if all(map(str.isascii, parts)) else 4))
+        width = 1
+        for part in parts:
+            if not part.isascii():
+                width = 4
+        self.allocate(OBJECT_BYTES + length * width)
         self.bulk(length)
 
+    @compiled
     def allocate_elements(self, count: int) -> None:
         """Pay, in memory and in steps, for a list of `count` elements."""
         self.allocate(OBJECT_BYTES + count * ELEMENT_BYTES)
@@ -118,16 +132,18 @@ class Task:
 
     # Polling
 
+    @compiled
     def set_alarm(self, steps: int, alarm: "Callable[[Task, None], Outcome] | None") -> None:
         """Have `alarm` called once, at the first call or backward jump after `steps` more steps.
 
         That place depends on neither tier nor slice size. The alarm may make requests.
         """
         self.alarm = alarm
-        self.alarm_at = self.steps + steps
+        self.alarm_at = self.granted - self.fuel + steps
         if alarm is not None:
             self.limit_fuel(steps)
 
+    @compiled
     def limit_fuel(self, most: int) -> None:
         """Bring the next poll forward, without changing the count of steps."""
         self.ceiling = min(self.ceiling, self.granted - self.fuel + most)
@@ -135,6 +151,7 @@ class Task:
             self.granted -= self.fuel - most
             self.fuel = most
 
+    @compiled
     def refuel(self, fuel: int, ceiling: int) -> None:
         """Begin a slice of `fuel` steps, or a shorter one that ends at the alarm."""
         steps = self.granted - self.fuel
@@ -156,6 +173,7 @@ class Task:
 
     # Running
 
+    @compiled
     def advance(self, outcome: Outcome, error: BaseException | None = None, floor: int = 0) -> Any:
         """Hand `outcome` or `error` to the topmost frame, and go on until only `floor` are left.
 
@@ -191,6 +209,7 @@ class Task:
             finally:
                 error = None
 
+    @compiled
     def call_host(self, name: str, function: Callable[..., Any], *args: Any) -> Any:
         """Call the host's own code, which may block, and may raise anything."""
         self.crossed = True
@@ -200,6 +219,7 @@ class Task:
             failure = self.instance.host_failure(error, name)
         raise failure
 
+    @compiled
     def caught(self, fault: Fault) -> Fault:
         """Pay for an error that a handler takes. It costs far more than the op that raised it."""
         self.fuel -= 50
@@ -211,6 +231,7 @@ def _run_on(task: Task) -> Request:
     return RUN
 
 
+@compiled
 def as_limit(error: BaseException) -> BaseException:
     """Return the spent limit that one of Python's own errors stands for, or else `error`."""
     if isinstance(error, Unwind):

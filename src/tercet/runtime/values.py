@@ -7,6 +7,8 @@ ordinary Python objects, which every tier and the host share.
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Final, TypeVar, cast
 
+from tercet.runtime.compiled import compiled
+
 if TYPE_CHECKING:
     from tercet.runtime.code import Env, Routine
 
@@ -39,6 +41,7 @@ class Cell(Value):
 
     __slots__ = ("value",)
 
+    @compiled
     def __init__(self, value: Any) -> None:
         self.value = value
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import call
 from time import perf_counter
 
 from tercet.errors import UsageError
@@ -39,7 +40,7 @@ def advance(scheduler: Scheduler, moment: int, most_frames: int = UNBOUNDED) -> 
         clock.begin_frame()
     elif new_frame:
         clock.pass_frames(most_frames)
-    scheduler.wake_due(new_frame=new_frame)
+    call(scheduler.wake_due, new_frame)
 
 
 def _nap(scheduler: Scheduler, seconds: float) -> None:
@@ -70,9 +71,9 @@ def _rest(scheduler: Scheduler, moment: int | None, most: float, *, for_host: bo
 def _serve(scheduler: Scheduler, deadline: float = NEVER) -> None:
     if scheduler.clock.virtual:
         # A script's turn is not cut short, so that runs on a virtual clock repeat exactly.
-        scheduler.serve(deadline + scheduler.excused, UNBOUNDED, NEVER)
+        call(scheduler.serve, deadline + scheduler.excused, UNBOUNDED, NEVER)
     else:
-        scheduler.serve(perf_counter() + _REAL_ROUND_SECONDS)
+        call(scheduler.serve, perf_counter() + _REAL_ROUND_SECONDS)
 
 
 def _held_too_long(scheduler: Scheduler, seconds: float) -> LimitReached:

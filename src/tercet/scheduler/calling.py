@@ -1,23 +1,29 @@
 """The ways in which the host has a script do something. Each `function` takes the fiber first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextvars import copy_context
 from functools import partial
+from operator import call
 from typing import Any
 
 from tercet.errors import LimitError, RunError, ScriptError, UsageError
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.requests import SUSPEND, Deferred, Outcome
 from tercet.scheduler import greenlets
 from tercet.scheduler.blocking import suspend, wait_for
 from tercet.scheduler.failures import public
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, UNBOUNDED, Budget, Fiber
-from tercet.scheduler.instance import REENTRIES_PER_STACK, ScriptInstance
+from tercet.scheduler.instance import ScriptInstance
 from tercet.scheduler.memory import GREENLET_BYTES
 
+# Each call back from a host function takes Python frames and C stack. After so many it moves.
+_ENTRIES_PER_STACK = 8
 
+
+@compiled
 def new_fiber(
-    instance: ScriptInstance, function: Callable[..., Outcome], args: Sequence[Any]
+    instance: ScriptInstance, function: Callable[..., Outcome], args: tuple[Any, ...]
 ) -> Fiber:
     """Make a fiber for the host, in no queue yet, with the context variables of the caller."""
     if instance.closed:
@@ -46,7 +52,7 @@ def start(
 def new_or_refused(
     instance: ScriptInstance,
     function: Callable[..., Outcome],
-    args: Sequence[Any],
+    args: tuple[Any, ...],
     *,
     claimed: bool = False,
 ) -> Fiber:
@@ -72,16 +78,21 @@ def ended_fiber(instance: ScriptInstance, error: RunError | None = None) -> Fibe
     return fiber
 
 
+@compiled
 def complete(instance: ScriptInstance, function: Callable[..., Outcome], *args: Any) -> Any:
     """Run `function` to its end, and return its result or raise its public error."""
     outer = greenlets.current_fiber()
     scheduler = instance.scheduler
     if outer is None:
-        return scheduler.enter(_complete, instance, function, args, None, blocking=True)
+        return scheduler.hold(True, _complete, (instance, function, args, None))
     if outer.instance is not instance or instance.closed:
         blocking = outer.instance.scheduler.blocking
-        return scheduler.enter(_complete, instance, function, args, outer, blocking=blocking)
-    # A script's host function calls it back: the same task goes on, under the same limits.
+        return scheduler.hold(blocking, _complete, (instance, function, args, outer))
+    return _call_back(outer, function, args)
+
+
+def _call_back(outer: Fiber, function: Callable[..., Outcome], args: tuple[Any, ...]) -> Any:
+    """A script's host function calls it back: the same task goes on, under the same limits."""
     try:
         return reenter(outer, function, *args)
     except Fault as fault:
@@ -91,10 +102,11 @@ def complete(instance: ScriptInstance, function: Callable[..., Outcome], *args: 
     raise error
 
 
+@compiled
 def _complete(
     instance: ScriptInstance,
     function: Callable[..., Outcome],
-    args: Sequence[Any],
+    args: tuple[Any, ...],
     outer: Fiber | None,
 ) -> Any:
     if instance.paused and not instance.closed:
@@ -142,21 +154,21 @@ def _nest(outer: Fiber, fiber: Fiber) -> None:
 
 def reenter(fiber: Fiber, function: Callable[..., Outcome], *args: Any) -> Any:
     """From a host function of the running fiber, carry out `function` and all that it requests."""
-    floor, room, depth = len(fiber.frames), fiber.room, fiber.reentries
+    floor, room, entries = len(fiber.frames), fiber.room, fiber.entries
     try:
-        fiber.reentries = depth + 1
-        if fiber.reentries % REENTRIES_PER_STACK:
+        fiber.entries = (entries + 1) % _ENTRIES_PER_STACK
+        if fiber.entries:
             return _carry_out(fiber, Deferred(function, *args), floor)
         fiber.allocate(GREENLET_BYTES)
         work = partial(_carry_out, fiber, Deferred(function, *args), floor)
         return greenlets.on_fresh_stack(fiber, work)
     finally:
-        fiber.room, fiber.reentries = room, depth
+        fiber.room, fiber.entries = room, entries
         del fiber.frames[floor:]
 
 
 def _carry_out(fiber: Fiber, request: Outcome, floor: int) -> Any:
-    outcome = fiber.advance(request, None, floor)
+    outcome = call(fiber.advance, request, None, floor)
     while outcome is SUSPEND:
         try:
             suspend(fiber)

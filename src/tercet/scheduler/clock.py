@@ -1,31 +1,40 @@
 """The engine's time, kept in whole ticks so that sums of frames and sleeps are exact."""
 
 from time import perf_counter
+from typing import TypeAlias
 
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import LONGEST_WAIT, Clock, ClockKind
 
+Ticks: TypeAlias = int
+"""It may not fit 64 bits."""
 TICKS = 705_600_000
 """Ticks in a second: a multiple of 1,000 and of every common frame rate."""
 _MAX_FRAME_RATE = 1000
+_TOO_LONG = f"A wait can last at most {LONGEST_WAIT:g} seconds"
 
 
-def to_ticks(seconds: float) -> int:
+@compiled
+def to_ticks(seconds: float) -> Ticks:
     """Round a length of time. Any at all lasts a tick, so waiting out a remainder gets there."""
-    return max(round(min(seconds, LONGEST_WAIT) * TICKS), 1) if seconds > 0 else 0
+    return (round(min(seconds, LONGEST_WAIT) * TICKS) or 1) if seconds > 0 else 0
 
 
-def ticks_to_wait(seconds: float) -> int:
+@compiled
+def ticks_to_wait(seconds: float) -> Ticks:
     if not seconds <= LONGEST_WAIT:
-        raise Fault(f"A wait can last at most {LONGEST_WAIT:g} seconds")
+        raise Fault(_TOO_LONG)
     return to_ticks(seconds)
 
 
 class EngineClock(Clock):
+    __slots__ = ("_followed", "_followers", "_frame_began", "_frame_slot", "_ticks")
+
     def __init__(self, kind: ClockKind) -> None:
         super().__init__(kind)
-        self._ticks = 0
-        self._followers: set[object] = {self} if self.real else set()
+        self._ticks: Ticks = 0
+        self._followers: dict[object, None] = {self: None} if self.real else {}
         """While there are any, the clock follows the wall."""
         self._followed = (0, perf_counter())
         """What it and the wall showed when it began to follow, or was last stepped."""
@@ -33,12 +42,14 @@ class EngineClock(Clock):
         self._frame_slot = 0
         """When the present frame was due. Counting from here keeps a real frame rate steady."""
 
-    def ticks(self) -> int:
+    @compiled
+    def ticks(self) -> Ticks:
         if not self._followers:
             return self._ticks
         ticks, wall = self._followed
         return ticks + int((perf_counter() - wall) * TICKS)
 
+    @compiled
     def now(self) -> float:
         return self.ticks() / TICKS
 
@@ -47,12 +58,13 @@ class EngineClock(Clock):
         if not self.virtual:
             if not self._followers:
                 self._followed = (self._ticks, perf_counter())
-            self._followers.add(follower)
+            self._followers[follower] = None
 
+    @compiled
     def release(self, follower: object) -> None:
-        if follower in self._followers:
+        if self._followers and follower in self._followers:
             self._ticks = self.ticks()
-            self._followers.discard(follower)
+            del self._followers[follower]
 
     def step(self, ticks: int) -> None:
         """Move on by `ticks`. What it is following of the wall counts toward them."""

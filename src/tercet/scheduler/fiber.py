@@ -5,6 +5,7 @@ from contextvars import Context
 from typing import TYPE_CHECKING, Any, Final
 
 from tercet.errors import RunError
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import LimitReached
 from tercet.runtime.requests import SUSPEND
 from tercet.runtime.task import Task
@@ -12,7 +13,7 @@ from tercet.runtime.task import Task
 if TYPE_CHECKING:
     from tercet.scheduler.instance import ScriptInstance
 
-UNBOUNDED: Final = 1 << 60
+UNBOUNDED: Final = 1 << 59
 NEVER: Final = float("inf")
 # Each level holds a greenlet, which no limit on one script's depth or memory sees.
 _MAX_NESTING = 16
@@ -36,10 +37,11 @@ class Budget:
         "seconds", "steps",
     )  # fmt: skip
 
+    @compiled
     def __init__(self) -> None:
         self.seconds = 0.0
         self.steps = self.output = 0
-        self.renewed = -1
+        self.renewed: int = -1
         """The scheduler's round in which a wait last renewed it."""
         self.claimed = False
         """Whether the host is waiting for the outcome, and so needs no report of a failure."""
@@ -60,7 +62,7 @@ class Fiber(Task):
     __slots__ = (
         "active", "blocker", "budget", "cancelled", "context", "error", "excused", "failure",
         "hosts", "inline", "limit_mark", "mark", "meter", "nesting", "number", "pending",
-        "reentries", "result", "since", "start", "status", "timer", "turn_mark", "until",
+        "result", "since", "start", "status", "timer", "turn_mark", "until",
         "waited", "waiting_since", "watchers",
     )  # fmt: skip
     instance: "ScriptInstance"
@@ -81,10 +83,12 @@ class Fiber(Task):
     mark: int
     """The lesser of the two."""
     # Set for each wait.
-    waiting_since: float
+    waiting_since: Any
+    """In ticks, or by the wall if it is `BLOCKED`."""
     blocker: Any
     """While it is `BLOCKED`, what has a `done()` that it waits for."""
 
+    @compiled
     def __init__(self, instance: "ScriptInstance", budget: Budget, number: int) -> None:
         Task.__init__(self, instance, instance.room)
         self.budget = self.meter = budget
@@ -101,8 +105,6 @@ class Fiber(Task):
         """The context variables of whoever started it, which its host functions see."""
         self.hosts: tuple[Any, ...] = ()
         """The greenlets on which it has Python frames, outermost first."""
-        self.reentries = 0
-        """How many of its own host functions are calling it back."""
         self.nesting = 0
         """How many other fibers are inside host functions that wait for this one."""
         self.pending: BaseException | None = None
@@ -115,6 +117,7 @@ class Fiber(Task):
         """Called when it ends."""
         self.timer: list[Any] | None = None
 
+    @compiled
     def proceed(self) -> None:
         """Go on until it suspends or ends. It has ended when it has no frames."""
         error, self.pending = self.pending, None

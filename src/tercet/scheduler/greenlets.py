@@ -9,12 +9,14 @@ import _thread
 import sys
 from collections.abc import Callable, Iterator
 from contextvars import Context, copy_context
+from operator import call
 from types import FrameType
 from typing import Any, Literal, TypeVar
 from weakref import ref
 
 from greenlet import getcurrent, greenlet
 
+from tercet.runtime.compiled import compiled
 from tercet.runtime.threads import unpatched
 from tercet.scheduler.fiber import Fiber
 from tercet.source.recursion import frames_left
@@ -28,7 +30,7 @@ _ROOMY_FRAMES = 400
 
 
 class _Worker(greenlet):
-    __slots__ = ("home", "roomy", "work")
+    __slots__ = ("home", "roomy", "tercet_fiber", "work")
     work: Callable[[], object] | None
     roomy: bool
     home: "ref[_Thread]"
@@ -43,7 +45,7 @@ def _serve() -> None:
 
 def _do_work(worker: Any) -> greenlet:
     if worker.work is not None:
-        worker.work()
+        call(worker.work)
         worker.work = None
     parent: greenlet = worker.parent
     return parent
@@ -80,7 +82,7 @@ def _take(fiber: Fiber, work: Callable[[], object], context: Context | None) -> 
 
 def _new_worker() -> _Worker:
     worker = _Worker(_serve)
-    worker.work, worker.home = None, ref(_pool.thread)
+    worker.work, worker.tercet_fiber, worker.home = None, None, ref(_pool.thread)
     if not _pool.hatchery:
         _pool.hatchery = greenlet(_hatch) if frames_left() >= _ROOMY_FRAMES else None
     worker.roomy = _pool.hatchery is not None
@@ -96,6 +98,7 @@ def _give_back(worker: _Worker) -> None:
         _pool.idle.append(worker)
 
 
+@compiled
 def current_fiber() -> Fiber | None:
     """Return the fiber that the calling code runs for, as a host function does."""
     return getattr(getcurrent(), "tercet_fiber", None)
@@ -112,6 +115,7 @@ def on_callers_stack(fiber: Fiber | None, work: Callable[[], T]) -> T:
         here.tercet_fiber = outer
 
 
+@compiled
 def run_inline(fiber: Fiber) -> None:
     """Let a new fiber proceed on this stack, and in this very context."""
     here: Any = getcurrent()
@@ -125,10 +129,13 @@ def run_inline(fiber: Fiber) -> None:
         fiber.context = here.gr_context or copy_context()
 
 
-def run_on_worker(fiber: Fiber) -> None:
-    """Let a fiber proceed, from where it was parked if it was. While parked it has `hosts`."""
+def run_on_worker(fiber: Fiber, work: Callable[[], object] | None = None) -> None:
+    """Let a fiber proceed, from where it was parked if it was. While parked it has `hosts`.
+
+    Any `work` is done in place of that, and may `lend` the worker to other fibers.
+    """
     hosts, error = fiber.hosts, None
-    worker = hosts[0] if hosts else _take(fiber, fiber.proceed, fiber.context)
+    worker = hosts[0] if hosts else _take(fiber, work or fiber.proceed, fiber.context)
     worker.parent = getcurrent()
     # From here to the switch there is no call, and so no signal handler can run.
     if hosts:
@@ -139,9 +146,15 @@ def run_on_worker(fiber: Fiber) -> None:
         hosts[-1].switch() if error is None else hosts[-1].throw(error)
     finally:
         if worker.work is None or worker.dead:
-            fiber.hosts = ()
+            fiber.hosts = (worker.tercet_fiber or fiber).hosts = ()
     if worker.work is None:
         _give_back(worker)
+
+
+@compiled
+def lend(worker: _Worker, fiber: Fiber) -> None:
+    """Have the running worker go on for another fiber."""
+    worker.tercet_fiber, worker.gr_context = fiber, fiber.context
 
 
 def whereabouts(fiber: Fiber) -> Literal["here", "elsewhere", "gone"]:

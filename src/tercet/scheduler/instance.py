@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from tercet.languages.contract import Driver, Language
 from tercet.runtime.code import Code, Env
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
 from tercet.runtime.host import Folder
 from tercet.runtime.instance import Instance, Machine
@@ -45,8 +46,6 @@ if TYPE_CHECKING:
 awaited_by: ContextVar["ScriptInstance"] = ContextVar("awaited_by")
 """In an `async` host function, the script that waits for it."""
 
-REENTRIES_PER_STACK = 8
-"""Each call back from a host function takes Python frames and C stack. After so many it moves."""
 NO_VARIABLES: Mapping[str, Any] = MappingProxyType({})
 # A switch, a new task or a line of output takes microseconds, and is priced to match.
 _SWITCH_STEPS = 100
@@ -122,10 +121,10 @@ class ScriptInstance(Instance):
         self.exited = self.exiting = self.closing = False
 
         self.limits = limits
-        self.room = min(limits.depth or UNBOUNDED, language.depth_limit or UNBOUNDED)
-        self.max_seconds = limits.seconds or NEVER
-        self.max_steps = limits.steps or UNBOUNDED
-        self.max_tasks = limits.tasks or UNBOUNDED
+        self.room: int = min(filter(None, (limits.depth, language.depth_limit, UNBOUNDED)))
+        self.max_seconds: float = limits.seconds or NEVER
+        self.max_steps: int = min(limits.steps or UNBOUNDED, UNBOUNDED)
+        self.max_tasks: int = min(limits.tasks or UNBOUNDED, UNBOUNDED)
         self.steps = 0
         self.charged = 0
         """The bytes found alive by the last walk, and all that was allocated since."""
@@ -134,28 +133,32 @@ class ScriptInstance(Instance):
 
         self.slice_seconds = 0.0
         """How long it has run since a poll last told the machine."""
-        self.spare_fuel = scheduler.slice_steps
+        self.spare_fuel: int = scheduler.slice_steps
         """A slice runs on from fiber to fiber, so that many short calls are metered as one."""
 
     # Fibers
 
+    @compiled
     def new_fiber(
-        self, function: Callable[..., Outcome], args: Sequence[Any], budget: Budget | None = None
+        self, function: Callable[..., Outcome], args: tuple[Any, ...], budget: Budget | None = None
     ) -> Fiber:
         """Make a fiber, in no queue yet, that will do `function(fiber, *args)`."""
         if len(self.fibers) >= self.max_tasks:
-            raise LimitReached(
-                "tasks", f"The script has more than its limit of {self.max_tasks:,} tasks"
-            )
+            raise self._too_many_tasks()
         scheduler = self.scheduler
         scheduler.fibers_started += 1
-        fiber = Fiber(self, budget or Budget(), scheduler.fibers_started)
+        fiber = Fiber(self, Budget() if budget is None else budget, scheduler.fibers_started)
         fiber.fuel = fiber.granted = self.spare_fuel
         self.spare_fuel = 0
         fiber.frames.append(Deferred(function, *args))
         self.fibers[fiber] = None
         return fiber
 
+    def _too_many_tasks(self) -> LimitReached:
+        message = f"The script has more than its limit of {self.max_tasks:,} tasks"
+        return LimitReached("tasks", message)
+
+    @compiled
     def release(self, fiber: Fiber) -> None:
         """Forget a fiber that has ended."""
         self.fibers.pop(fiber, None)
@@ -219,12 +222,14 @@ class ScriptInstance(Instance):
 
     # Waiting
 
-    def _begin_wait(self, fiber: Fiber, status: int, since: float) -> None:
+    @compiled
+    def _begin_wait(self, fiber: Fiber, status: int, since: Any) -> None:
         fiber.fuel -= _SWITCH_STEPS
         if fiber.cancelled:
             raise Cancelled
         fiber.waited, fiber.waiting_since = status, since
 
+    @compiled
     def sleep(self, task: Task, seconds: float) -> Request:
         fiber, now = cast(Fiber, task), self.scheduler.clock.ticks()
         end = now + ticks_to_wait(seconds)
@@ -237,6 +242,7 @@ class ScriptInstance(Instance):
         if (budget := cast(Fiber, task).budget).blocks_host:
             self.scheduler.clock.follow(budget)
 
+    @compiled
     def next_frame(self, task: Task) -> Request:
         fiber = cast(Fiber, task)
         self._begin_wait(fiber, AWAITING_FRAME, 0)
@@ -267,6 +273,7 @@ class ScriptInstance(Instance):
         if self.clock.cooperative or len(self.scheduler.instances) == 1:
             self.clock.frame_rate = rate
 
+    @compiled
     def wake(self, task: Task) -> None:
         fiber = cast(Fiber, task)
         if fiber.status == SLEEPING:
@@ -390,10 +397,6 @@ class ScriptInstance(Instance):
 
     def may_block(self, task: Task) -> bool:
         return self.scheduler.blocking
-
-    def nesting(self, task: Task) -> int:
-        fiber: Fiber = task  # type: ignore[assignment]
-        return fiber.reentries % REENTRIES_PER_STACK
 
     def _check_time(self, fiber: Fiber) -> None:
         self.scheduler.count_time(fiber)

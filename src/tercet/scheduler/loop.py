@@ -13,10 +13,13 @@ import weakref
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from operator import call
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tercet.errors import Error, InternalError, LimitError, RunError, UsageError, is_interruption
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Cancelled, Exit, Unwind
 from tercet.runtime.requests import Continuation
 from tercet.runtime.small_stacks import fitted
@@ -56,6 +59,37 @@ _LEAST_REST = TICKS // 1000
 
 
 class Scheduler:
+    __slots__ = (
+        "__weakref__",
+        "_crossed",
+        "_damaged",
+        "_finalizer",
+        "_lock",
+        "_owner",
+        "_parked",
+        "_stalls",
+        "blocking",
+        "bridge",
+        "clock",
+        "doorbell",
+        "excused",
+        "fibers_started",
+        "hurried",
+        "instances",
+        "lost",
+        "refuels",
+        "report",
+        "resting",
+        "ring",
+        "round",
+        "slice_steps",
+        "stepped_at",
+        "steps",
+        "stops",
+        "timetable",
+        "turns",
+    )
+
     def __init__(
         self,
         owner: Callable[[], object],
@@ -96,12 +130,12 @@ class Scheduler:
         """When the host last moved the clock itself, by the wall."""
         self.blocking = False
         """Whether the host is in a call that takes as long as its scripts do."""
-        self.slice_steps = _SLICE_STEPS
+        self.slice_steps: int = _SLICE_STEPS
         self.refuels = True
         """Whether machine code may go on past a slice's steps while the slice has time left."""
         # This is the one lock that gevent leaves to the operating system's threads.
         self._lock = _thread.RLock()
-        self._parked: set[Fiber] = set()
+        self._parked: dict[Fiber, None] = {}
         """A greenlet cannot change threads, so these keep the engine on theirs."""
         self._damaged = False
         for _ in range(len(_orphans)):
@@ -110,6 +144,10 @@ class Scheduler:
 
     def enter(self, work: Callable[..., T], *args: Any, blocking: bool = False) -> T:
         """Do `work` as the one thread that is using the engine. All entries come through here."""
+        return call(self.hold, blocking, work, args)
+
+    @compiled
+    def hold(self, blocking: bool, work: Callable[..., T], args: tuple[Any, ...]) -> T:
         owned, was_blocking = True, self.blocking
         try:
             owned = self._lock.acquire(False)
@@ -144,6 +182,7 @@ class Scheduler:
         """Read a real clock that stands still for all that is excused."""
         return perf_counter() - self.excused
 
+    @compiled
     def count_time(self, fiber: Fiber) -> float:
         """Add to the running fiber's budget what it has used since `since`. Return the time."""
         now = perf_counter()
@@ -167,6 +206,7 @@ class Scheduler:
 
     # Queueing
 
+    @compiled
     def make_ready(self, fiber: Fiber) -> None:
         fiber.status = READY
         fiber.instance.ready.append(fiber)
@@ -178,6 +218,7 @@ class Scheduler:
             fiber.instance.ready.insert(0, fiber)
             self.enlist(fiber.instance)
 
+    @compiled
     def enlist(self, instance: "ScriptInstance") -> None:
         if instance.ready and not instance.enlisted and not instance.paused:
             instance.enlisted = True
@@ -189,15 +230,17 @@ class Scheduler:
         if fiber.status == BLOCKED and fiber.blocker.done():
             self.make_ready(fiber)
 
-    def wake_due(self, *, new_frame: bool) -> None:
+    @compiled
+    def wake_due(self, new_frame: bool) -> None:
         self.round += 1
         if self.timetable.calls:
             self.timetable.make_due_calls(self.clock.ticks())
-        for fiber in self.timetable.take_due(self.clock.ticks(), new_frame=new_frame):
+        for fiber in self.timetable.take_due(self.clock.ticks(), new_frame):
             self.make_ready(fiber)
 
     # Running
 
+    @compiled
     def serve(
         self, deadline: float = NEVER, steps: int = UNBOUNDED, turn_seconds: float = TURN_SECONDS
     ) -> None:
@@ -207,24 +250,87 @@ class Scheduler:
         """
         ring = self.ring
         last_step = self.steps + steps
-        share = steps if steps == UNBOUNDED else max(steps // (len(ring) or 1), _MIN_TURN_STEPS)
+        share: int = steps
+        if steps != UNBOUNDED:
+            share = max(steps // (len(ring) or 1), _MIN_TURN_STEPS)
+        shift = Shift(deadline, last_step, share, turn_seconds)
         self.obey_stops()
         while ring:
-            instance = ring.popleft()
-            instance.enlisted = False
-            until = NEVER if deadline == NEVER else min(deadline, perf_counter() + turn_seconds)
-            handed_over = self.serve_script(instance, until, min(share, last_step - self.steps))
+            handed_over = self._serve_next(shift)
             if self.stops:
                 self.obey_stops()
             if handed_over or self.steps >= last_step or perf_counter() >= deadline:
                 break
 
+    @compiled
+    def _serve_next(self, shift: "Shift") -> bool:
+        instance: ScriptInstance = self.ring.popleft()
+        instance.enlisted = False
+        until, steps = shift.end_of_turn(perf_counter()), shift.steps_for_turn(self.steps)
+        if not self.ring or not _has_one_plain_fiber(instance):
+            return self.serve_script(instance, until, steps)
+        # A switch to a worker costs as much as a short turn, so one worker takes many in a row.
+        fiber: Fiber = instance.ready.pop()
+        shift.fiber = fiber
+        shift.last_of_turn = self.steps + steps
+        try:
+            self.turns += 1
+            self.begin_turn(fiber, until, steps)
+            greenlets.run_on_worker(fiber, partial(self._relay, shift))
+            self.end_turn(shift.fiber)
+        finally:
+            self.turns -= 1
+            shift.fiber.active = False
+        fiber = shift.fiber
+        until, instance = fiber.until, fiber.instance
+        self._after_turn(fiber)
+        if fiber.status == PREEMPTED:
+            instance.ready.insert(0, fiber)
+        elif self.steps < shift.last_of_turn and perf_counter() < until:
+            return self.serve_script(instance, until, shift.last_of_turn - self.steps)
+        self.enlist(instance)
+        return False
+
+    @compiled
+    def _relay(self, shift: "Shift") -> None:
+        """On a worker, go from each script that has only begun to wait straight on to the next.
+
+        `shift.fiber` is left in its turn, for `_serve_next` to end.
+        """
+        ring, fiber = self.ring, shift.fiber
+        worker = fiber.hosts[0]
+        while True:
+            fiber.proceed()
+            if self._parked and fiber in self._parked:
+                return  # It has paused this worker, so the shift has gone on without.
+            if fiber.status < SLEEPING or fiber.failure is not None:
+                return
+            if not ring or self.stops or fiber.instance.ready or not fiber.frames:
+                return
+            instance: ScriptInstance = ring[0]
+            taken = self.steps + fiber.granted - fiber.fuel - fiber.start
+            if not _has_one_plain_fiber(instance) or taken >= shift.last_step:
+                return
+            if shift.deadline != NEVER and perf_counter() >= shift.deadline:
+                return
+            self.end_turn(fiber)
+            ring.popleft()
+            hosts, fiber.hosts, fiber.active, instance.enlisted = fiber.hosts, (), False, False
+            fiber = shift.fiber = instance.ready.pop()
+            greenlets.lend(worker, fiber)
+            fiber.hosts = hosts
+            steps = shift.steps_for_turn(self.steps)
+            shift.last_of_turn = self.steps + steps
+            self.begin_turn(fiber, NEVER, steps)
+            fiber.until = shift.end_of_turn(fiber.since)
+
+    @compiled
     def serve_script(self, instance: "ScriptInstance", until: float, steps: int) -> bool:
         ready, last_step = instance.ready, self.steps + steps
         handed_over = False
         while ready and not instance.paused:
-            fiber = ready.pop(0)
-            if fiber.status not in (READY, PREEMPTED):
+            fiber: Fiber = ready.pop(0)
+            if fiber.status != READY and fiber.status != PREEMPTED:
                 continue
             self.turn(fiber, until, last_step - self.steps)
             handed_over = fiber.status == RUNNING
@@ -236,6 +342,7 @@ class Scheduler:
         self.enlist(instance)
         return handed_over
 
+    @compiled
     def turn(
         self,
         fiber: Fiber,
@@ -257,14 +364,22 @@ class Scheduler:
         finally:
             self.turns -= 1
             fiber.active = False
+        self._after_turn(fiber)
+
+    @compiled
+    def _after_turn(self, fiber: Fiber) -> None:
         if fiber.hosts or self._parked:
             self._note_parking(fiber)
-        if not fiber.frames and not fiber.hosts:
-            self._finish(fiber)
-        elif fiber.failure is not None:
-            failure, fiber.failure, fiber.status = fiber.failure, None, RUNNING
-            raise failure
+        if fiber.frames or fiber.hosts:
+            if fiber.failure is not None:
+                failure, fiber.failure, fiber.status = fiber.failure, None, RUNNING
+                raise failure
+        elif fiber.failure is None:
+            self._release(fiber)
+        else:
+            self._fail(fiber)
 
+    @compiled
     def begin_turn(self, fiber: Fiber, until: float, steps: int) -> None:
         fiber.status, fiber.active = RUNNING, True
         budget = fiber.budget
@@ -292,6 +407,7 @@ class Scheduler:
         fiber.until, fiber.excused = until, self.excused
         fiber.deadline = now + GRACE_SECONDS + (left if left > 0 else 0.0)
 
+    @compiled
     def end_turn(self, fiber: Fiber) -> None:
         instance, budget = fiber.instance, fiber.budget
         self.count_time(fiber)
@@ -303,8 +419,10 @@ class Scheduler:
         fiber.turn_mark = fiber.limit_mark = fiber.mark = fiber.ceiling = 0
         fiber.deadline = fiber.since = fiber.excused = 0.0
 
+    @compiled
     def _renew_after_rest(self, fiber: Fiber) -> None:
         budget, waited, fiber.waited = fiber.budget, fiber.waited, READY
+        rested: bool
         if waited == BLOCKED:
             rested = (perf_counter() - fiber.waiting_since) * TICKS >= _LEAST_REST
         elif budget.hurried or self.hurried:
@@ -319,10 +437,10 @@ class Scheduler:
 
     def _note_parking(self, fiber: Fiber) -> None:
         if fiber.hosts:
-            self._parked.add(fiber)
+            self._parked[fiber] = None
             self.end_with_owner()
         else:
-            self._parked.discard(fiber)
+            self._parked.pop(fiber, None)
 
     def end_with_owner(self) -> None:
         """Shut down when the engine is dropped: no collector frees a greenlet or a coroutine.
@@ -349,11 +467,9 @@ class Scheduler:
 
     # Ending
 
-    def _finish(self, fiber: Fiber) -> None:
+    def _fail(self, fiber: Fiber) -> None:
         instance, budget, failure = fiber.instance, fiber.budget, fiber.failure
-        if failure is None:
-            self._release(fiber)
-            return
+        assert failure is not None
         fiber.failure = None
         exited = isinstance(failure, Exit)
         interrupted = not isinstance(failure, Unwind) and is_interruption(failure)
@@ -385,12 +501,14 @@ class Scheduler:
             if not budget.claimed:
                 self.report(instance, fiber.error, False)
 
+    @compiled
     def _release(self, fiber: Fiber) -> None:
         fiber.status = DONE
         if fiber.waited != READY or fiber.timer is not None:
             self.timetable.remove(fiber)
-        for watcher in fiber.watchers:
-            watcher()
+        if fiber.watchers:
+            for watcher in fiber.watchers:
+                watcher()
         if self.resting:
             self.doorbell.set()
         fiber.instance.release(fiber)
@@ -470,6 +588,38 @@ class Scheduler:
         for fiber in fibers:
             self.unblock(fiber)
         self._damaged = False
+
+
+class Shift:
+    """One call of `Scheduler.serve`: when it ends, and how much of it each turn may have."""
+
+    __slots__ = ("deadline", "fiber", "last_of_turn", "last_step", "share", "turn_seconds")
+    fiber: Fiber
+    """Whose turn it is, while one worker takes several."""
+    last_of_turn: int
+
+    def __init__(self, deadline: float, last_step: int, share: int, turn_seconds: float) -> None:
+        self.deadline = deadline
+        self.last_step = last_step
+        self.share = share
+        self.turn_seconds = turn_seconds
+
+    @compiled
+    def end_of_turn(self, now: float) -> float:
+        return NEVER if self.deadline == NEVER else min(self.deadline, now + self.turn_seconds)
+
+    @compiled
+    def steps_for_turn(self, taken: int) -> int:
+        return min(self.share, self.last_step - taken)
+
+
+@compiled
+def _has_one_plain_fiber(instance: "ScriptInstance") -> bool:
+    """Whether just one of its fibers can run, and that one is nothing but data."""
+    if len(instance.ready) != 1 or instance.paused:
+        return False
+    fiber: Fiber = instance.ready[0]
+    return fiber.status == READY and not fiber.hosts
 
 
 class EngineBusyError(UsageError):

@@ -19,6 +19,16 @@ _WAKING_SLACK = 1.25
 
 
 class Stalls:
+    __slots__ = (
+        "_ahead",
+        "_all",
+        "_own",
+        "_sleeps",
+        "_thread",
+        "_unbroken",
+        "read_at",
+    )
+
     def __init__(self) -> None:
         self.read_at = 0.0
         self._thread = 0

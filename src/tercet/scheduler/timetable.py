@@ -3,12 +3,25 @@
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
+from tercet.runtime.compiled import compiled
+from tercet.scheduler.clock import Ticks
 from tercet.scheduler.fiber import Fiber
+
+_NUMBER = attrgetter("number")
 
 
 class Timetable:
+    __slots__ = (
+        "_blanks",
+        "_serials",
+        "_sleepers",
+        "calls",
+        "frame_waiters",
+    )
+
     def __init__(self) -> None:
         self.frame_waiters: dict[Fiber, None] = {}
         self._sleepers: list[list[Any]] = []
@@ -27,7 +40,8 @@ class Timetable:
         while calls and calls[0][0] <= now and calls[0][1] < newest:
             heappop(calls)[2]()
 
-    def add_sleeper(self, fiber: Fiber, deadline: int) -> None:
+    @compiled
+    def add_sleeper(self, fiber: Fiber, deadline: Ticks) -> None:
         fiber.timer = [deadline, next(self._serials), fiber]
         heappush(self._sleepers, fiber.timer)
 
@@ -50,22 +64,24 @@ class Timetable:
                 fiber.timer = [0, next(self._serials), fiber]
         self._sleepers, self._blanks = sorted(fiber.timer for fiber in sleepers if fiber.timer), 0
 
-    def next_deadline(self) -> int | None:
+    @compiled
+    def next_deadline(self) -> Ticks | None:
         sleepers = self._sleepers
         while sleepers and sleepers[0][2] is None:
             heappop(sleepers)
             self._blanks -= 1
         return sleepers[0][0] if sleepers else None
 
-    def take_due(self, now: int, *, new_frame: bool) -> list[Fiber]:
+    @compiled
+    def take_due(self, now: Ticks, new_frame: bool) -> list[Fiber]:
         """Remove the fibers whose time has come, and return them in the order they were started."""
         due: list[Fiber] = []
         if new_frame:
             due += self.frame_waiters
             self.frame_waiters.clear()
-        while (deadline := self.next_deadline()) is not None and deadline <= now:
-            fiber = heappop(self._sleepers)[2]
+        while self.next_deadline() is not None and self._sleepers[0][0] <= now:
+            fiber: Fiber = heappop(self._sleepers)[2]
             fiber.timer = None
             due.append(fiber)
-        due.sort(key=lambda fiber: fiber.number)
+        due.sort(key=_NUMBER)
         return due

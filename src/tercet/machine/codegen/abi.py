@@ -11,6 +11,9 @@ A function that gives a `RESULT` gives a tag, a payload and the fuel that is lef
 """
 
 from enum import IntEnum, IntFlag
+from typing import TypeAlias
+
+Address: TypeAlias = int
 
 RESULT = "{i64, i64, i64}"
 SLOT_BYTES = 16

@@ -14,6 +14,7 @@ TYPE = 8
 SIZE = 16
 """The length of a list, a tuple or a string, and the number of entries in a dict."""
 TYPE_BASIC_SIZE = 32
+TYPE_VECTORCALL_OFFSET = 56
 TYPE_BASE = 256
 FLOAT_VALUE = 16
 LIST_ITEMS = 24

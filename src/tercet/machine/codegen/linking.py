@@ -24,7 +24,7 @@ _OBJECTS: dict[str, object] = {
     "none": None, "true": True, "false": False, "missing": MISSING, "int": int, "float": float,
     "str": str, "least_int": layout.SMALL_INTS[0], "characters": CHARACTERS, "closure": Closure,
     "request": Request, "placeholder": PLACEHOLDER, "unexpected_result": unexpected_result,
-    "list": list, "cell": Cell, "record": Record,
+    "list": list, "tuple": tuple, "type": type, "cell": Cell, "record": Record,
 }  # fmt: skip
 _OBJECT_NAMES = {id(value): name for name, value in _OBJECTS.items()}
 

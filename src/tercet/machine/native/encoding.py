@@ -82,6 +82,13 @@ def _constant(value: Any) -> tuple[int, int]:
 class NativeBody:
     """Other threads run it too, so each change is made ready aside and then written at one go."""
 
+    __slots__ = (
+        "__dict__",
+        "entered",
+        "entry",
+        "frame_bytes",
+    )
+
     def __init__(
         self,
         body: Body,
@@ -90,7 +97,7 @@ class NativeBody:
         share: Callable[[Any], Any],
     ) -> None:
         self.body = body
-        self.frame_bytes = body.size * SLOT_BYTES
+        self.frame_bytes: int = body.size * SLOT_BYTES
         self.caches: dict[int, InlineCache] = {}
         self.entered = 0
         """How often Python has called it."""
@@ -105,7 +112,7 @@ class NativeBody:
         self._starts = array("q", accumulate(sizes, initial=0))
         self._words = array("q", [handlers["stop"]]) * self._starts[-1]
         self._unwritten = [True] * (len(sizes) // _PAGE + 1)
-        self.entry = _address(self._words)
+        self.entry: int = _address(self._words)
         self.end = self.entry + self._starts[-1] * WORD
         first = _address(self._constants)
         self._operands = [*range(-self.frame_bytes, 0, SLOT_BYTES)]

@@ -5,7 +5,7 @@ freeing one runs no Python code, in which a signal could be lost.
 """
 
 import ctypes
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from tercet.machine.codegen import layout
@@ -28,6 +28,8 @@ from tercet.runtime.task import Task
 FIRST_SLOT = 2 * SLOT_BYTES
 """Below the outermost frame lies one with a single slot, for results and requests."""
 SPARE_BYTES = 8 * SLOT_BYTES
+TAKING_ONE = ("run", "load", "reserve")
+"""The methods that take one argument. The others take an array."""
 
 # From CPython's typeslots.h, object.h, methodobject.h and structmember.h.
 _TP_CLEAR, _TP_DEALLOC, _TP_METHODS, _TP_NEW, _TP_TRAVERSE, _TP_MEMBERS = 51, 52, 64, 65, 71, 72
@@ -52,8 +54,11 @@ class Slots(Protocol):
     def run(self, task: Task, /) -> Any:
         """Run from `pc`. Return the result or the request, or itself with another `status`."""
 
-    def begin(self, env: Env, room: int, pc: int, header: int, finish: int, *args: Any) -> None:
-        """Make an array with one frame, which starts with `args` and ends at `header`."""
+    def begin(self, env: Env, header: int, finish: int, args: Sequence[Any], /) -> None:
+        """Have one frame, which starts with a list or a tuple of `args` and ends at `header`.
+
+        Any array that it has must be empty, as after a call has returned.
+        """
 
     def load(self, offset: int, /) -> Any: ...
 
@@ -133,31 +138,36 @@ def write(routines: Routines) -> None:
         _none(out)
 
     with routines.define("stack_begin", "%stack", "%args", "%count") as out:
-        env, *numbers = (out.load("%args", at * layout.WORD, "") for at in range(5))
-        room, pc, header, finish = map(out.int_value, numbers)
-        end = out.op("add", header, SPARE_BYTES)
-        base = out.c("PyMem_Calloc", 1, out.op("add", end, SLOT_BYTES))
-        with out.when(out.equal(base, 0)):
-            out.end(f"ret i64 {out.c('PyErr_NoMemory')}")
-        out.incref(env)
+        env, *numbers, args = (out.load("%args", at * layout.WORD, "") for at in range(4))
+        header, finish = map(out.int_value, numbers)
+        with out.when(out.negate(out.either(out.has_type(args, list), out.has_type(args, tuple)))):
+            out.c("PyErr_BadArgument", gives="i32")
+            out.end("ret i64 0")
+        room = out.op("sub", _field(out, StackField.END), _field(out, StackField.BASE))
+        with out.when(out.compare("slt", room, header)):
+            end = out.op("add", header, SPARE_BYTES)
+            base = out.c("PyMem_Calloc", 1, out.op("add", end, SLOT_BYTES))
+            with out.when(out.equal(base, 0)):
+                out.end(f"ret i64 {out.c('PyErr_NoMemory')}")
+            out.c("PyMem_Free", _field(out, StackField.BASE), gives="void")
+            out.store(base, "%stack", StackField.BASE, "stack")
+            out.store(out.op("add", base, end), "%stack", StackField.END, "stack")
+        base, old = _field(out, StackField.BASE), _field(out, StackField.ENV)
         fp = out.op("add", base, header)
-        places = {
-            StackField.BASE: base,
-            StackField.END: out.op("add", base, end),
-            StackField.FP: fp,
-        }
-        for offset, word in {
-            **places,
-            StackField.ENV: env,
-            StackField.ROOM: room,
-            StackField.PC: pc,
-        }.items():
-            out.store(word, "%stack", offset, "stack")
+        out.store(fp, "%stack", StackField.FP, "stack")
         out.fill(fp, 0, 0, finish)
-        with counting(out, 5, "%count") as at:
-            slot = out.op("add", out.op("mul", at, SLOT_BYTES), FIRST_SLOT - 5 * SLOT_BYTES)
-            value = out.load("%args", out.op("mul", at, layout.WORD), "")
+        items = out.local()
+        out.set(items, out.op("add", args, layout.TUPLE_ITEMS))
+        with out.when(out.has_type(args, list)):
+            out.set(items, out.element(args, 0))
+        with counting(out, 0, out.size_of(args)) as at:
+            slot = out.op("add", out.op("mul", at, SLOT_BYTES), FIRST_SLOT)
+            value = out.load(out.get(items), out.op("mul", at, layout.WORD), "")
             out.support("fill", out.op("add", base, slot), REFERENCE_TAG, value, gives="void")
+        out.incref(env)
+        out.store(env, "%stack", StackField.ENV, "stack")
+        with out.when(out.compare("ne", old, 0)):
+            out.decref(old)
         _none(out)
 
     with routines.define("stack_reserve", "%stack", "%size") as out:
@@ -224,7 +234,7 @@ class _TypeSpec(ctypes.Structure):
 
 
 def make_type(support: Mapping[str, int]) -> type[Slots]:
-    conventions = dict.fromkeys(("run", "load", "reserve"), _METH_O)
+    conventions = dict.fromkeys(TAKING_ONE, _METH_O)
     conventions |= dict.fromkeys(("begin", "store", "link"), _METH_FASTCALL)
     methods = (layout.MethodDef * (len(conventions) + 1))(
         *(

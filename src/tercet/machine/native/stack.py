@@ -3,66 +3,77 @@
 import gc
 from collections.abc import Iterator, Sequence
 from time import perf_counter
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from tercet.ir import ops
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.abi import CALL, DONE, ERROR, GUARD, PAYLOAD, POLL, SLOT_BYTES
+from tercet.machine.codegen.linking import unexpected_result
 from tercet.machine.instructions import NOWHERE, Instruction, declared_result
 from tercet.machine.native.encoding import NativeBody
 from tercet.machine.native.slots import FIRST_SLOT, SPARE_BYTES, Slots
 from tercet.machine.stack import Activation, Stack, apply, direct_callee, request_for_call
 from tercet.runtime.code import Env
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
-from tercet.runtime.kinds import ANY, Kind, kind_of
+from tercet.runtime.kinds import ANY, kind_of
 from tercet.runtime.requests import RUN, Outcome, Request
 from tercet.runtime.task import OBJECT_BYTES, Task
+
+if TYPE_CHECKING:
+    from tercet.machine.program import NativeProgram
 
 # Optimised code takes at most about eight times as much of the C stack. Each further entry to the
 # machine on the same stack gets half as much, so together they never take twice that.
 _WINDOW_BYTES = 8192
 
-Ending: TypeAlias = tuple[Kind, list[int], int, int]
-"""How Python finishes an instruction: the kind of its result, the offsets from `fp` of the slots
-that it empties and of its target, and the address of the next."""
 
+class Ending:
+    """How Python finishes the instruction at `pc`. Slots are given by their offsets from `fp`."""
 
-class NativeCode(Protocol):
-    endings: dict[int, Ending]
-    slots: type[Slots]
-    finish: int
-    """The instruction to which an outermost frame returns."""
+    __slots__ = ("emptied", "kind", "onward", "pc", "target")
 
-    def body(self, task: Task, index: int) -> NativeBody: ...
-
-    def body_at(self, address: int) -> NativeBody: ...
-
-    def poll(self, task: Task, stack: "NativeStack", body: NativeBody, index: int) -> Outcome:
-        """Poll at the topmost frame. Return `None` to go on, or else what the stack is to give."""
-
-    def watch(self, stack: "NativeStack", body: NativeBody) -> None:
-        """Take note of a call that `NativeBody.stop_at_entry` has stopped."""
-
-    def note_exit(self, stack: "NativeStack", body: NativeBody, index: int) -> None:
-        """Take note that optimised code has left the topmost frame at this instruction."""
+    def __init__(self, body: NativeBody, pc: int) -> None:
+        instruction = body.body.instructions[body.index_at(pc)]
+        op, args, target = instruction.op, instruction.args, instruction.target
+        self.pc = pc
+        self.kind: int = declared_result(op.primitive, len(args)) if type(op) is ops.Apply else ANY
+        self.emptied: list[int] = [
+            args[at] * SLOT_BYTES - body.frame_bytes for at in instruction.consumed
+        ]
+        self.target: int = 0 if target == NOWHERE else target * SLOT_BYTES - body.frame_bytes
+        self.onward: int = body.address(instruction.index + 1)
 
 
 class NativeStack(Stack):
-    __slots__ = ("code", "slots")
+    __slots__ = ("code", "ending", "slots")
 
-    def __init__(
-        self, code: NativeCode, env: Env, room: int, body: NativeBody, args: Sequence[Any]
-    ) -> None:
+    @compiled
+    def __init__(self, code: "NativeProgram") -> None:
         self.code = code
-        self.slots = code.slots()
-        self.slots.begin(env, room, body.entry, FIRST_SLOT + body.frame_bytes, code.finish, *args)
+        self.slots: Slots = code.slots()
+        self.ending: Ending | None = None
+        """The last that it needed."""
+
+    @compiled
+    def begin(self, env: Env, room: int, body: NativeBody, args: Sequence[Any]) -> None:
+        """Hold one call, about to begin. Any earlier one must have returned."""
+        slots = self.slots
+        slots.room, slots.pc = room, body.entry
+        slots.begin(env, FIRST_SLOT + body.frame_bytes, self.code.finish, args)
 
     @classmethod
     def rebuilt(
-        cls, task: Task, code: NativeCode, env: Env, room: int, activations: Sequence[Activation]
+        cls,
+        task: Task,
+        code: "NativeProgram",
+        env: Env,
+        room: int,
+        activations: Sequence[Activation],
     ) -> "NativeStack":
         bodies = [code.body(task, each.body.routine.index) for each in activations]
-        stack = cls(code, env, room - len(bodies) + 1, bodies[0], ())
+        stack = cls(code)
+        stack.begin(env, room - len(bodies) + 1, bodies[0], ())
         slots, offset, back = stack.slots, FIRST_SLOT, code.finish
         slots.reserve(offset + sum(body.frame_bytes + SLOT_BYTES for body in bodies) + SPARE_BYTES)
         for body, (_, index, values) in zip(bodies, activations, strict=True):
@@ -100,31 +111,28 @@ class NativeStack(Stack):
         roots += gc.get_referents(self.slots)
         return 3 * OBJECT_BYTES + self.slots.end - self.slots.base
 
+    @compiled
     def resume(self, task: Task, value: Any) -> Outcome:
-        slots = self.slots
-        kind, emptied, target, onward = self.code.endings.get(slots.pc) or self._ending()
+        slots, ending = self.slots, self.ending
+        if ending is None or ending.pc != slots.pc:
+            ending = self.ending = self.code.endings.get(slots.pc) or self._new_ending()
         # Machine code relies on what a primitive declares, also when a request gives its result.
-        if not kind_of(value) & kind:
-            raise SystemError(f"A primitive gave a {type(value).__name__} that it does not declare")
-        header = slots.fp - slots.base
-        for offset in emptied:
+        kind: int = kind_of(value)
+        if not kind & ending.kind:
+            unexpected_result("A request", value)
+        header, at = slots.fp - slots.base, 0
+        while at < len(ending.emptied):
+            offset: int = ending.emptied[at]
             slots.store(header + offset, None)
-        if target:
-            slots.store(header + target, value)
-        slots.pc = onward
+            at += 1
+        if ending.target:
+            slots.store(header + ending.target, value)
+        slots.pc = ending.onward
         return RUN
 
-    def _ending(self) -> Ending:
-        body = self.code.body_at(self.slots.pc)
-        instruction = body.body.instructions[body.index_at(self.slots.pc)]
-        op, args, target = instruction.op, instruction.args, instruction.target
-        ending = self.code.endings[self.slots.pc] = (
-            declared_result(op.primitive, len(args)) if type(op) is ops.Apply else ANY,
-            [args[at] * SLOT_BYTES - body.frame_bytes for at in instruction.consumed],
-            0 if target == NOWHERE else target * SLOT_BYTES - body.frame_bytes,
-            body.address(instruction.index + 1),
-        )
-        return ending
+    def _new_ending(self) -> Ending:
+        pc = self.slots.pc
+        return self.code.endings.setdefault(pc, Ending(self.code.body_at(pc), pc))
 
     def throw(self, task: Task, error: BaseException) -> Outcome:
         slots = self.slots
@@ -144,41 +152,54 @@ class NativeStack(Stack):
                 return self.resume(task, task.caught(error))
         raise error
 
+    @compiled
     def run(self, task: Task) -> Outcome:
-        slots, code = self.slots, self.code
-        slots.window = _WINDOW_BYTES >> task.instance.nesting(task)
+        slots, engine = self.slots, self.code.engine
+        engine.patience -= 1
+        if engine.patience < 0:
+            engine.obtain()
+        slots.window = _WINDOW_BYTES >> task.entries
         while True:
             try:
                 outcome = slots.run(task)
             except Exception as error:
-                if slots.status != ERROR or (name := self._host_function()) is None:
-                    raise
-                failure = task.instance.host_failure(error, name)
+                failure = self._failure(task, error)
                 break
             if outcome is not slots:
                 if slots.status == DONE:
                     del task.frames[-1]
                 return outcome
-            body = code.body_at(slots.pc)
-            index = body.index_at(slots.pc)
-            if slots.status == POLL:
-                if (outcome := code.poll(task, self, body, index)) is not None:
-                    return outcome
-                slots.pc = body.address(index + 1)
-            elif slots.status == GUARD:
-                code.note_exit(self, body, index)
-            else:
-                instruction = body.body.instructions[index]
-                outcome = self._assist(task, body, instruction)
-                if outcome is not RUN or (instruction.watched and perf_counter() > task.deadline):
-                    return outcome
+            outcome = self._serve_stop(task)
+            if outcome is not slots:
+                return outcome
         raise failure
 
-    def _host_function(self) -> str | None:
-        """Return the name of the host's function that the topmost frame is calling, if it is."""
-        body = self.code.body_at(self.slots.pc)
-        op = body.body.instructions[body.index_at(self.slots.pc)].op
-        return op.primitive.name if isinstance(op, ops.Apply) and op.primitive.foreign else None
+    def _serve_stop(self, task: Task) -> Outcome:
+        """Do what the loop has stopped for. Return the slots to go on, or else what to give."""
+        slots, code = self.slots, self.code
+        body = code.body_at(slots.pc)
+        index = body.index_at(slots.pc)
+        if slots.status == POLL:
+            if (outcome := code.poll(task, self, body, index)) is not None:
+                return outcome
+            slots.pc = body.address(index + 1)
+        elif slots.status == GUARD:
+            code.note_exit(self, body, index)
+        else:
+            instruction = body.body.instructions[index]
+            outcome = self._assist(task, body, instruction)
+            if outcome is not RUN or (instruction.watched and perf_counter() > task.deadline):
+                return outcome
+        return slots
+
+    def _failure(self, task: Task, error: Exception) -> BaseException:
+        """If the topmost frame was calling a function of the host's, blame that for `error`."""
+        if self.slots.status == ERROR:
+            body = self.code.body_at(self.slots.pc)
+            op = body.body.instructions[body.index_at(self.slots.pc)].op
+            if isinstance(op, ops.Apply) and op.primitive.foreign:
+                return task.instance.host_failure(error, op.primitive.name)
+        return error
 
     def _assist(self, task: Task, body: NativeBody, instruction: Instruction) -> Outcome:
         """Help with an instruction at which the loop has stopped. Return `RUN`, or a request."""

@@ -1,0 +1,189 @@
+"""The small routines that compiled Python is made of. One that fails raises, and gives 0."""
+
+from collections.abc import Callable
+
+from tercet.machine.codegen import layout
+from tercet.machine.codegen.abi import FLOAT_TAG, INT_TAG
+from tercet.machine.codegen.emitter import Word
+from tercet.machine.codegen.heap import Heap, Native, integer, real
+from tercet.machine.codegen.support.writer import Routines, counting, return_if, succeeded
+
+PAIR = "{i64, i64}"
+"""Whether all went well, and the bits of a value."""
+_ZERO = layout.SMALL_INTS.index(0) * layout.SMALL_INT_SIZE
+
+
+def give_pair(out: Heap, bits: Word) -> None:
+    out.end(f"ret {PAIR} {out.let(f'insertvalue {PAIR} {{i64 1, i64 0}}, i64 {bits}, 1')}")
+
+
+def fail_pair(out: Heap) -> None:
+    out.end(f"ret {PAIR} zeroinitializer")
+
+
+def write(routines: Routines, constant: Callable[[Heap, object], str]) -> None:
+    # A slot may be empty, so `%object` may be 0 in all that reads one.
+    with routines.define("aot_refuse", "%object") as out:
+        out.c("PyObject_CallOneArg", constant(out, refuse), _or_none(out, "%object"))
+        out.end("ret i64 0")
+
+    with routines.define("aot_is_instance", "%object", "%class") as out:
+        cls = out.type_of("%object")
+        return_if(out, out.equal(cls, "%class"), 1)
+        return_if(out, out.equal(out.load(cls, layout.TYPE_BASE, "fixed"), "%class"), 1)
+        found = out.c("PyType_IsSubtype", cls, "%class", gives="i32")
+        out.end(f"ret i64 {out.let(f'zext i32 {found} to i64')}")
+
+    with routines.define("aot_truth", "%object") as out:
+        return_if(out, out.equal("%object", out.keep(None)), 0)
+        found = out.c("PyObject_IsTrue", "%object", gives="i32")
+        out.end(f"ret i64 {out.let(f'sext i32 {found} to i64')}")
+
+    _write_numbers(routines)
+    _write_references(routines)
+    _write_sequences(routines)
+
+
+def refuse(value: object) -> None:
+    raise TypeError(f"compiled code met a value that it was not declared for: {type(value)}")
+
+
+def _or_none(out: Heap, address: str) -> Word:
+    return out.select(out.equal(address, 0), out.keep(None), address)
+
+
+def _write_numbers(routines: Routines) -> None:
+    with routines.define("aot_int", "%object", gives=PAIR) as out:
+        other = out.label()
+        out.require(out.compare("ne", "%object", 0), other)
+        out.require(out.has_type("%object", int), other)
+        header = out.load("%object", layout.INT_HEADER, "digit")
+        digits = [
+            lambda at=at: out.load_unsigned("%object", layout.INT_DIGITS + at, "digit", "i32")
+            for at in (0, 4)
+        ]
+        with out.when(out.equal(header, layout.ONE_DIGIT_HEADER)):
+            give_pair(out, digits[0]())
+        with out.when(out.equal("%object", out.op("add", out.keep(layout.SMALL_INTS[0]), _ZERO))):
+            give_pair(out, 0)
+        with out.when(out.equal(header, 2 * layout.ONE_DIGIT_HEADER)):
+            give_pair(out, out.op("or", digits[0](), out.op("shl", digits[1](), layout.DIGIT_BITS)))
+        out.place(other)
+        out.end(f"ret {PAIR} {out.support('aot_other_int', '%object', gives=PAIR, cold=True)}")
+
+    with routines.define("aot_other_int", "%object", gives=PAIR) as out:
+        _give_unless_raised(out, out.c("PyLong_AsLongLong", _or_none(out, "%object")))
+
+    with routines.define("aot_float", "%object", gives=PAIR) as out:
+        with (
+            out.when(out.compare("ne", "%object", 0), likely=True),
+            out.when(out.has_type("%object", float), likely=True),
+        ):
+            give_pair(out, out.load("%object", layout.FLOAT_VALUE, ""))
+        found = out.c("PyFloat_AsDouble", _or_none(out, "%object"), gives="double")
+        _give_unless_raised(out, out.let(f"bitcast double {found} to i64"))
+
+    for name, tag in (("aot_set_int", INT_TAG), ("aot_set_float", FLOAT_TAG)):
+        with routines.define(name, "%address", "%bits") as out:
+            failed, number = out.label(), _number(out, tag)
+            with out.when(out.compare("ne", out.load("%address", 0, "reference"), 0), likely=True):
+                out.replace("%address", number, failed, lambda: None)
+                out.end("ret i64 1")
+            out.store(out.box(number, failed), "%address", 0, "reference")
+            out.end("ret i64 1")
+            out.place(failed)
+            out.end("ret i64 0")
+
+
+def _number(out: Heap, tag: int) -> Native:
+    return integer("%bits") if tag == INT_TAG else real(out.let("bitcast i64 %bits to double"))
+
+
+def _give_unless_raised(out: Heap, bits: str) -> None:
+    with out.when(out.compare("ne", out.c("PyErr_Occurred"), 0), likely=False):
+        fail_pair(out)
+    give_pair(out, bits)
+
+
+def _write_references(routines: Routines) -> None:
+    # Store a new reference, or 0, and drop what was there.
+    with routines.define("aot_put", "%address", "%object", gives="void") as out:
+        old = out.load("%address", 0, "reference")
+        out.store("%object", "%address", 0, "reference")
+        with out.when(out.compare("ne", old, 0)):
+            out.decref(old)
+
+    with (
+        routines.define("aot_clear", "%array", "%count", gives="void") as out,
+        counting(out, 0, "%count") as at,
+    ):
+        out.support("aot_put", out.op("add", "%array", out.op("shl", at, 3)), 0, gives="void")
+
+    # Take the exception that is being raised.
+    with routines.define("aot_catch") as out:
+        places = [out.local() for _ in range(3)]
+        for step in ("PyErr_Fetch", "PyErr_NormalizeException"):
+            out.c(step, *(f"ptr {place}" for place in places), gives="void")
+        cls, error, traceback = map(out.get, places)
+        with out.when(out.compare("ne", traceback, 0)):
+            out.c("PyException_SetTraceback", error, traceback, gives="i32")
+            out.decref(traceback)
+        out.decref(cls)
+        out.end(f"ret i64 {error}")
+
+    with routines.define("aot_raise", "%error", gives="void") as out:
+        is_class = out.has_type("%error", type)
+        raised = out.select(is_class, "%error", out.type_of("%error"))
+        out.c("PyErr_SetObject", raised, out.select(is_class, 0, "%error"), gives="void")
+
+
+def _write_sequences(routines: Routines) -> None:
+    # Make a tuple of the objects in an array, and then those of the list or tuple `%more`.
+    with routines.define("aot_tuple", "%array", "%count", "%more") as out:
+        is_list = out.has_type("%more", list)
+        with out.when(out.negate(out.either(is_list, out.has_type("%more", tuple))), likely=False):
+            out.end(f"ret i64 {out.support('aot_refuse', '%more')}")
+        extra = out.size_of("%more")
+        made = out.c("PyTuple_New", out.op("add", "%count", extra))
+        return_if(out, out.equal(made, 0), 0, likely=False)
+        # Allocating may have run a finalizer.
+        with out.when(out.compare("ne", out.size_of("%more"), extra), likely=False):
+            out.decref(made)
+            out.end(f"ret i64 {out.support('aot_refuse', '%more')}")
+        rest = out.local(first=0)
+        out.set(rest, out.op("add", "%more", layout.TUPLE_ITEMS))
+        with out.when(is_list):
+            out.set(rest, out.element("%more", 0))
+        for source, first, count in (("%array", 0, "%count"), (out.get(rest), "%count", extra)):
+            with counting(out, 0, count) as at:
+                item = out.load(source, out.op("shl", at, 3), "")
+                out.incref(item)
+                offset = out.op("shl", out.op("add", at, first), 3)
+                out.store(item, made, out.op("add", offset, layout.TUPLE_ITEMS), "")
+        out.end(f"ret i64 {made}")
+
+    # Give the address of an element of a list, whose index may count from the end.
+    with routines.define("aot_element", "%list", "%index") as out:
+        size = out.size_of("%list")
+        at = out.op("add", "%index", out.select(out.compare("slt", "%index", 0), size, 0))
+        return_if(out, out.compare("ult", at, size), out.element("%list", at), likely=True)
+        out.c("PyList_GetItem", "%list", -1)  # It raises the `IndexError`.
+        out.end("ret i64 0")
+
+    # The list keeps its room, since these are queues and stacks that soon fill again.
+    with routines.define("aot_pop", "%list", "%index") as out:
+        place = out.support("aot_element", "%list", "%index")
+        return_if(out, out.equal(place, 0), 0, likely=False)
+        item, last = out.load(place, 0, "reference"), out.op("sub", out.size_of("%list"), 1)
+        after = out.op("sub", out.element("%list", last), place)
+        with out.when(out.compare("ne", after, 0)):
+            out.c("memmove", place, out.op("add", place, layout.WORD), after)
+        out.store(last, "%list", layout.SIZE, "size")
+        out.end(f"ret i64 {item}")
+
+    with routines.define("aot_set_item", "%owner", "%key", "%value") as out:
+        with out.when(out.equal("%value", 0)):
+            deleted = out.c("PyObject_DelItem", "%owner", "%key", gives="i32")
+            out.end(f"ret i64 {succeeded(out, deleted)}")
+        stored = out.c("PyObject_SetItem", "%owner", "%key", "%value", gives="i32")
+        out.end(f"ret i64 {succeeded(out, stored)}")
