@@ -12,7 +12,11 @@ from tercet.runtime.requests import Continuation, Outcome, ignoring
 from tercet.scheduler import calling
 from tercet.scheduler.failures import public
 from tercet.scheduler.fiber import Fiber
+from tercet.scheduler.greenlets import current_seat
 from tercet.scheduler.instance import ScriptInstance
+
+# A name can be spelt in many ways, where case is ignored.
+_MAX_ENTRIES = 10_000
 
 
 @compiled
@@ -27,7 +31,48 @@ def find(instance: ScriptInstance, name: str) -> Invoker:
 
 @compiled
 def call_by_name(instance: ScriptInstance, name: str, args: tuple[Any, ...]) -> Any:
-    return calling.complete(instance, invoke, find(instance, name), args)
+    entries, seat = instance.env.code.host_entries, current_seat()
+    entry: _Entry | None = entries.get(name)
+    if entry is not None and seat.fiber is None:
+        return calling.complete_from(seat, instance, entry, args)
+    invoker = find(instance, name)
+    if len(entries) < _MAX_ENTRIES:
+        entries[name] = _Entry(invoker)
+    return calling.complete(instance, invoke, invoker, args)
+
+
+class _Entry:
+    """The first frame of a call that has been made before. It is resumed with the arguments."""
+
+    __slots__ = ("invoker",)
+
+    def __init__(self, invoker: Invoker) -> None:
+        self.invoker = invoker
+
+    @compiled
+    def resume(self, task: Fiber, value: Any) -> Outcome:
+        task.frames[-1] = _RETURN
+        return self.invoker(task, task.instance.marshaller.give_all(task, value))
+
+    def throw(self, task: Fiber, error: BaseException) -> Outcome:
+        raise error
+
+
+class _Return:
+    """What takes its place, to convert the result."""
+
+    __slots__ = ()
+
+    @compiled
+    def resume(self, task: Fiber, value: Any) -> Outcome:
+        del task.frames[-1]
+        return take_result(task, value)
+
+    def throw(self, task: Fiber, error: BaseException) -> Outcome:
+        raise error
+
+
+_RETURN = _Return()
 
 
 def invoke_by_name(fiber: Fiber, name: str, args: Sequence[Any]) -> Outcome:
@@ -51,6 +96,4 @@ def take_result(fiber: Fiber, result: Any, shape: Shape | None = None) -> Any:
     marshaller = fiber.instance.marshaller
     if shape is not None:
         return shape.require(fiber, marshaller, result, "The result of the function")
-    if type(result) in marshaller.unchanged:
-        return result
     return marshaller.checked(fiber, marshaller.take(fiber, result))

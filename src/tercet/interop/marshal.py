@@ -1,14 +1,12 @@
 """Values crossing between one script and its host. Containers are copied, and paid for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from operator import index
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 
 from tercet.errors import clip
 from tercet.interop.callbacks import Lent
-from tercet.languages.contract import Language
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.fast import SMALL
@@ -41,6 +39,7 @@ class Marshaller:
         "_integers",
         "_lend_as",
         "_plain_floats",
+        "_plain_text",
         "_prune_at",
         "_wrappers",
         "classes",
@@ -49,7 +48,6 @@ class Marshaller:
         "language",
         "least",
         "nothing",
-        "unchanged",
     )
 
     def __init__(
@@ -67,8 +65,7 @@ class Marshaller:
         """The integers that need no closer look."""
         self._integers: bool = language.numbers is not None
         self._plain_floats: bool = not self._integers or bool(language.plain & FLOAT)
-        self.unchanged: tuple[type, ...] = _unchanged(language)
-        """The types whose values go to the host as they are."""
+        self._plain_text: bool = bool(language.plain & STR)
         self._wrappers: dict[int, ExposedObject] = {}
         self._prune_at = _LEAST_WRAPPERS
         self._callbacks: WeakValues[Lent] | None = None
@@ -76,26 +73,34 @@ class Marshaller:
     @compiled
     def outermost(self, task: Task, value: Any) -> Any:
         """Do as `Language.to_host` does. ASCII text is the same in every language."""
-        if type(value) in self.unchanged or (type(value) is str and value.isascii()):
+        cls = type(value)
+        if cls is int or (cls is float and self._integers and self._plain_floats):
+            return value
+        if cls is str and (self._plain_text or value.isascii()):
             return value
         return self.language.to_host(task, value)
 
+    @compiled
     def take(self, task: Task, value: Any, depth: int = 0) -> Any:
         """Convert a script's value for the host, with no annotation to go by."""
         plain = self.outermost(task, value)
-        if type(plain) in _PLAIN:
+        cls = type(plain)
+        if cls is int or cls is str or cls is float or cls is bool or plain is None:
             return plain
         if isinstance(plain, list):
-            items = open_list(task, plain, depth)
-            for position, item in enumerate(items):
+            items, position = open_list(task, plain, depth), 0
+            while position < len(items):
                 task.charge(MEMBER_STEPS)
-                items[position] = self.take(task, item, depth + 1)
+                items[position] = self.take(task, items[position], depth + 1)
+                position += 1
             return items
         if isinstance(plain, dict):
             table = open_dict(task, plain, depth)
             for key, item in table.items():
                 task.charge(MEMBER_STEPS)
-                table[key] = self.take(task, item, depth + 1)
+                member = self.take(task, item, depth + 1)
+                if member is not item:
+                    table[key] = member
             return table
         if isinstance(plain, HostObject):
             return plain.target  # type: ignore[attr-defined]  # only this package makes them
@@ -107,8 +112,10 @@ class Marshaller:
             )
         return callback
 
+    @compiled
     def checked(self, task: Task, taken: Any) -> Any:
-        if type(taken) in (list, tuple, dict):
+        cls = type(taken)
+        if cls is list or cls is tuple or cls is dict:
             self.check_size(task, (taken,))
         return taken
 
@@ -203,9 +210,11 @@ class Marshaller:
 
     @compiled
     def give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
-        given = []
-        for value in values:
-            given.append(self.give(task, value))
+        given: list[Any] = [*values]
+        position = 0
+        while position < len(given):
+            given[position] = self.give(task, given[position])
+            position += 1
         return given
 
     def _give_other(self, task: Task, value: Any) -> Any:
@@ -256,15 +265,6 @@ class Marshaller:
         self._wrappers.clear()
         for callback in self._callbacks or ():
             callback.release()
-
-
-@cache
-def _unchanged(language: Language) -> tuple[type, ...]:
-    return (
-        *((int,) if language.numbers else ()),
-        *((float,) if language.plain & FLOAT else ()),
-        *((str,) if language.plain & STR else ()),
-    )
 
 
 def _read(task: Task, convert: Callable[[Any], Any], value: Any) -> Any:

@@ -20,7 +20,7 @@ from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NONE
 from tercet.runtime.primitive import primitive
-from tercet.runtime.requests import Outcome, ignoring, then
+from tercet.runtime.requests import Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 from tercet.scheduler.fiber import UNBOUNDED, Fiber
@@ -130,8 +130,8 @@ class Signature:
     def _returned(self, task: Task, value: Any) -> Outcome:
         if not isinstance(value, Wait):
             return self._converted(task, value)
-        result = self._converted(task, value.default)
-        return ignoring(waits.begin(cast(Fiber, task), value), result)
+        wait: Wait[Any] = value
+        return waits.begin(cast(Fiber, task), wait, self._converted(task, wait.default))
 
     @compiled
     def _converted(self, task: Task, value: Any) -> Any:

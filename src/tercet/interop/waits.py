@@ -9,6 +9,7 @@ from tercet.scheduler.clock import TICKS, Ticks, ticks_to_wait
 from tercet.scheduler.fiber import Fiber
 
 T = TypeVar("T")
+_NUMBERS = (int, float)
 
 
 class Wait(Generic[T]):
@@ -19,15 +20,16 @@ class Wait(Generic[T]):
 
     __slots__ = ("default", "frames", "seconds")
 
+    @compiled
     def __init__(
         self, *, seconds: float | None = None, frames: int | None = None, default: Any = None
     ) -> None:
         if (seconds is None) is (frames is None):
             raise UsageError("A `Wait` needs either seconds= or frames=")
-        if seconds is not None and (not isinstance(seconds, int | float) or seconds != seconds):
-            raise UsageError(f"`seconds` must be a number, not {seconds!r}")
+        if seconds is not None and (not isinstance(seconds, _NUMBERS) or seconds != seconds):
+            raise _refusal("seconds", "a number", seconds)
         if frames is not None and (type(frames) is not int or frames < 1):
-            raise UsageError(f"`frames` must be a whole number above 0, not {frames!r}")
+            raise _refusal("frames", "a whole number above 0", frames)
         self.seconds = seconds
         self.frames = frames
         self.default = default
@@ -40,24 +42,32 @@ class Wait(Generic[T]):
         )
 
 
+def _refusal(name: str, wanted: str, value: object) -> UsageError:
+    return UsageError(f"`{name}` must be {wanted}, not {value!r}")
+
+
 @compiled
-def begin(fiber: Fiber, wait: Wait[Any]) -> Outcome:
+def begin(fiber: Fiber, wait: Wait[Any], result: Any = None) -> Outcome:
+    """Wait, and then give the script's value `result`."""
     if wait.seconds is None:
-        return _pass_frames(fiber, None, wait.frames or 0)
+        return _pass_frames(fiber, None, wait.frames, result)
     deadline = fiber.instance.scheduler.clock.ticks() + ticks_to_wait(wait.seconds)
-    return then(fiber.instance.driver.wait(fiber, wait.seconds), _sleep_on, deadline)
+    return then(fiber.instance.driver.wait(fiber, wait.seconds), _sleep_on, deadline, result)
 
 
 @compiled
-def _sleep_on(fiber: Fiber, _: None, deadline: Ticks) -> Outcome:
+def _sleep_on(fiber: Fiber, _: None, deadline: Ticks, result: Any) -> Outcome:
     """A language's own wait may end early, as when an event comes."""
     left = deadline - fiber.instance.scheduler.clock.ticks()
     if left <= 0:
-        return None
-    return then(fiber.instance.driver.wait(fiber, left / TICKS), _sleep_on, deadline)
+        return result
+    return then(fiber.instance.driver.wait(fiber, left / TICKS), _sleep_on, deadline, result)
 
 
 @compiled
-def _pass_frames(fiber: Fiber, _: None, count: Any) -> Outcome:
+def _pass_frames(fiber: Fiber, _: None, count: Any, result: Any) -> Outcome:
     waiting = fiber.instance.next_frame(fiber)
-    return waiting if count == 1 else then(waiting, _pass_frames, count - 1)
+    if count != 1:
+        return then(waiting, _pass_frames, count - 1, result)
+    fiber.result = result
+    return waiting

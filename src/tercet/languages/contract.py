@@ -81,7 +81,7 @@ class Driver(ABC):
     def find(self, name: str) -> Invoker:
         """Return the way to call `name` for the host, or raise `Fault`. It runs no script code.
 
-        What it returns is to be used at once.
+        What it returns serves every script with the same code.
         """
 
     @abstractmethod

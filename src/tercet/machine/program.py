@@ -34,6 +34,7 @@ class NativeProgram:
         "engine",
         "finish",
         "slots",
+        "spare",
     )
 
     def __init__(self, executable: Executable, loop: NativeLoop) -> None:
@@ -45,6 +46,8 @@ class NativeProgram:
         self.engine: CompiledEngine = loop.engine
         self.bodies: dict[int, NativeBody] = {}
         self.endings: dict[int, Ending] = {}
+        self.spare: NativeStack | None = None
+        """One whose call has returned."""
         self.optimiser = Optimiser(self)
         self._by_address: list[NativeBody] = []
         # It is returned to as if it followed a call whose result goes to the spare slot.
@@ -75,7 +78,9 @@ class NativeProgram:
         body: NativeBody = self.bodies.get(index) or self.body(task, index)
         body.entered += 1
         task.allocated += body.frame_bytes
-        stack = NativeStack(self)
+        stack, self.spare = self.spare, None
+        if stack is None:
+            stack = NativeStack(self)
         stack.begin(env, task.room - 1, body, args)
         return stack
 

@@ -10,7 +10,18 @@ from tercet.runtime.values import MISSING, Cell, Value
 class Routine:
     """One function of a program, however it is run at present."""
 
-    __slots__ = ("hidden", "index", "info", "key", "linkage", "name", "places", "shape")
+    __slots__ = (
+        "hidden",
+        "host_entries",
+        "index",
+        "info",
+        "key",
+        "linkage",
+        "name",
+        "places",
+        "shape",
+        "takes_places",
+    )
 
     def __init__(
         self,
@@ -27,6 +38,7 @@ class Routine:
         self.key = key
         self.name = name
         self.places = places
+        self.takes_places: bool = True in places
         self.shape = shape
         self.hidden = hidden
         self.info = info
@@ -45,6 +57,7 @@ class Code:
         "entries",
         "global_indexes",
         "globals",
+        "host_entries",
         "info",
         "routines",
     )
@@ -57,12 +70,15 @@ class Code:
         self.info = info
         self.entries: dict[str, Callable[..., Any]] = {}
         """Where a driver may keep the ways into it that the host has asked for."""
+        self.host_entries: dict[str, Any] = {}
+        """The same for the engine, by the host's own spelling."""
 
 
 class Env(Value):
     """One set of a program's globals. After a reload, its direct calls go to its successor's."""
 
     __slots__ = ("cells", "code", "successor")
+    cells: list[Cell]
 
     def __init__(self, code: Code, cells: list[Cell] | None = None) -> None:
         self.code = code

@@ -38,10 +38,10 @@ class Request(Value):
 class Resumable(Protocol):
     """An entry of `Task.frames`: a continuation, or a stack of a script's own calls."""
 
-    def resume(self, task: "Task", value: Any) -> Outcome:
+    def resume(self, task: Any, value: Any) -> Outcome:
         """Go on with the result of the last request. It is the task's topmost entry."""
 
-    def throw(self, task: "Task", error: BaseException) -> Outcome:
+    def throw(self, task: Any, error: BaseException) -> Outcome:
         """Handle `error`, or raise. It has been taken off the task, and may put itself back."""
 
 
@@ -154,7 +154,7 @@ class Deferred(Request):
     # It is also the one frame of a task that has yet to begin.
 
     @compiled
-    def resume(self, task: "Task", value: None) -> Outcome:
+    def resume(self, task: "Task", value: Any) -> Outcome:
         del task.frames[-1]
         return self.function(task, *self.args)
 

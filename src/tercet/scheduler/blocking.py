@@ -98,7 +98,7 @@ def _ends_too_late(scheduler: Scheduler, moment: int, seconds: float) -> bool:
 def wait_for(scheduler: Scheduler, fiber: Fiber) -> None:
     """Run the engine until `fiber`, which has had a turn, ends or is to go on inline."""
     instance, clock, budget = fiber.instance, scheduler.clock, fiber.budget
-    budget.hurried = not clock.real
+    budget.hurried, budget.shared = not clock.real, True
     clock.follow(budget)
     scheduler.put_back(fiber)
     while True:

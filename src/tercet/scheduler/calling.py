@@ -9,11 +9,12 @@ from typing import Any
 from tercet.errors import LimitError, RunError, ScriptError, UsageError
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, LimitReached
-from tercet.runtime.requests import SUSPEND, Deferred, Outcome
+from tercet.runtime.requests import SUSPEND, Deferred, Outcome, Resumable
 from tercet.scheduler import greenlets
 from tercet.scheduler.blocking import suspend, wait_for
 from tercet.scheduler.failures import public
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, UNBOUNDED, Budget, Fiber
+from tercet.scheduler.greenlets import Seat
 from tercet.scheduler.instance import ScriptInstance
 from tercet.scheduler.memory import GREENLET_BYTES
 
@@ -21,19 +22,23 @@ from tercet.scheduler.memory import GREENLET_BYTES
 _ENTRIES_PER_STACK = 8
 
 
-@compiled
 def new_fiber(
     instance: ScriptInstance, function: Callable[..., Outcome], args: tuple[Any, ...]
 ) -> Fiber:
     """Make a fiber for the host, in no queue yet, with the context variables of the caller."""
+    fiber = _admit(instance, Deferred(function, *args))
+    fiber.context = copy_context()
+    return fiber
+
+
+@compiled
+def _admit(instance: ScriptInstance, first: Resumable) -> Fiber:
     if instance.closed:
         raise UsageError("The script is closed")
     try:
-        fiber = instance.new_fiber(function, args)
+        return instance.new_fiber(first)
     except LimitReached as limit:
         raise public(limit) from None
-    fiber.context = copy_context()
-    return fiber
 
 
 def start(
@@ -66,6 +71,7 @@ def new_or_refused(
             meters = {**(cause.budget.meters or {}), cause.instance: cause.meter}
             fiber.budget.meters = {each: meter for each, meter in meters.items() if not each.closed}
             fiber.meter = meters.get(instance, fiber.budget)
+            cause.budget.shared = True
         return fiber
     if not claimed:
         instance.scheduler.report(instance, refusal, False)
@@ -81,14 +87,18 @@ def ended_fiber(instance: ScriptInstance, error: RunError | None = None) -> Fibe
 @compiled
 def complete(instance: ScriptInstance, function: Callable[..., Outcome], *args: Any) -> Any:
     """Run `function` to its end, and return its result or raise its public error."""
-    outer = greenlets.current_fiber()
-    scheduler = instance.scheduler
-    if outer is None:
-        return scheduler.hold(True, _complete, (instance, function, args, None))
-    if outer.instance is not instance or instance.closed:
-        blocking = outer.instance.scheduler.blocking
-        return scheduler.hold(blocking, _complete, (instance, function, args, outer))
-    return _call_back(outer, function, args)
+    seat = greenlets.current_seat()
+    outer = seat.fiber
+    if outer is not None and outer.instance is instance and not instance.closed:
+        return _call_back(outer, function, args)
+    return complete_from(seat, instance, Deferred(function, *args), None)
+
+
+@compiled
+def complete_from(seat: Seat, instance: ScriptInstance, first: Resumable, value: Any) -> Any:
+    """Do as `complete` does, in a new fiber whose `first` frame gets `value`."""
+    blocking = seat.fiber is None or seat.fiber.instance.scheduler.blocking
+    return instance.scheduler.hold(seat, blocking, _complete, (seat, instance, first, value))
 
 
 def _call_back(outer: Fiber, function: Callable[..., Outcome], args: tuple[Any, ...]) -> Any:
@@ -103,23 +113,17 @@ def _call_back(outer: Fiber, function: Callable[..., Outcome], args: tuple[Any, 
 
 
 @compiled
-def _complete(
-    instance: ScriptInstance,
-    function: Callable[..., Outcome],
-    args: tuple[Any, ...],
-    outer: Fiber | None,
-) -> Any:
+def _complete(seat: Seat, instance: ScriptInstance, first: Resumable, value: Any) -> Any:
     if instance.paused and not instance.closed:
         raise UsageError("The script is paused, so a call would never end. Resume it first")
-    scheduler = instance.scheduler
-    fiber = new_fiber(instance, function, args)
-    budget = fiber.budget
+    scheduler, fiber = instance.scheduler, _admit(instance, first)
+    budget, fiber.result = fiber.budget, value
     try:
         budget.claimed = budget.blocks_host = True
-        if outer is None:
-            scheduler.turn(fiber, NEVER, UNBOUNDED, greenlets.run_inline)
+        if seat.fiber is None:
+            scheduler.turn(fiber, NEVER, UNBOUNDED, seat)
         else:
-            _nest(outer, fiber)
+            _nest(seat.fiber, fiber)
         if fiber.status != DONE:
             wait_for(scheduler, fiber)
     finally:
@@ -128,13 +132,16 @@ def _complete(
         if fiber.status != DONE:
             scheduler.cancel(fiber)
         budget.claimed = False
-    return fiber.result if fiber.error is None else fiber.outcome()
+    if fiber.error is not None or fiber.cancelled or budget.shared:
+        return fiber.outcome()
+    result, fiber.result, scheduler.spare = fiber.result, None, fiber
+    return result
 
 
 def _nest(outer: Fiber, fiber: Fiber) -> None:
     """Run `fiber` for a host function that `outer` called. In one engine they pause as one."""
     scheduler = fiber.instance.scheduler
-    fiber.nesting = outer.nesting + 1
+    fiber.context, fiber.nesting, fiber.budget.shared = copy_context(), outer.nesting + 1, True
     fiber.check_nesting()
     if outer.instance.scheduler is not scheduler:
         scheduler.turn(fiber)
@@ -173,7 +180,9 @@ def _carry_out(fiber: Fiber, request: Outcome, floor: int) -> Any:
         try:
             suspend(fiber)
         except BaseException as error:
+            fiber.result = None
             outcome = fiber.advance(None, error, floor)
         else:
-            outcome = fiber.advance(None, None, floor)
+            value, fiber.result = fiber.result, None
+            outcome = fiber.advance(value, None, floor)
     return outcome

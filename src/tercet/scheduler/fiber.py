@@ -34,7 +34,7 @@ class Budget:
 
     __slots__ = (
         "blocks_host", "claimed", "deadline", "error", "hurried", "meters", "output", "renewed",
-        "seconds", "steps",
+        "seconds", "shared", "steps",
     )  # fmt: skip
 
     @compiled
@@ -49,6 +49,8 @@ class Budget:
         """Whether the host is in a `call` for it."""
         self.hurried = False
         """Whether its waits give the host no rest, and so renew nothing."""
+        self.shared = False
+        """Whether anything but its first fiber has come to refer to it."""
         self.deadline: float | None = None
         """When a blocking call that is hurried must give up."""
         self.error: RunError | None = None
@@ -110,6 +112,7 @@ class Fiber(Task):
         self.pending: BaseException | None = None
         """What to raise in it when it goes on."""
         self.result: Any = None
+        """What it has given. Until then, what its topmost frame is to get when it goes on."""
         self.failure: BaseException | None = None
         self.error: RunError | None = None
         """Its failure, as the host sees it."""
@@ -120,13 +123,26 @@ class Fiber(Task):
     @compiled
     def proceed(self) -> None:
         """Go on until it suspends or ends. It has ended when it has no frames."""
-        error, self.pending = self.pending, None
+        error, value, self.pending, self.result = self.pending, self.result, None, None
         try:
-            result = self.advance(None, error)
+            result = self.advance(value, error)
             if result is not SUSPEND:
                 self.result = result
         except BaseException as failure:
             self.failure = failure
+
+    @compiled
+    def renew(self, instance: "ScriptInstance", number: int) -> None:
+        """Make it as new. It must have ended well in its first turn, with its budget not shared."""
+        budget = self.budget
+        self.instance, self.room, self.number, self.status = (
+            instance,
+            instance.room,
+            number,
+            RUNNING,
+        )
+        self.allocated = budget.steps = budget.output = 0
+        budget.seconds = 0.0
 
     def check_nesting(self) -> None:
         if self.nesting > _MAX_NESTING:

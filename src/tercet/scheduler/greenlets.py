@@ -29,12 +29,24 @@ _MAX_IDLE = 16
 _ROOMY_FRAMES = 400
 
 
+class Seat:
+    """What Tercet keeps for each greenlet that has used it, the host's own too."""
+
+    __slots__ = ("fiber", "thread")
+
+    def __init__(self, thread: object) -> None:
+        self.thread = thread
+        """The same for all the greenlets of one thread, and for no others."""
+        self.fiber: Fiber | None = None
+        """The one that it is running for."""
+
+
 class _Worker(greenlet):
-    __slots__ = ("home", "roomy", "tercet_fiber", "work")
+    __slots__ = ("home", "roomy", "tercet_seat", "work")
     work: Callable[[], object] | None
     roomy: bool
     home: "ref[_Thread]"
-    tercet_fiber: Fiber | None
+    tercet_seat: Seat
 
 
 def _serve() -> None:
@@ -66,6 +78,7 @@ class _Thread:
 class _Pool(unpatched(_thread, "_local")):  # type: ignore[misc]
     def __init__(self) -> None:
         self.thread = _Thread()
+        self.token = object()
         self.idle: list[_Worker] = []
         self.hatchery: greenlet | None = None
 
@@ -76,13 +89,13 @@ _pool = _Pool()
 def _take(fiber: Fiber, work: Callable[[], object], context: Context | None) -> _Worker:
     idle = _pool.idle
     worker = idle.pop() if idle else _new_worker()
-    worker.work, worker.tercet_fiber, worker.gr_context = work, fiber, context
+    worker.work, worker.tercet_seat.fiber, worker.gr_context = work, fiber, context
     return worker
 
 
 def _new_worker() -> _Worker:
     worker = _Worker(_serve)
-    worker.work, worker.tercet_fiber, worker.home = None, None, ref(_pool.thread)
+    worker.work, worker.tercet_seat, worker.home = None, Seat(_pool.token), ref(_pool.thread)
     if not _pool.hatchery:
         _pool.hatchery = greenlet(_hatch) if frames_left() >= _ROOMY_FRAMES else None
     worker.roomy = _pool.hatchery is not None
@@ -93,38 +106,47 @@ def _new_worker() -> _Worker:
 
 
 def _give_back(worker: _Worker) -> None:
-    worker.tercet_fiber = worker.gr_context = None
+    worker.tercet_seat.fiber = worker.gr_context = None
     if worker.roomy and len(_pool.idle) < _MAX_IDLE:
         _pool.idle.append(worker)
 
 
 @compiled
+def current_seat() -> Seat:
+    here: Any = getcurrent()
+    try:
+        return here.tercet_seat  # type: ignore[no-any-return]
+    except AttributeError:
+        seat = here.tercet_seat = Seat(_pool.token)
+    return seat
+
+
+@compiled
 def current_fiber() -> Fiber | None:
     """Return the fiber that the calling code runs for, as a host function does."""
-    return getattr(getcurrent(), "tercet_fiber", None)
+    return current_seat().fiber
 
 
 def on_callers_stack(fiber: Fiber | None, work: Callable[[], T]) -> T:
     """Do `work` right here, with `fiber` as the current one."""
-    here: Any = getcurrent()
-    outer = getattr(here, "tercet_fiber", None)
+    seat = current_seat()
+    outer = seat.fiber
     try:
-        here.tercet_fiber = fiber
+        seat.fiber = fiber
         return work()
     finally:
-        here.tercet_fiber = outer
+        seat.fiber = outer
 
 
 @compiled
-def run_inline(fiber: Fiber) -> None:
-    """Let a new fiber proceed on this stack, and in this very context."""
+def run_inline(fiber: Fiber, seat: Seat) -> None:
+    """Let a new fiber proceed on this stack, which has no other, and in this very context."""
     here: Any = getcurrent()
-    outer = getattr(here, "tercet_fiber", None)
     try:
-        here.tercet_fiber, fiber.inline, fiber.hosts = fiber, True, (here,)
+        seat.fiber, fiber.inline, fiber.hosts = fiber, True, (here,)
         fiber.proceed()
     finally:
-        here.tercet_fiber, fiber.inline, fiber.hosts = outer, False, ()
+        seat.fiber, fiber.inline, fiber.hosts = None, False, ()
     if fiber.frames:
         fiber.context = here.gr_context or copy_context()
 
@@ -146,7 +168,7 @@ def run_on_worker(fiber: Fiber, work: Callable[[], object] | None = None) -> Non
         hosts[-1].switch() if error is None else hosts[-1].throw(error)
     finally:
         if worker.work is None or worker.dead:
-            fiber.hosts = (worker.tercet_fiber or fiber).hosts = ()
+            fiber.hosts = (worker.tercet_seat.fiber or fiber).hosts = ()
     if worker.work is None:
         _give_back(worker)
 
@@ -154,7 +176,7 @@ def run_on_worker(fiber: Fiber, work: Callable[[], object] | None = None) -> Non
 @compiled
 def lend(worker: _Worker, fiber: Fiber) -> None:
     """Have the running worker go on for another fiber."""
-    worker.tercet_fiber, worker.gr_context = fiber, fiber.context
+    worker.tercet_seat.fiber, worker.gr_context = fiber, fiber.context
 
 
 def whereabouts(fiber: Fiber) -> Literal["here", "elsewhere", "gone"]:

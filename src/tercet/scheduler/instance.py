@@ -14,7 +14,7 @@ from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
 from tercet.runtime.host import Folder
 from tercet.runtime.instance import Instance, Machine
-from tercet.runtime.requests import SUSPEND, Continuation, Deferred, Outcome, Request
+from tercet.runtime.requests import SUSPEND, Continuation, Deferred, Outcome, Request, Resumable
 from tercet.runtime.task import GRACE_SECONDS, Task
 from tercet.runtime.values import Cell
 from tercet.scheduler import cycles, memory
@@ -139,18 +139,21 @@ class ScriptInstance(Instance):
     # Fibers
 
     @compiled
-    def new_fiber(
-        self, function: Callable[..., Outcome], args: tuple[Any, ...], budget: Budget | None = None
-    ) -> Fiber:
-        """Make a fiber, in no queue yet, that will do `function(fiber, *args)`."""
+    def new_fiber(self, first: Resumable, budget: Budget | None = None) -> Fiber:
+        """Make a fiber, in no queue yet, with one frame."""
         if len(self.fibers) >= self.max_tasks:
             raise self._too_many_tasks()
         scheduler = self.scheduler
         scheduler.fibers_started += 1
-        fiber = Fiber(self, Budget() if budget is None else budget, scheduler.fibers_started)
+        fiber = scheduler.spare
+        if fiber is not None and budget is None:
+            scheduler.spare = None
+            fiber.renew(self, scheduler.fibers_started)
+        else:
+            fiber = Fiber(self, Budget() if budget is None else budget, scheduler.fibers_started)
         fiber.fuel = fiber.granted = self.spare_fuel
         self.spare_fuel = 0
-        fiber.frames.append(Deferred(function, *args))
+        fiber.frames.append(first)
         self.fibers[fiber] = None
         return fiber
 
@@ -240,6 +243,7 @@ class ScriptInstance(Instance):
 
     def watch_clock(self, task: Task) -> None:
         if (budget := cast(Fiber, task).budget).blocks_host:
+            budget.shared = True
             self.scheduler.clock.follow(budget)
 
     @compiled
@@ -283,7 +287,8 @@ class ScriptInstance(Instance):
     def spawn(self, parent: Task, function: Callable[..., Outcome], *args: Any) -> Task:
         parent.fuel -= _SWITCH_STEPS
         parent.allocate(memory.FIBER_BYTES)
-        fiber = self.new_fiber(function, args, cast(Fiber, parent).budget)
+        fiber = self.new_fiber(Deferred(function, *args), cast(Fiber, parent).budget)
+        fiber.budget.shared = True
         fiber.context, fiber.meter = copy_context(), cast(Fiber, parent).meter
         self.scheduler.make_ready(fiber)
         return fiber

@@ -7,7 +7,6 @@ A signal handler may raise between any two statements here. Whatever comes out o
 `repair` rebuild the queues from what each fiber says of itself, so at most one fiber is lost.
 """
 
-import _thread
 import threading
 import weakref
 from collections import deque
@@ -39,6 +38,7 @@ from tercet.scheduler.fiber import (
     UNBOUNDED,
     Fiber,
 )
+from tercet.scheduler.greenlets import Seat
 from tercet.scheduler.stalls import READING_SECONDS, Stalls
 from tercet.scheduler.timetable import Timetable
 
@@ -64,10 +64,10 @@ class Scheduler:
         "_crossed",
         "_damaged",
         "_finalizer",
-        "_lock",
         "_owner",
         "_parked",
         "_stalls",
+        "_thread",
         "blocking",
         "bridge",
         "clock",
@@ -83,6 +83,7 @@ class Scheduler:
         "ring",
         "round",
         "slice_steps",
+        "spare",
         "stepped_at",
         "steps",
         "stops",
@@ -133,8 +134,10 @@ class Scheduler:
         self.slice_steps: int = _SLICE_STEPS
         self.refuels = True
         """Whether machine code may go on past a slice's steps while the slice has time left."""
-        # This is the one lock that gevent leaves to the operating system's threads.
-        self._lock = _thread.RLock()
+        self.spare: Fiber | None = None
+        """One that has ended, and that nothing refers to."""
+        self._thread: object = None
+        """The `Seat.thread` that has the engine."""
         self._parked: dict[Fiber, None] = {}
         """A greenlet cannot change threads, so these keep the engine on theirs."""
         self._damaged = False
@@ -144,14 +147,16 @@ class Scheduler:
 
     def enter(self, work: Callable[..., T], *args: Any, blocking: bool = False) -> T:
         """Do `work` as the one thread that is using the engine. All entries come through here."""
-        return call(self.hold, blocking, work, args)
+        return call(self.hold, greenlets.current_seat(), blocking, work, args)
 
     @compiled
-    def hold(self, blocking: bool, work: Callable[..., T], args: tuple[Any, ...]) -> T:
-        owned, was_blocking = True, self.blocking
+    def hold(self, seat: Seat, blocking: bool, work: Callable[..., T], args: tuple[Any, ...]) -> T:
+        thread = seat.thread
+        again, was_blocking = self._thread is thread, self.blocking
         try:
-            owned = self._lock.acquire(False)
-            if not owned or (self._parked and self._is_parked_elsewhere()):
+            # Python changes threads only at calls and backward jumps, so this line is the lock.
+            self._thread = thread if self._thread is None else self._thread
+            if self._thread is not thread or (self._parked and self._is_parked_elsewhere()):
                 raise EngineBusyError(
                     "Another thread is running this engine, or has a host function waiting in it."
                     " Only Script.stop may be called meanwhile"
@@ -166,15 +171,15 @@ class Scheduler:
             return work(*args)
         except BaseException as error:
             expected = isinstance(error, Error) and error.__context__ is None
-            if not expected and not isinstance(error, EngineBusyError):
-                self._damaged = owned or self._damaged
-                if owned:
-                    self._repair()
+            if self._thread is thread and not expected and not isinstance(error, EngineBusyError):
+                self._damaged = True
+                self._repair()
             raise
         finally:
-            if owned:
+            if again:
                 self.blocking = was_blocking
-                self._lock.release()
+            elif self._thread is thread:
+                self.blocking, self._thread = False, None
 
     # Time
 
@@ -344,13 +349,12 @@ class Scheduler:
 
     @compiled
     def turn(
-        self,
-        fiber: Fiber,
-        until: float = NEVER,
-        steps: int = UNBOUNDED,
-        run: Callable[[Fiber], None] = greenlets.run_on_worker,
+        self, fiber: Fiber, until: float = NEVER, steps: int = UNBOUNDED, seat: Seat | None = None
     ) -> None:
-        """Run `fiber`, which is in no queue, until it waits, ends or has had its turn."""
+        """Run `fiber`, which is in no queue, until it waits, ends or has had its turn.
+
+        Given the caller's `seat`, it runs on the caller's own stack.
+        """
         if fiber.inline:
             # It is waiting below this call on the stack, and goes on when the loop returns there.
             fiber.status = RUNNING
@@ -359,7 +363,12 @@ class Scheduler:
         try:
             self.turns += 1
             self.begin_turn(fiber, until, steps)
-            run(fiber)
+            if seat is not None:
+                greenlets.run_inline(fiber, seat)
+            elif fiber.cancelled and fiber.pending is not None and not fiber.hosts:
+                fiber.proceed()  # Unwinding runs no script code, so it needs no greenlet.
+            else:
+                greenlets.run_on_worker(fiber)
             self.end_turn(fiber)
         finally:
             self.turns -= 1
@@ -415,9 +424,6 @@ class Scheduler:
         budget.steps += taken
         instance.steps += taken
         self.steps += taken
-        # A waiting fiber keeps no numbers of its own that it does not need.
-        fiber.turn_mark = fiber.limit_mark = fiber.mark = fiber.ceiling = 0
-        fiber.deadline = fiber.since = fiber.excused = 0.0
 
     @compiled
     def _renew_after_rest(self, fiber: Fiber) -> None:
@@ -522,8 +528,7 @@ class Scheduler:
                 return
             self.timetable.remove(fiber)
             fiber.pending = error or Cancelled()
-            # Unwinding runs no script code, so only frames of the host's need their greenlet.
-            self.turn(fiber, run=greenlets.run_on_worker if fiber.hosts else Fiber.proceed)
+            self.turn(fiber)
             if fiber.inline:
                 return
 

@@ -7,13 +7,14 @@ from typing import Any
 
 from tercet.languages.contract import Driver, Invoker
 from tercet.languages.scscript.lower import Entries
-from tercet.languages.scscript.values.calls import call
+from tercet.languages.scscript.values.calls import MANY, SHAPES_PER_IN, call
 from tercet.languages.scscript.values.objects import RANDOM_GLOBAL, describe, is_function, wrap
 from tercet.runtime.code import Env
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.requests import Call, Outcome, then
 from tercet.runtime.task import Task
-from tercet.runtime.values import MISSING, Cell
+from tercet.runtime.values import MISSING, Cell, Closure
 from tercet.source.diagnostics import nearest
 
 
@@ -43,16 +44,14 @@ class ScriptDriver(Driver):
         return [name for name, cell in named if is_function(cell.value)]
 
     def find(self, name: str) -> Invoker:
-        cell = self._global(name)
-        if cell is not None and is_function(cell.value):
-            return partial(_call, cell.value)
-        if cell is None:
+        code = self.instance.env.code
+        if name not in code.global_indexes:
             match = nearest(name, self.functions())
             hint = f"Did you mean `{match}`?" if match else ""
             raise Fault(f"The script has no function `{name}`", hint)
-        if cell.value is MISSING:
-            raise Fault(f"The script has not reached the declaration of `{name}`")
-        raise Fault(f"`{name}` is not a function, but {describe(cell.value)}")
+        found = _GlobalFunction(name, code.global_indexes[name])
+        found.check(self.instance.env.cells[found.index].value)
+        return found.call
 
     def callback(self, task: Task, value: Any) -> Invoker | None:
         return partial(_call, value) if is_function(value) else None
@@ -66,6 +65,33 @@ class ScriptDriver(Driver):
         entries: Entries = env.code.info
         assert entries.reload is not None
         return Call(env, env.code.routines[entries.reload])
+
+
+class _GlobalFunction:
+    """Whatever function a global holds when it is called."""
+
+    __slots__ = ("index", "name")
+
+    def __init__(self, name: str, index: int) -> None:
+        self.name = name
+        self.index = index
+
+    def check(self, value: Any) -> None:
+        if value is MISSING:
+            raise Fault(f"The script has not reached the declaration of `{self.name}`")
+        if not is_function(value):
+            raise Fault(f"`{self.name}` is not a function, but {describe(value)}")
+
+    @compiled
+    def call(self, task: Task, args: Sequence[Any]) -> Outcome:
+        env = task.instance.env
+        cell: Cell = env.cells[self.index]
+        if isinstance(cell.value, Closure):
+            callee: Closure = cell.value
+            if callee.routine.shape == len(args) * SHAPES_PER_IN and len(args) < MANY:
+                return Call(callee.env, callee.routine, (callee, *args))
+        self.check(cell.value)
+        return call(task, env, cell.value, args)
 
 
 def _call(function: Any, task: Task, args: Sequence[Any]) -> Outcome:

@@ -7,7 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from tercet.machine.aot import operators, places
-from tercet.machine.aot.routines import PAIR
+from tercet.machine.aot.routines import MOST_SPREAD, PAIR, SPARE_WORD
 from tercet.machine.aot.types import (
     BOOL,
     FLOAT,
@@ -17,15 +17,13 @@ from tercet.machine.aot.types import (
     Parameter,
     Signature,
     Type,
-    has_layout,
 )
+from tercet.machine.aot.unit import is_plain
 from tercet.machine.aot.values import LLVM_TYPES, Value, Writer
 from tercet.machine.codegen.abi import REFERENCE_TAG
 from tercet.machine.codegen.emitter import real_constant
+from tercet.machine.codegen.support.texts import is_ascii
 from tercet.machine.native.slots import TAKING_ONE, Slots
-
-# PY_VECTORCALL_ARGUMENTS_OFFSET: the callee may use the word before the arguments.
-SPARE_WORD = -(1 << 63)
 
 
 def inline(out: Writer, function: object, args: Sequence[Value], last: object) -> Value | None:
@@ -59,6 +57,10 @@ def inline_method(out: Writer, owner: Value, name: str, args: Sequence[Value]) -
         words = [*map(out.argument, args)]
         given = words if name in TAKING_ONE else (out.array(words), len(words))
         return out.own(out.support(f"stack_{name}", out.relied_on(owner).word, *given))
+    if name == "isascii":
+        text = out.as_object(owner).word
+        out.insist(out.has_type(text, str), text)
+        return Value(BOOL, is_ascii(out, text))
     if owner.type.cls is list and name == "append":
         item = out.argument(args[0])
         out.check(out.support("append", out.relied_on(owner).word, REFERENCE_TAG, item))
@@ -76,8 +78,7 @@ def inline_method(out: Writer, owner: Value, name: str, args: Sequence[Value]) -
 
 def constructor(out: Writer, cls: Any) -> FunctionType | None:
     """Return the `__init__` of a class that makes its instances in the plain way, if it is here."""
-    plain = has_layout(cls) and cls.__new__ is object.__new__ and not cls.__dictoffset__
-    return cls.__init__ if plain and cls.__init__ in out.unit.symbols else None
+    return cls.__init__ if is_plain(cls) and cls.__init__ in out.unit.symbols else None
 
 
 def allocate(out: Writer, cls: type) -> Value:
@@ -136,5 +137,6 @@ def generic(
 
 
 def starred(out: Writer, callee: Value, args: Sequence[Value], more: Value) -> Value:
-    given = new_tuple(out, args, more)
-    return out.own(out.c("PyObject_Call", out.argument(callee), out.argument(given), 0))
+    words = [*map(out.argument, (callee, *args, more))]
+    spread = out.array(words[1:-1], spare=MOST_SPREAD)
+    return out.own(out.support("aot_call", words[0], spread, len(args), words[-1]))

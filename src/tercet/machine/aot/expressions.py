@@ -90,6 +90,9 @@ class Expressions:
                 return self._choice(test, (chosen, otherwise))
             case ast.Tuple(items):
                 return calls.new_tuple(out, *self._arguments(items))
+            case ast.List([ast.Starred(source)]):
+                copy = out.c("PySequence_List", out.argument(self.value(source)))
+                return out.own(copy, Type("object", list), checked=True)
             case ast.List(items):
                 return calls.new_list(out, [*map(out.hold, self.values(items))])
             case ast.Dict([]):
@@ -173,10 +176,30 @@ class Expressions:
             return calls.starred(out, callee, args, more)
         if isinstance(callee, str):
             result = calls.inline_method(out, leading[0], callee, args)
+            if result is None and not names and leading[0].type.cls not in (list, tuple, dict):
+                result = self._dispatch(callee, leading + args)
         else:
             last = self.static(node.args[-1]) if node.args else None
             result = calls.inline(out, function, args, last and last.value)
         return result or calls.generic(out, callee, leading + args + named, names)
+
+    def _dispatch(self, name: str, args: list[Value]) -> Value:
+        """Call a method directly if the object is of a class that has it in this unit."""
+        out, arms = self.out, []
+        args = [out.as_object(args[0]), *args[1:]]
+        for cls, function in out.unit.classes_with(name):
+            related = issubclass(cls, args[0].type.cls or object)
+            if related and len(signature_of(function).parameters) == len(args):
+                with out.when(out.equal(out.type_of(args[0].word), out.unit.constant(out, cls))):
+                    owner = args[0]._replace(type=Type("object", cls), checked=True)
+                    arms.append((out.label(), self._direct(function, [owner, *args[1:]], None, {})))
+                    out.jump(arms[-1][0])
+        result = calls.generic(out, name, args)
+        if not arms:
+            return result
+        arms.append((out.label(), result))
+        out.jump(arms[-1][0])
+        return out.merge(arms)
 
     def _direct(
         self, function: FunctionType, args: list[Value], more: Value | None, named: dict[str, Value]

@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from tercet.machine import llvm
-from tercet.machine.aot.unit import BYTECODE, STACK_CLASS, find
+from tercet.machine.aot.unit import BYTECODE, STACK_CLASS, find, is_plain
 from tercet.machine.cache import Part
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.linking import resolve
@@ -19,7 +19,7 @@ _VECTORCALL = layout.word_at(id(FunctionType) + layout.TYPE_VECTORCALL_OFFSET)
 def install(parts: Sequence[Part], support: Mapping[str, int], stack_class: type) -> None:
     code, constants = parts
     owner, address = llvm.load_object(code.code, {s: resolve(s, support) for s in code.needed})
-    *entries, table = (ctypes.c_int64 * len(code.names)).from_address(address)
+    *entries, construct, table = (ctypes.c_int64 * len(code.names)).from_address(address)
     known = {BYTECODE: layout.word_at(id(install) + _VECTORCALL), STACK_CLASS: id(stack_class)}
     objects = {name: find(name) for name in constants.names if name not in known}
     _kept.append((owner, objects))
@@ -28,6 +28,8 @@ def install(parts: Sequence[Part], support: Mapping[str, int], stack_class: type
     for name, entry in zip(code.names, entries, strict=False):
         found = find(name)
         _set_vectorcall(found.function if isinstance(found, Primitive) else found, entry)
+        if name.endswith(".__init__") and is_plain(cls := find(name.removesuffix(".__init__"))):
+            ctypes.c_int64.from_address(id(cls) + layout.TYPE_VECTORCALL).value = construct
 
 
 def _set_vectorcall(function: object, entry: int) -> None:

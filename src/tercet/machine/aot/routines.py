@@ -10,6 +10,12 @@ from tercet.machine.codegen.support.writer import Routines, counting, return_if,
 
 PAIR = "{i64, i64}"
 """Whether all went well, and the bits of a value."""
+SPARE_WORD = -(1 << 63)
+"""PY_VECTORCALL_ARGUMENTS_OFFSET: the callee may use the word before the arguments."""
+MOST_SPREAD = 6
+CONSTRUCT = "aot_construct"
+_ITEMS = layout.TUPLE_ITEMS
+_DIGIT_MASK = (1 << layout.DIGIT_BITS) - 1
 _ZERO = layout.SMALL_INTS.index(0) * layout.SMALL_INT_SIZE
 
 
@@ -38,6 +44,20 @@ def write(routines: Routines, constant: Callable[[Heap, object], str]) -> None:
         return_if(out, out.equal("%object", out.keep(None)), 0)
         found = out.c("PyObject_IsTrue", "%object", gives="i32")
         out.end(f"ret i64 {out.let(f'sext i32 {found} to i64')}")
+
+    # The vectorcall of a class whose `__init__` is compiled. Python's own would make a dict first.
+    with routines.define(CONSTRUCT, "%class", "%args", "%flags", "%names") as out:
+        made = out.support("new", "%class")
+        return_if(out, out.equal(made, 0), 0, likely=False)
+        start = out.c("PyObject_GetAttr", made, constant(out, "__init__"))
+        with out.when(out.compare("ne", start, 0), likely=True):
+            result = out.c("PyObject_Vectorcall", start, "%args", "%flags", "%names")
+            out.decref(start)
+            with out.when(out.compare("ne", result, 0), likely=True):
+                out.decref(result)
+                out.end(f"ret i64 {made}")
+        out.decref(made)
+        out.end("ret i64 0")
 
     _write_numbers(routines)
     _write_references(routines)
@@ -86,13 +106,31 @@ def _write_numbers(routines: Routines) -> None:
     for name, tag in (("aot_set_int", INT_TAG), ("aot_set_float", FLOAT_TAG)):
         with routines.define(name, "%address", "%bits") as out:
             failed, number = out.label(), _number(out, tag)
-            with out.when(out.compare("ne", out.load("%address", 0, "reference"), 0), likely=True):
+            old = out.load("%address", 0, "reference")
+            with out.when(out.compare("ne", old, 0), likely=True):
+                if tag == INT_TAG:
+                    _overwrite_two_digits(out, old)
                 out.replace("%address", number, failed, lambda: None)
                 out.end("ret i64 1")
             out.store(out.box(number, failed), "%address", 0, "reference")
             out.end("ret i64 1")
             out.place(failed)
             out.end("ret i64 0")
+
+
+def _overwrite_two_digits(out: Heap, old: str) -> None:
+    """Counts of steps and their limits are often that long."""
+    high = out.op("lshr", "%bits", layout.DIGIT_BITS)
+    long = out.compare("ult", out.op("sub", high, 1), _DIGIT_MASK)
+    sole = out.equal(out.load(old, layout.REFCOUNT, "count"), 1)
+    with (
+        out.when(out.both(long, out.both(sole, out.has_type(old, int)))),
+        out.when(out.equal(out.load(old, layout.INT_HEADER, "digit"), 2 * layout.ONE_DIGIT_HEADER)),
+    ):
+        for at, digit in ((0, out.op("and", "%bits", _DIGIT_MASK)), (4, high)):
+            narrow = out.let(f"trunc i64 {digit} to i32")
+            out.store(narrow, old, layout.INT_DIGITS + at, "digit", "i32")
+        out.end("ret i64 1")
 
 
 def _number(out: Heap, tag: int) -> Native:
@@ -151,7 +189,7 @@ def _write_sequences(routines: Routines) -> None:
             out.decref(made)
             out.end(f"ret i64 {out.support('aot_refuse', '%more')}")
         rest = out.local(first=0)
-        out.set(rest, out.op("add", "%more", layout.TUPLE_ITEMS))
+        out.set(rest, out.op("add", "%more", _ITEMS))
         with out.when(is_list):
             out.set(rest, out.element("%more", 0))
         for source, first, count in (("%array", 0, "%count"), (out.get(rest), "%count", extra)):
@@ -159,8 +197,24 @@ def _write_sequences(routines: Routines) -> None:
                 item = out.load(source, out.op("shl", at, 3), "")
                 out.incref(item)
                 offset = out.op("shl", out.op("add", at, first), 3)
-                out.store(item, made, out.op("add", offset, layout.TUPLE_ITEMS), "")
+                out.store(item, made, out.op("add", offset, _ITEMS), "")
         out.end(f"ret i64 {made}")
+
+    # Call with the objects in an array, which has room for more, and then those of `%more`.
+    with routines.define("aot_call", "%function", "%array", "%count", "%more") as out:
+        with out.when(out.has_type("%more", tuple)):
+            extra = out.size_of("%more")
+            with out.when(out.compare("sle", extra, MOST_SPREAD)):
+                with counting(out, 0, extra) as at:
+                    item = out.load("%more", out.op("add", out.op("shl", at, 3), _ITEMS), "")
+                    out.store(item, "%array", out.op("shl", out.op("add", at, "%count"), 3), "")
+                flags = out.op("or", out.op("add", "%count", extra), SPARE_WORD)
+                out.end(f"ret i64 {out.c('PyObject_Vectorcall', '%function', '%array', flags, 0)}")
+        given = out.support("aot_tuple", "%array", "%count", "%more")
+        return_if(out, out.equal(given, 0), 0, likely=False)
+        result = out.c("PyObject_Call", "%function", given, 0)
+        out.decref(given)
+        out.end(f"ret i64 {result}")
 
     # Give the address of an element of a list, whose index may count from the end.
     with routines.define("aot_element", "%list", "%index") as out:

@@ -35,6 +35,11 @@ def find(description: str) -> Any:
     return reduce(getattr, rest, getattr(home if hasattr(home, first) else builtins, first))
 
 
+def is_plain(cls: Any) -> bool:
+    """Whether calling a class does no more than allocate an object and call `__init__`."""
+    return hasattr(cls, "__mro__") and cls.__new__ is object.__new__ and not cls.__dictoffset__
+
+
 class Unit:
     def __init__(self, functions: Iterable[FunctionType]) -> None:
         self.symbols = {function: f"@f{at}" for at, function in enumerate(functions)}
@@ -60,3 +65,12 @@ class Unit:
         for member in family:
             family += member.__subclasses__()
         return function if all(getattr(each, name) is function for each in family) else None
+
+    def classes_with(self, name: str) -> list[tuple[type, FunctionType]]:
+        """Return each class that itself defines a method of this name that is here."""
+        found = []
+        for function in self.symbols:
+            owner, _, own_name = function.__qualname__.rpartition(".")
+            if owner and own_name == name:
+                found.append((find(f"{function.__module__} {owner}"), function))
+        return found

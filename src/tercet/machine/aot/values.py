@@ -106,9 +106,9 @@ class Writer(Heap):
             self.incref(value.word)
         return value.word
 
-    def array(self, words: Sequence[Word]) -> str:
-        """Put `words` on the C stack, with a spare one before them."""
-        room = self.let(f"ptrtoint ptr {self.local(f'[{len(words) + 1} x i64]')} to i64")
+    def array(self, words: Sequence[Word], spare: int = 0) -> str:
+        """Put `words` on the C stack, with one more before them and `spare` after."""
+        room = self.let(f"ptrtoint ptr {self.local(f'[{len(words) + 1 + spare} x i64]')} to i64")
         for at, word in enumerate(words, start=1):
             self.store(word, room, at * layout.WORD, "")
         return self.op("add", room, layout.WORD)
@@ -202,7 +202,7 @@ class Writer(Heap):
         types = {value.type for _, value in arms}
         classes = {each.cls for each in types - {NONE}}
         cls = classes.pop() if len(classes) == 1 else None
-        type_ = types.pop() if len(types) == 1 else Type("object", cls, optional=True)
+        type_ = types.pop() if len(types) == 1 else Type("object", cls, optional=cls is not None)
         llvm, done = LLVM_TYPES[type_.sort], self.label()
         result = self.local(llvm)
         for label, value in arms:

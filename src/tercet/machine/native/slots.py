@@ -28,7 +28,7 @@ from tercet.runtime.task import Task
 FIRST_SLOT = 2 * SLOT_BYTES
 """Below the outermost frame lies one with a single slot, for results and requests."""
 SPARE_BYTES = 8 * SLOT_BYTES
-TAKING_ONE = ("run", "load", "reserve")
+TAKING_ONE = ("run", "load", "reserve", "forget")
 """The methods that take one argument. The others take an array."""
 
 # From CPython's typeslots.h, object.h, methodobject.h and structmember.h.
@@ -57,8 +57,11 @@ class Slots(Protocol):
     def begin(self, env: Env, header: int, finish: int, args: Sequence[Any], /) -> None:
         """Have one frame, which starts with a list or a tuple of `args` and ends at `header`.
 
-        Any array that it has must be empty, as after a call has returned.
+        It must be new, or have forgotten its last call.
         """
+
+    def forget(self, _: None, /) -> None:
+        """Let go of `env`, once its call has returned."""
 
     def load(self, offset: int, /) -> Any: ...
 
@@ -119,6 +122,13 @@ def write(routines: Routines) -> None:
         out.release(first, 0)
         out.end(f"ret i64 {value}")
 
+    with routines.define("stack_forget", "%stack", "%none") as out:
+        env = _field(out, StackField.ENV)
+        out.store(0, "%stack", StackField.ENV, "stack")
+        with out.when(out.compare("ne", env, 0)):
+            out.decref(env)
+        _none(out)
+
     with routines.define("stack_load", "%stack", "%offset") as out:
         slot = _slot_at(out, "%offset")
         tag = out.load(slot, 0, "slot")
@@ -152,7 +162,7 @@ def write(routines: Routines) -> None:
             out.c("PyMem_Free", _field(out, StackField.BASE), gives="void")
             out.store(base, "%stack", StackField.BASE, "stack")
             out.store(out.op("add", base, end), "%stack", StackField.END, "stack")
-        base, old = _field(out, StackField.BASE), _field(out, StackField.ENV)
+        base = _field(out, StackField.BASE)
         fp = out.op("add", base, header)
         out.store(fp, "%stack", StackField.FP, "stack")
         out.fill(fp, 0, 0, finish)
@@ -166,8 +176,6 @@ def write(routines: Routines) -> None:
             out.support("fill", out.op("add", base, slot), REFERENCE_TAG, value, gives="void")
         out.incref(env)
         out.store(env, "%stack", StackField.ENV, "stack")
-        with out.when(out.compare("ne", old, 0)):
-            out.decref(old)
         _none(out)
 
     with routines.define("stack_reserve", "%stack", "%size") as out:

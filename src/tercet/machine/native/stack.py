@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # Optimised code takes at most about eight times as much of the C stack. Each further entry to the
 # machine on the same stack gets half as much, so together they never take twice that.
 _WINDOW_BYTES = 8192
+_MOST_BYTES_TO_KEEP = 2048
 
 
 class Ending:
@@ -168,6 +169,9 @@ class NativeStack(Stack):
             if outcome is not slots:
                 if slots.status == DONE:
                     del task.frames[-1]
+                    if slots.end - slots.base <= _MOST_BYTES_TO_KEEP:
+                        slots.forget(None)
+                        self.code.spare = self
                 return outcome
             outcome = self._serve_stop(task)
             if outcome is not slots:

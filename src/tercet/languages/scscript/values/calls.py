@@ -29,12 +29,13 @@ from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell, Closure
 
 # No function has this many parameters in a list, so longer lists can share a shape.
-_MANY = 255
-PACKED_SHAPE = (_MANY + 1) ** 2
+MANY = 255
+SHAPES_PER_IN = MANY + 1
+PACKED_SHAPE = SHAPES_PER_IN**2
 
 
 def shape_of(ins: int, outs: int) -> int:
-    return min(ins, _MANY) * (_MANY + 1) + min(outs, _MANY)
+    return min(ins, MANY) * SHAPES_PER_IN + min(outs, MANY)
 
 
 def call(
