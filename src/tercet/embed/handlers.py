@@ -7,7 +7,7 @@ from typing import Any
 
 from tercet.interop.api import Api
 from tercet.ir import ops
-from tercet.languages.contract import Language
+from tercet.languages.contract import HOSTS_MEMBER, Language
 from tercet.loading import compiling
 from tercet.loading.folders import NoFolder
 from tercet.machine.tiers import Handlers
@@ -29,8 +29,9 @@ def handlers_for(language: Language) -> Handlers:
 def _primitives(language: Language, package: str) -> Iterator[AnyPrimitive]:
     """Yield those that the language declares, and a specimen of each that is made on demand."""
     reader = compiling.folder_reader(NoFolder())
+    host = Host({}, {}, frozenset({language.fold(HOSTS_MEMBER)}))
     for text in language.specimens():
-        done = compiling.compile_source(Source("specimen", text), language, Host({}, {}), reader)
+        done = compiling.compile_source(Source("specimen", text), language, host, reader)
         assert done.module is not None and not done.failed, done.diagnostics
         for function in done.module.functions:
             found = (op for block in function.blocks for op in block.ops)

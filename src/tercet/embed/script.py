@@ -15,7 +15,7 @@ from tercet.interop.shapes import NOTHING
 from tercet.machine.executable import Executable, ProfileRow
 from tercet.runtime.code import Code, Env
 from tercet.runtime.errors import Fault
-from tercet.runtime.requests import Outcome, ignoring, then
+from tercet.runtime.requests import Deferred, Outcome, ignoring, then
 from tercet.scheduler import calling
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Fiber
 from tercet.scheduler.greenlets import current_fiber
@@ -270,7 +270,7 @@ def _raise_event(instance: ScriptInstance, name: str, args: Sequence[Any]) -> Fi
 def _event(fiber: Fiber, name: str, args: Sequence[Any]) -> Outcome:
     values = fiber.instance.marshaller.give_all(fiber, args)
     invoker = fiber.instance.driver.event(name, values)
-    return None if invoker is None else ignoring(invoker(fiber, values))
+    return None if invoker is None else ignoring(Deferred(invoker, values))
 
 
 def _post(fiber: Fiber, name: str, args: Sequence[Any]) -> bool:

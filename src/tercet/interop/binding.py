@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 from tercet.interop.api import Api
-from tercet.interop.marshal import EXACT_IN_A_FLOAT
 from tercet.interop.objects import ExposedClass
 from tercet.interop.shapes import (
     ANYTHING,
@@ -20,6 +19,7 @@ from tercet.interop.shapes import (
 )
 from tercet.interop.signatures import HOST_CALL_STEPS, Parameter, Signature, resolve, spell, weigh
 from tercet.languages.contract import Language
+from tercet.library.fast_host import EXACT_IN_A_FLOAT
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node

@@ -8,7 +8,7 @@ from tercet.interop.shapes import NOTHING, Shape
 from tercet.languages.contract import Invoker
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
-from tercet.runtime.requests import Continuation, Outcome, ignoring
+from tercet.runtime.requests import Continuation, Deferred, Outcome, ignoring
 from tercet.scheduler import calling
 from tercet.scheduler.failures import public
 from tercet.scheduler.fiber import Fiber
@@ -85,7 +85,7 @@ def invoke(
     fiber: Fiber, invoker: Invoker, args: Sequence[Any], shape: Shape | None = None
 ) -> Outcome:
     """`shape` is what the result must fit, if the host has said."""
-    outcome = invoker(fiber, fiber.instance.marshaller.give_all(fiber, args))
+    outcome = Deferred(invoker, fiber.instance.marshaller.give_all(fiber, args))
     if shape is NOTHING:
         return ignoring(outcome)
     return Continuation(outcome, () if shape is None else (shape,), take_result)

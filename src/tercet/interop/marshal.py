@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tercet.errors import clip
 from tercet.interop.callbacks import Lent
+from tercet.library.fast_host import EXACT_IN_A_FLOAT
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.fast import SMALL
@@ -17,7 +18,7 @@ from tercet.runtime.weak import WeakValues
 from tercet.scheduler.limits import spell_bytes
 
 if TYPE_CHECKING:
-    from tercet.interop.objects import ExposedClass, ExposedObject
+    from tercet.interop.objects import ExposedClass
     from tercet.interop.shapes import Shape
     from tercet.scheduler.instance import ScriptInstance
 
@@ -28,7 +29,6 @@ _TOO_DEEP = (
     " between script and host"
 )
 MEMBER_STEPS = 8
-EXACT_IN_A_FLOAT = 2**53
 _PLAIN = frozenset({type(None), bool, int, float, str})
 _LEAST_WRAPPERS = 64
 
@@ -66,7 +66,7 @@ class Marshaller:
         self._integers: bool = language.numbers is not None
         self._plain_floats: bool = not self._integers or bool(language.plain & FLOAT)
         self._plain_text: bool = bool(language.plain & STR)
-        self._wrappers: dict[int, ExposedObject] = {}
+        self._wrappers: dict[int, HostObject] = {}
         self._prune_at = _LEAST_WRAPPERS
         self._callbacks: WeakValues[Lent] | None = None
 
@@ -103,7 +103,7 @@ class Marshaller:
                     table[key] = member
             return table
         if isinstance(plain, HostObject):
-            return plain.target  # type: ignore[attr-defined]  # only this package makes them
+            return plain.target
         callback = self.lend(task, value, None)
         if callback is None:
             raise Fault(

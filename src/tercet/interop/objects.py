@@ -1,36 +1,52 @@
 """The host's objects in a script's hands: only what was exposed can be reached."""
 
 import inspect
+import sys
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import Any, cast
 
 from tercet.errors import clip
 from tercet.interop.api import Exposure
 from tercet.interop.marshal import Marshaller
-from tercet.interop.shapes import ANYTHING, SIMPLE, InstanceShape, Shape, shape_of
+from tercet.interop.shapes import ANYTHING, REAL, SIMPLE, WHOLE, InstanceShape, Shape, shape_of
 from tercet.interop.signatures import HOST_CALL_STEPS, Signature, resolve
 from tercet.languages.contract import Language
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
-from tercet.runtime.host import HostObject
+from tercet.runtime.host import ATTRIBUTE_STEPS, HostClass, HostObject, Shortcuts
 from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 from tercet.scheduler.fiber import Fiber
 from tercet.source.diagnostics import nearest
 from tercet.source.symbols import Symbol
 
-_ATTRIBUTE_STEPS = 50
+# A name can be spelt in many ways, where case is ignored.
+_MAX_SPELLINGS = 10_000
+_NO_SHORTCUTS = Shortcuts()
 
 
-class ExposedClass:
+class ExposedClass(HostClass):
     """An `Exposure` fitted to one language. Its tables are keyed by folded names."""
+
+    __slots__ = (
+        "__dict__",
+        "_shortcuts",
+        "labels",
+        "readable",
+    )
+
+    _shortcuts: Shortcuts
 
     def __init__(
         self, cls: type, exposure: Exposure, language: Language, exposed: Collection[type]
     ) -> None:
         self.name = cls.__name__
         self.fold = fold = language.fold
-        self.readable = {fold(name): name for name in exposure.read}
-        self.labels = {name: f"{self.name}.{name}" for name in exposure.read}
+        self._shortcuts, self._for_reading = Shortcuts(), Shortcuts()
+        self._for_reading.readable = self._shortcuts.readable
+        self.readable: dict[str, str] = {fold(name): name for name in exposure.read}
+        self.labels: dict[str, str] = {name: f"{self.name}.{name}" for name in exposure.read}
         self.writable = {fold(name): _declared_shape(cls, name, exposed) for name in exposure.write}
         self.methods: dict[str, Signature] = {}
         for name in exposure.call:
@@ -51,8 +67,13 @@ class ExposedClass:
                 doc=method.doc,
             )
 
-    def wrap(self, target: object) -> "ExposedObject":
-        return ExposedObject(target, self)
+    def wrap(self, target: object) -> HostObject:
+        cls, shortcuts = type(target), self._shortcuts
+        if cls.__getattribute__ is not object.__getattribute__:
+            shortcuts = _NO_SHORTCUTS
+        elif cls.__setattr__ is not object.__setattr__:
+            shortcuts = self._for_reading
+        return HostObject(target, self, shortcuts)
 
     def refusal(self, name: str, use: str) -> Fault:
         """Word it alike whether or not the object has such an attribute, which is not told."""
@@ -69,59 +90,49 @@ class ExposedClass:
         hint = f"Did you mean `{match}`?" if match else f"It has: {', '.join(names) or 'nothing'}"
         return Fault(f"{self.name} has no member `{clip(name, 64)}` for scripts", hint)
 
+    @compiled
+    def get(self, task: Task, owner: HostObject, name: str) -> Any:
+        attribute = self._shortcuts.readable.get(name) or self._find(name)
+        task.fuel -= ATTRIBUTE_STEPS
+        value = task.call_host(self.labels[attribute], getattr, owner.target, attribute)
+        return cast(Fiber, task).instance.marshaller.give(task, value)
 
-class ExposedObject(HostObject):
-    __slots__ = ("exposed", "stored", "target")
+    def _find(self, name: str) -> str:
+        if (attribute := self.readable.get(self.fold(name))) is None:
+            raise self.refusal(name, "read")
+        _remember(self._shortcuts.readable, name, attribute)
+        return attribute
 
-    def __init__(self, target: object, exposed: ExposedClass) -> None:
-        self.target = target
-        self.exposed = exposed
-        self.stored: dict[str, int] | None = None
-
-    @property
-    def type_name(self) -> str:
-        return self.exposed.name
-
-    @property
-    def weight(self) -> int:
-        return sum(self.stored.values()) if self.stored else 0
-
-    def get(self, task: Task, name: str) -> Any:
-        exposed = self.exposed
-        attribute = exposed.readable.get(name) or exposed.readable.get(exposed.fold(name))
-        if attribute is None:
-            raise exposed.refusal(name, "read")
-        task.fuel -= _ATTRIBUTE_STEPS
-        value = task.call_host(exposed.labels[attribute], getattr, self.target, attribute)
-        fiber: Fiber = task  # type: ignore[assignment]  # `cast` would cost a call
-        return fiber.instance.marshaller.give(task, value)
-
-    def set(self, task: Task, name: str, value: Any) -> None:
-        key = self.exposed.fold(name)
-        if key not in self.exposed.writable:
-            raise self.exposed.refusal(name, "write")
-        task.pay(_ATTRIBUTE_STEPS)
-        attribute, marshaller = self.exposed.readable[key], _marshaller(task)
-        shape = self.exposed.writable[key] or _shape_like(
-            self._reach(task, getattr, attribute, None), marshaller
-        )
-        taken = shape.require(task, marshaller, value, f"`{attribute}` of {self.type_name}")
-        if type(taken) in (str, list, tuple, dict) or self.stored:
+    def set(self, task: Task, owner: HostObject, name: str, value: Any) -> None:
+        key = self.fold(name)
+        if key not in self.writable:
+            raise self.refusal(name, "write")
+        task.pay(ATTRIBUTE_STEPS)
+        attribute, marshaller, declared = self.readable[key], _marshaller(task), self.writable[key]
+        reach = partial(task.call_host, self.labels[attribute])
+        shape = declared or _shape_like(reach(getattr, owner.target, attribute, None), marshaller)
+        taken = shape.require(task, marshaller, value, f"`{attribute}` of {self.name}")
+        if type(taken) in (str, list, tuple, dict) or owner.stored:
             task.allocate(size := marshaller.check_size(task, (taken,)))
-            self.stored = (self.stored or {}) | {key: size}
-        self._reach(task, setattr, attribute, taken)
+            owner.stored = (owner.stored or {}) | {key: size}
+        reach(setattr, owner.target, attribute, taken)
+        if owner.shortcuts is self._shortcuts:
+            for number, table in ((WHOLE, self._shortcuts.wholes), (REAL, self._shortcuts.reals)):
+                if shape is number:
+                    _remember(table, name, attribute)
 
-    def call(self, task: Task, name: str, args: Sequence[Any]) -> Outcome:
-        method = self.exposed.methods.get(self.exposed.fold(name))
+    def call(self, task: Task, owner: HostObject, name: str, args: Sequence[Any]) -> Outcome:
+        method = self.methods.get(self.fold(name))
         if method is None:
-            raise self.exposed.refusal(name, "call")
+            raise self.refusal(name, "call")
         task.pay(HOST_CALL_STEPS)
-        return method.call(task, self._reach(task, getattr, method.name), args)
+        bound = task.call_host(f"{self.name}.{method.name}", getattr, owner.target, method.name)
+        return method.call(task, bound, args)
 
-    def _reach(self, task: Task, access: Any, attribute: str, *args: Any) -> Any:
-        return task.call_host(
-            f"{self.type_name}.{attribute}", access, self.target, attribute, *args
-        )
+
+def _remember(table: dict[str, str], name: str, attribute: str) -> None:
+    if len(table) < _MAX_SPELLINGS:
+        table[name] = sys.intern(attribute)
 
 
 def _marshaller(task: Task) -> Marshaller:

@@ -5,7 +5,7 @@ import typing
 from abc import ABC, abstractmethod
 from collections import abc
 from collections.abc import Collection
-from typing import Any, cast
+from typing import Any
 
 from tercet.errors import UsageError
 from tercet.interop.callbacks import Lent
@@ -137,7 +137,7 @@ class InstanceShape(Scalar):
         self.wanted = f"a value of type {cls.__name__}"
 
     def fit(self, plain: Any) -> Any:
-        target = cast(Any, plain).target if isinstance(plain, HostObject) else None
+        target = plain.target if isinstance(plain, HostObject) else None
         if not isinstance(target, self.cls):
             raise MismatchError(describe(plain))
         return target

@@ -9,7 +9,7 @@ from tercet.runtime.code import Env
 from tercet.runtime.host import Host
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import Kind
-from tercet.runtime.requests import Outcome
+from tercet.runtime.requests import Deferred, Outcome
 from tercet.runtime.task import Task
 from tercet.source.diagnostics import Report
 from tercet.source.scanner import Scanner, Token
@@ -21,7 +21,14 @@ if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
 
 Invoker: TypeAlias = Callable[[Task, Sequence[Any]], Outcome]
-"""Calls a script's function with script values, and gives a script value."""
+"""Calls a script's function with script values, and gives a script value.
+
+It may start its request at once, so only a `Deferred` can put a continuation around it.
+"""
+
+
+HOSTS_MEMBER = "exposed"
+"""A specimen may take it that some object of the host's has a member of this name."""
 
 
 class Includes(ABC):
@@ -67,7 +74,7 @@ class Driver(ABC):
 
     def main(self, task: Task, entry: str | None) -> Outcome:
         """Do what running the file means once `load` has ended, and return the script's result."""
-        return None if entry is None else self.find(entry)(task, ())
+        return None if entry is None else Deferred(self.find(entry), ())
 
     def result_line(self, task: Task, result: Any) -> str | None:
         """Return what the command prints for the result of `main`."""

@@ -15,7 +15,7 @@ from tercet.machine.instructions import NOWHERE
 from tercet.machine.native.encoding import NativeBody
 from tercet.machine.native.format import WORD
 from tercet.machine.native.loading import NativeLoop
-from tercet.machine.native.stack import Ending, NativeStack
+from tercet.machine.native.stack import Ending, NativeStack, Unwinding
 from tercet.machine.optimiser.policy import Optimiser
 from tercet.machine.stack import Activation
 from tercet.runtime.code import Env
@@ -35,6 +35,7 @@ class NativeProgram:
         "finish",
         "slots",
         "spare",
+        "unwindings",
     )
 
     def __init__(self, executable: Executable, loop: NativeLoop) -> None:
@@ -46,6 +47,8 @@ class NativeProgram:
         self.engine: CompiledEngine = loop.engine
         self.bodies: dict[int, NativeBody] = {}
         self.endings: dict[int, Ending] = {}
+        self.unwindings: dict[int, Unwinding] = {}
+        """By address, with 1 added for a frame that is in the middle of a call."""
         self.spare: NativeStack | None = None
         """One whose call has returned."""
         self.optimiser = Optimiser(self)

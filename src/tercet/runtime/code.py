@@ -4,6 +4,7 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from tercet.runtime.compiled import compiled
 from tercet.runtime.values import MISSING, Cell, Value
 
 
@@ -80,9 +81,14 @@ class Env(Value):
     __slots__ = ("cells", "code", "successor")
     cells: list[Cell]
 
+    @compiled
     def __init__(self, code: Code, cells: list[Cell] | None = None) -> None:
         self.code = code
-        self.cells = [Cell(MISSING) for _ in code.globals] if cells is None else cells
+        if cells is None:
+            cells = []
+            while len(cells) < len(code.globals):
+                cells.append(Cell(MISSING))
+        self.cells = cells
         self.successor: Env | None = None
 
     @property

@@ -1,6 +1,7 @@
 """How a run ends early. The embedding layer turns these into the public errors."""
 
 from tercet.errors import Frame
+from tercet.runtime.compiled import compiled
 
 
 class Unwind(BaseException):
@@ -9,11 +10,16 @@ class Unwind(BaseException):
     It is no `Exception`, so a host function's `except Exception` cannot swallow a spent limit.
     """
 
+    __slots__ = ("frames", "hint", "message")
+
+    @compiled
     def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(message)
         self.message = message
         self.hint = hint
         self.frames: list[Frame] = []
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class Fault(Unwind):

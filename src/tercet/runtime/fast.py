@@ -500,6 +500,14 @@ def scan(search: Callable[..., int] | str, *args: Term) -> Node:
     return _read("scan", INT, *args, detail=getattr(search, "__name__", search))
 
 
+def attribute(target: Node, name: Node) -> Node:
+    """Give an attribute of a host's object, if no code has to run for it. Else give `MISSING`.
+
+    Its class must have no `__getattribute__` of its own.
+    """
+    return _read("attribute", ANY, target, _of(STR, name))
+
+
 def task_state() -> Node:
     """Give `Task.state`."""
     return _read("task_state", VALUE)

@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.primitive import AnyPrimitive, primitive
 from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 from tercet.source.symbols import Symbol
+
+ATTRIBUTE_STEPS = 50
 
 
 class HostParameter(NamedTuple):
@@ -56,32 +59,63 @@ def read_host_variable(task: Task, name: str) -> Any:
     return task.instance.variables[name]
 
 
-class HostObject(Value):
-    """One of the host's objects in a script's hands. Each has one wrapper, so `is` compares them.
+class HostClass(ABC):
+    """What scripts may do with one of the host's classes.
 
-    Names are given as the script spells them. What was not exposed raises `Fault`. It is no `ABC`,
-    as that would slow down `isinstance` for every other value.
+    Names are given as the script spells them. What was not exposed raises `Fault`.
     """
 
     __slots__ = ()
+    name: str
+
+    @abstractmethod
+    def get(self, task: Task, owner: "HostObject", name: str) -> Any: ...
+
+    @abstractmethod
+    def set(self, task: Task, owner: "HostObject", name: str, value: Any) -> None: ...
+
+    @abstractmethod
+    def call(self, task: Task, owner: "HostObject", name: str, args: Sequence[Any]) -> Outcome: ...
+
+
+class Shortcuts(Value):
+    """The attributes that fast paths may try, each by the spellings that scripts have used."""
+
+    __slots__ = ("readable", "reals", "wholes")
+
+    def __init__(self) -> None:
+        self.readable: dict[str, str] = {}
+        self.wholes: dict[str, str] = {}
+        """Those in which any `int` may replace another."""
+        self.reals: dict[str, str] = {}
+        """The same for `float`."""
+
+
+class HostObject(Value):
+    """One of the host's objects in a script's hands. Each has one wrapper, for `is` to compare."""
+
+    __slots__ = ("exposed", "shortcuts", "stored", "target")
+
+    def __init__(self, target: object, exposed: HostClass, shortcuts: Shortcuts) -> None:
+        self.target = target
+        self.exposed = exposed
+        self.shortcuts = shortcuts
+        self.stored: dict[str, int] | None = None
+        """The bytes that the script has stored in each attribute, and may alone keep alive."""
 
     @property
-    @abstractmethod
-    def type_name(self) -> str: ...
+    def type_name(self) -> str:
+        return self.exposed.name
 
-    @property
-    @abstractmethod
-    def weight(self) -> int:
-        """The bytes that the script has stored in it, which may be all that keeps it alive."""
+    @compiled
+    def get(self, task: Task, name: str) -> Any:
+        return self.exposed.get(task, self, name)
 
-    @abstractmethod
-    def get(self, task: Task, name: str) -> Any: ...
+    def set(self, task: Task, name: str, value: Any) -> None:
+        self.exposed.set(task, self, name, value)
 
-    @abstractmethod
-    def set(self, task: Task, name: str, value: Any) -> None: ...
-
-    @abstractmethod
-    def call(self, task: Task, name: str, args: Sequence[Any]) -> Outcome: ...
+    def call(self, task: Task, name: str, args: Sequence[Any]) -> Outcome:
+        return self.exposed.call(task, self, name, args)
 
 
 class FileRefused(Fault):

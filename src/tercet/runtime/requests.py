@@ -64,10 +64,16 @@ class Call(Request):
 
     @compiled
     def start(self, task: "Task") -> Outcome:
-        if task.room < 1:
-            raise task.instance.too_deep()
-        task.frames.append(task.instance.machine.enter(task, self.env, self.routine, self.args))
-        return RUN
+        return begin_call(task, self.env, self.routine, self.args)
+
+
+@compiled
+def begin_call(task: "Task", env: Env, routine: Routine, args: Sequence[Any]) -> Outcome:
+    """Start a `Call` here and now. Nothing can be put around what this gives."""
+    if task.room < 1:
+        raise task.instance.too_deep()
+    task.frames.append(task.instance.machine.enter(task, env, routine, args))
+    return RUN
 
 
 class Continuation(Request):

@@ -179,7 +179,8 @@ class Task:
 
         Return or raise what the last one gave, or return `SUSPEND`. After that, hand it `None`.
         """
-        frames = self.frames
+        # A turn begins with time left. A call back from the host may not.
+        frames, has_run = self.frames, floor > 0
         while True:
             try:
                 while True:
@@ -189,9 +190,14 @@ class Task:
                         outcome = frames.pop().throw(self, error)
                         error = None
                     elif outcome is RUN:
-                        if perf_counter() > self.deadline and self.instance.overdue(self):
+                        if (
+                            has_run
+                            and perf_counter() > self.deadline
+                            and self.instance.overdue(self)
+                        ):
                             frames.append(Deferred(_run_on))
                             return SUSPEND
+                        has_run = True
                         outcome = frames[-1].run(self)
                     elif isinstance(outcome, Request):
                         if outcome is SUSPEND:

@@ -98,7 +98,7 @@ def complete(instance: ScriptInstance, function: Callable[..., Outcome], *args: 
 def complete_from(seat: Seat, instance: ScriptInstance, first: Resumable, value: Any) -> Any:
     """Do as `complete` does, in a new fiber whose `first` frame gets `value`."""
     blocking = seat.fiber is None or seat.fiber.instance.scheduler.blocking
-    return instance.scheduler.hold(seat, blocking, _complete, (seat, instance, first, value))
+    return instance.scheduler.hold(seat, blocking, _complete, instance, first, value)
 
 
 def _call_back(outer: Fiber, function: Callable[..., Outcome], args: tuple[Any, ...]) -> Any:

@@ -107,7 +107,7 @@ class Scheduler:
         self.instances: dict[ScriptInstance, None] = {}
         self.ring: deque[ScriptInstance] = deque()
         """The scripts that have a fiber ready, in the order of their turns."""
-        self.stops: deque[ScriptInstance] = deque()
+        self.stops: list[ScriptInstance] = []
         """The scripts that other threads have asked to stop."""
         self.doorbell = threading.Event()
         self.resting = 0
@@ -146,11 +146,13 @@ class Scheduler:
                 _abandon(_orphans.pop(0))
 
     def enter(self, work: Callable[..., T], *args: Any, blocking: bool = False) -> T:
-        """Do `work` as the one thread that is using the engine. All entries come through here."""
-        return call(self.hold, greenlets.current_seat(), blocking, work, args)
+        """Do `work` as the one thread that is using the engine."""
+        result: T = call(self.hold, greenlets.current_seat(), blocking, _spread, work, args, None)
+        return result
 
     @compiled
-    def hold(self, seat: Seat, blocking: bool, work: Callable[..., T], args: tuple[Any, ...]) -> T:
+    def hold(self, seat: Seat, blocking: bool, work: Callable[..., T], a: Any, b: Any, c: Any) -> T:
+        """Do `work(seat, a, b, c)` likewise. All entries come through here."""
         thread = seat.thread
         again, was_blocking = self._thread is thread, self.blocking
         try:
@@ -168,7 +170,7 @@ class Scheduler:
                 self._repair()
             if self.stops:
                 self.obey_stops()
-            return work(*args)
+            return work(seat, a, b, c)
         except BaseException as error:
             expected = isinstance(error, Error) and error.__context__ is None
             if self._thread is thread and not expected and not isinstance(error, EngineBusyError):
@@ -548,7 +550,7 @@ class Scheduler:
 
     def obey_stops(self) -> None:
         while self.stops:
-            instance = self.stops.popleft()
+            instance = self.stops.pop(0)
             if instance.stopping:
                 self.stop(instance)
 
@@ -593,6 +595,10 @@ class Scheduler:
         for fiber in fibers:
             self.unblock(fiber)
         self._damaged = False
+
+
+def _spread(seat: Seat, work: Callable[..., T], args: tuple[Any, ...], _: None) -> T:
+    return work(*args)
 
 
 class Shift:

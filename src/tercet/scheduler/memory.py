@@ -104,9 +104,9 @@ def _walk(instance: "ScriptInstance", waste: pools.Waste) -> Iterator[int]:
                 total += item.weigh(pending)
             elif sort == _ERROR:
                 total += 8 * OBJECT_BYTES
-                pending += vars(item).values()
+                pending += item.message, item.hint
             else:
-                total += 2 * OBJECT_BYTES + item.weight
+                total += 2 * OBJECT_BYTES + sum((item.stored or {}).values())
             if sort in (_SEQUENCE, _TABLE) and isinstance(item, Value):
                 pending += (getattr(item, slot) for slot in _slots_of(cls))
         waste.sample(found)

@@ -9,10 +9,11 @@ from tercet.languages.aukimi.outline import LIFECYCLE, NEW_DECLARATIONS, TOP_LEV
 from tercet.languages.aukimi.reloading import convert_globals
 from tercet.languages.aukimi.syntax.lexer import function_key
 from tercet.languages.contract import Driver, Invoker
-from tercet.runtime.code import Env
+from tercet.runtime.code import Code, Env, Routine
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
-from tercet.runtime.requests import Call, Continuation, Outcome, then
+from tercet.runtime.requests import Call, Continuation, Outcome, begin_call, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING, Cell
 from tercet.source.diagnostics import nearest
@@ -34,6 +35,11 @@ class AukimiDriver(Driver):
     def _outline(self) -> Outline:
         outline: Outline = self.instance.env.code.info
         return outline
+
+    @compiled
+    def _lifecycle(self) -> dict[str, Callee]:
+        outline: Outline = self.instance.env.code.info
+        return outline.lifecycle
 
     def load(self, task: Task) -> Outcome:
         instance, env = self.instance, self.instance.env
@@ -69,22 +75,26 @@ class AukimiDriver(Driver):
             self._next_frame(task) if self.instance.clock.frame == begun_in else self._frame(task)
         )
 
+    @compiled
     def _next_frame(self, task: Task, _: Any = None) -> Outcome:
         return then(self.instance.next_frame(task), self._frame)
 
+    @compiled
     def _frame(self, task: Task, _: None = None) -> Outcome:
         if not self._started:
             return self._next_frame(task)
-        if "fixedUpdate" in self._outline.lifecycle:
+        if "fixedUpdate" in self._lifecycle():
             return then(self._on_frame(task, "fixedUpdate"), self._update)
         if self._updates() or self.instance.state.tasks:
             return self._update(task)
         self._frames = None
         return None
 
+    @compiled
     def _updates(self) -> bool:
-        return "update" in self._outline.lifecycle and self._slow_frames < SLOW_FRAMES
+        return "update" in self._lifecycle() and self._slow_frames < SLOW_FRAMES
 
+    @compiled
     def _update(self, task: Task, _: Any = None) -> Outcome:
         if not self._updates():
             return self._late_update(task)
@@ -104,19 +114,21 @@ class AukimiDriver(Driver):
             self.instance.report(Fault(message, "Spread the work over several frames, with a TASK"))
         return self._late_update(task)
 
+    @compiled
     def _late_update(self, task: Task, _: Any = None) -> Outcome:
-        if "lateUpdate" in self._outline.lifecycle:
+        if "lateUpdate" in self._lifecycle():
             if not self.instance.state.tasks:
                 return then(self._on_frame(task, "lateUpdate"), self._next_frame)
             self.instance.spawn(task, self._on_frame, "lateUpdate")
         return self._next_frame(task)
 
+    @compiled
     def _on_frame(self, task: Task, role: str) -> Outcome:
-        instance, callee = self.instance, self._outline.lifecycle.get(role)
+        instance, callee = self.instance, self._lifecycle().get(role)
         if callee is None:
             return None
         call = _notify(instance.env, callee, (instance.clock.frame_seconds,))
-        return Continuation(call, (), on_fault=_report)
+        return Continuation(call, (), None, _report)
 
     # The host's calls
 
@@ -124,20 +136,12 @@ class AukimiDriver(Driver):
         return [versions[0].name for versions in self._outline.functions.values()]
 
     def find(self, name: str) -> Invoker:
-        env = self.instance.env
         versions = self._outline.functions.get(function_key(name))
         if versions is None:
             match = nearest(name, self.functions())
             hint = f"Did you mean `{match}`?" if match else ""
             raise Fault(f"The script has no function `{name[:80]}`", hint)
-
-        def invoke(task: Task, args: Sequence[Any]) -> Call:
-            for callee in versions:
-                if callee.accepts(len(args)):
-                    return _call(env, callee, args)
-            raise Fault(f"No BASIC overload of {versions[0].name} accepts {len(args)} argument(s)")
-
-        return invoke
+        return _Overloads(versions, self.instance.env.code).call
 
     def callback(self, task: Task, value: Any) -> Invoker | None:
         if type(value) is not str or function_key(value) not in self._outline.functions:
@@ -172,6 +176,35 @@ class AukimiDriver(Driver):
             self._begin_frames(task)
 
 
+class _Overloads:
+    """The versions of one function, between which the count of arguments chooses."""
+
+    __slots__ = ("plain", "versions")
+
+    def __init__(self, versions: list[Callee], code: Code) -> None:
+        self.versions = versions
+        self.plain: dict[int, Routine] = {}
+        """Those that take so many arguments just as they are."""
+        for callee in versions:
+            count = len(callee.by_reference)
+            as_given = not callee.variadic and True not in callee.by_reference
+            if as_given and callee is self._choose(count):
+                self.plain[count] = code.by_key[callee.key]
+
+    def _choose(self, count: int) -> Callee:
+        for callee in self.versions:
+            if callee.accepts(count):
+                return callee
+        raise Fault(f"No BASIC overload of {self.versions[0].name} accepts {count} argument(s)")
+
+    @compiled
+    def call(self, task: Task, args: Sequence[Any]) -> Outcome:
+        routine = self.plain.get(len(args))
+        if routine is None:
+            return _call(task.instance.env, self._choose(len(args)), args)
+        return begin_call(task, task.instance.env, routine, args)
+
+
 def _report(task: Task, fault: Fault) -> None:
     task.instance.report(fault)
 
@@ -182,15 +215,26 @@ def _first_seed(instance: Instance) -> int:
     return int.from_bytes(os.urandom(4))
 
 
+@compiled
 def _call(env: Env, callee: Callee, args: Sequence[Any]) -> Call:
     passing = callee.by_reference
     if len(args) != len(passing) or callee.variadic or True in passing:
-        given = [*args[: len(passing)], *[MISSING] * (len(passing) - len(args))]
-        fixed = [Cell(arg) if place else arg for arg, place in zip(given, passing, strict=True)]
-        args = [*fixed, list(args[len(passing) :])] if callee.variadic else fixed
+        args = _fitted(args, callee)
     return Call(env, env.code.by_key[callee.key], args)
 
 
+def _fitted(args: Sequence[Any], callee: Callee) -> list[Any]:
+    passing = callee.by_reference
+    given = [*args[: len(passing)], *[MISSING] * (len(passing) - len(args))]
+    fixed = [Cell(arg) if place else arg for arg, place in zip(given, passing, strict=True)]
+    return [*fixed, list(args[len(passing) :])] if callee.variadic else fixed
+
+
+@compiled
 def _notify(env: Env, callee: Callee, args: Sequence[Any]) -> Call:
     """Call a function that may declare fewer parameters than the engine passes, or more."""
-    return _call(env, callee, [*args, *[None] * (callee.required - len(args))])
+    return _call(env, callee, args if len(args) >= callee.required else _padded(args, callee))
+
+
+def _padded(args: Sequence[Any], callee: Callee) -> list[Any]:
+    return [*args, *[None] * (callee.required - len(args))]

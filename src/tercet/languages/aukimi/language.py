@@ -15,7 +15,7 @@ from tercet.languages.aukimi.values.chains import in_order
 from tercet.languages.aukimi.values.objects import Array, List, Map, Struct
 from tercet.languages.aukimi.values.text import text_of
 from tercet.languages.aukimi.values.types import BUILT_IN
-from tercet.languages.contract import Context, Driver, Language
+from tercet.languages.contract import HOSTS_MEMBER, Context, Driver, Language
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import STR
@@ -95,7 +95,10 @@ class Aukimi(Language):
 
     def specimens(self) -> Iterator[str]:
         distinct = {kind: name for name, kind in BUILT_IN.items()}
-        return (_SPECIMEN.format(as_type=f"AS {name}") for name in (*distinct.values(), "Inner"))
+        yield from (
+            _SPECIMEN.format(as_type=f"AS {name}") for name in (*distinct.values(), "Inner")
+        )
+        yield f"FUNCTION Use(x)\nx.{HOSTS_MEMBER} = x.{HOSTS_MEMBER}\nENDFUNCTION"
 
     def driver(self, instance: Instance) -> Driver:
         return AukimiDriver(instance)

@@ -12,7 +12,7 @@ from tercet.languages.scscript.values.objects import RANDOM_GLOBAL, describe, is
 from tercet.runtime.code import Env
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
-from tercet.runtime.requests import Call, Outcome, then
+from tercet.runtime.requests import Call, Outcome, begin_call, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING, Cell, Closure
 from tercet.source.diagnostics import nearest
@@ -89,7 +89,7 @@ class _GlobalFunction:
         if isinstance(cell.value, Closure):
             callee: Closure = cell.value
             if callee.routine.shape == len(args) * SHAPES_PER_IN and len(args) < MANY:
-                return Call(callee.env, callee.routine, (callee, *args))
+                return begin_call(task, callee.env, callee.routine, (callee, *args))
         self.check(cell.value)
         return call(task, env, cell.value, args)
 

@@ -17,7 +17,6 @@ from tercet.languages.uo.values.events import GAME_EVENTS, Inbox
 from tercet.languages.uo.values.marshal import printed
 from tercet.languages.uo.values.program import Outline, Procedure, Shape, routine_of
 from tercet.languages.uo.values.run import Run, ScriptState, fork, run_of
-from tercet.languages.uo.values.tasks import Tasks
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
@@ -53,7 +52,7 @@ class Runner(Driver):
                 f"This script has no `Main`. It has {', '.join(names[:_MAX_LISTED])}{more}",
                 f"Choose one, as in `--entry {names[0]}`.",
             )
-        return self.find(entry or "Main")(task, ())
+        return Deferred(self.find(entry or "Main"), ())
 
     def result_line(self, task: Task, result: Any) -> str | None:
         return None if result is None else printed(task, result)
@@ -150,7 +149,7 @@ class Runner(Driver):
         for run, successor in moves:
             run.handlers.clear()
             _retire(run.env, successor)
-            tasks = run.schedule.find(Tasks) if run.schedule is not None else None
+            tasks = run.schedule.tasks if run.schedule is not None else None
             for job in tasks.live if tasks else ():
                 if job.env is not None:
                     _follow(task, job.env, successor)
@@ -163,7 +162,7 @@ def _call_next(task: Task, _: Any, routine: Routine) -> Call:
 
 def _end_entry(task: Task, run: Run) -> None:
     task.set_alarm(0, None)
-    if run.schedule is not None and (tasks := run.schedule.find(Tasks)):
+    if run.schedule is not None and (tasks := run.schedule.tasks):
         tasks.close()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tercet.ir.ops import Module
-from tercet.languages.contract import Context, Driver, Language
+from tercet.languages.contract import HOSTS_MEMBER, Context, Driver, Language
 from tercet.languages.uo import library
 from tercet.languages.uo.dialect import MODERN, OLD, Dialect
 from tercet.languages.uo.driver import Runner
@@ -75,6 +75,7 @@ class Basic(Language):
             calls = (", ".join("x" * len(form.parameters)) for form in method.forms)
             lines += (f"  x.{method.name}({arguments})\n" for arguments in calls)
         yield _SPECIMEN.format(fields="".join(fields), lines="".join(lines))
+        yield f"Sub Use(x)\n  x.{HOSTS_MEMBER} = x.{HOSTS_MEMBER}\nEnd Sub"
         # With no Structure in a program, `=` has a shorter way.
         yield "Function Same(x, y)\n  Return (x = y) + (x <> y)\nEnd Function"
 

@@ -20,6 +20,7 @@ from tercet.machine.aot.types import (
 )
 from tercet.machine.aot.unit import is_plain
 from tercet.machine.aot.values import LLVM_TYPES, Value, Writer
+from tercet.machine.codegen import layout
 from tercet.machine.codegen.abi import REFERENCE_TAG
 from tercet.machine.codegen.emitter import real_constant
 from tercet.machine.codegen.support.texts import is_ascii
@@ -34,12 +35,17 @@ def inline(out: Writer, function: object, args: Sequence[Value], last: object) -
         return Value(FLOAT, out.let(f"fdiv double {nanoseconds}, {real_constant(1e9)}"))
     if function is type and len(args) == 1:
         return Value(OBJECT, out.type_of(out.as_object(first).word), fragile=True)
+    if function is layout.word_at:
+        return Value(INT, out.load(out.convert(first, INT).word, 0, ""))
+    if function is round and [arg.type for arg in args] == [FLOAT]:
+        nearest = out.c("rint", f"double {first.word}", gives="double")
+        return out.own(out.c("PyLong_FromDouble", f"double {nearest}"))
     if function is id:
         return Value(INT, out.as_object(first).word)
     if function is len and first.type.cls in (list, tuple, dict):
         return Value(INT, out.size_of(out.relied_on(first).word))
     if function is len:
-        size = out.c("PyObject_Size", out.argument(first))
+        size = out.support("aot_length", out.argument(first))
         out.check(out.op("add", size, 1))
         return Value(INT, size)
     if function is isinstance and type(last) is type and last not in (list, tuple, dict):
@@ -68,7 +74,11 @@ def inline_method(out: Writer, owner: Value, name: str, args: Sequence[Value]) -
     if owner.type.cls is list and name == "pop":
         return places.pop(out, owner, args[0] if args else out.literal(-1))
     if owner.type.cls is dict and name == "get" and len(args) == 1:
-        found = out.c("PyDict_GetItemWithError", out.relied_on(owner).word, out.argument(args[0]))
+        table, key = out.relied_on(owner).word, args[0]
+        if key.type == INT:
+            found = out.support("aot_get_by_int", table, key.word)
+        else:
+            found = out.c("PyDict_GetItemWithError", table, out.argument(key))
         missing = out.equal(found, 0)
         with out.when(missing):
             out.require(out.equal(out.c("PyErr_Occurred"), 0), out.failed)

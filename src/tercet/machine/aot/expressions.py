@@ -82,6 +82,8 @@ class Expressions:
                 return operators.arithmetic(out, op, *self.values([left, right]))
             case ast.Compare(left, [op], [right]):
                 return operators.compare(out, op, *self.values([left, right]))
+            case ast.UnaryOp(ast.USub(), operand):
+                return operators.arithmetic(out, ast.Mult(), self.value(operand), out.literal(-1))
             case ast.UnaryOp(ast.Not(), operand):
                 return Value(BOOL, out.negate(self.condition(operand)))
             case ast.BoolOp(op, operands):

@@ -2,15 +2,16 @@
 
 import ctypes
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from types import FunctionType
 from typing import Any
 
 from tercet.machine import llvm
-from tercet.machine.aot.unit import BYTECODE, STACK_CLASS, find, is_plain
+from tercet.machine.aot.unit import BYTECODE, STACK_CLASS, find, is_plain, path_of
 from tercet.machine.cache import Part
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.linking import resolve
-from tercet.runtime.primitive import Primitive
+from tercet.runtime.compiled import MARKED
 
 _kept: list[object] = []
 _VECTORCALL = layout.word_at(id(FunctionType) + layout.TYPE_VECTORCALL_OFFSET)
@@ -25,9 +26,11 @@ def install(parts: Sequence[Part], support: Mapping[str, int], stack_class: type
     _kept.append((owner, objects))
     words: list[Any] = [known.get(name) or id(objects[name]) for name in constants.names]
     (ctypes.c_int64 * len(words)).from_address(table)[:] = words
+    for name in code.names[: len(entries)]:
+        import_module(name.partition(" ")[0])
+    functions = {path_of(function): function for function in [*MARKED]}
     for name, entry in zip(code.names, entries, strict=False):
-        found = find(name)
-        _set_vectorcall(found.function if isinstance(found, Primitive) else found, entry)
+        _set_vectorcall(functions[name], entry)
         if name.endswith(".__init__") and is_plain(cls := find(name.removesuffix(".__init__"))):
             ctypes.c_int64.from_address(id(cls) + layout.TYPE_VECTORCALL).value = construct
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tercet.machine.aot.types import BOOL, INT, NONE, OBJECT, Type, slot_type
-from tercet.machine.aot.values import LLVM_TYPES, Value, Writer
+from tercet.machine.aot.values import LLVM_TYPES, Holder, Value, Writer
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.abi import StackField
 from tercet.machine.codegen.support.writer import succeeded
@@ -12,8 +12,8 @@ from tercet.machine.native.slots import Slots
 
 class Local(NamedTuple):
     type: Type
-    place: str | int
-    """The alloca of a number, or the offset of an object among the locals."""
+    place: str | Holder
+    """An alloca, for a number."""
 
 
 def declare(out: Writer, type_: Type) -> Local:
@@ -25,7 +25,7 @@ def declare(out: Writer, type_: Type) -> Local:
 def read_local(out: Writer, local: Local) -> Value:
     if isinstance(local.place, str):
         return Value(local.type, out.get(local.place, LLVM_TYPES[local.type.sort]))
-    word = out.load("%locals", local.place, "reference")
+    word = out.get(local.place.shadow)
     out.insist(out.compare("ne", word, 0), 0)
     return Value(local.type, word, checked=not local.type.optional)
 
@@ -35,7 +35,7 @@ def write_local(out: Writer, local: Local, value: Value) -> None:
     if isinstance(local.place, str):
         out.set(local.place, value.word, LLVM_TYPES[local.type.sort])
     else:
-        out.put(out.op("add", "%locals", local.place), out.steal(value))
+        out.refill(local.place, out.steal(value))
 
 
 def _stack_field(owner: Value, name: str) -> int | None:

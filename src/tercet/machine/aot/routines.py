@@ -6,6 +6,8 @@ from tercet.machine.codegen import layout
 from tercet.machine.codegen.abi import FLOAT_TAG, INT_TAG
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import Heap, Native, integer, real
+from tercet.machine.codegen.linking import SUPPORT
+from tercet.machine.codegen.support import dicts
 from tercet.machine.codegen.support.writer import Routines, counting, return_if, succeeded
 
 PAIR = "{i64, i64}"
@@ -16,6 +18,7 @@ MOST_SPREAD = 6
 CONSTRUCT = "aot_construct"
 _ITEMS = layout.TUPLE_ITEMS
 _DIGIT_MASK = (1 << layout.DIGIT_BITS) - 1
+_APART = "nounwind noinline willreturn memory(none)"
 _ZERO = layout.SMALL_INTS.index(0) * layout.SMALL_INT_SIZE
 
 
@@ -37,11 +40,18 @@ def write(routines: Routines, constant: Callable[[Heap, object], str]) -> None:
         cls = out.type_of("%object")
         return_if(out, out.equal(cls, "%class"), 1)
         return_if(out, out.equal(out.load(cls, layout.TYPE_BASE, "fixed"), "%class"), 1)
-        found = out.c("PyType_IsSubtype", cls, "%class", gives="i32")
-        out.end(f"ret i64 {out.let(f'zext i32 {found} to i64')}")
+        out.end(f"ret i64 {out.call(f'@{SUPPORT}aot_inherits', cls, '%class', attributes=_APART)}")
+
+    with routines.define("aot_inherits", "%type", "%class") as out:
+        order = out.load("%type", layout.TYPE_MRO, "")
+        with counting(out, 0, out.size_of(order)) as at:
+            base = out.load(order, out.op("add", out.op("shl", at, 3), _ITEMS), "")
+            return_if(out, out.equal(base, "%class"), 1)
+        out.end("ret i64 0")
 
     with routines.define("aot_truth", "%object") as out:
-        return_if(out, out.equal("%object", out.keep(None)), 0)
+        for known in (None, False, True):
+            return_if(out, out.equal("%object", out.keep(known)), int(bool(known)))
         found = out.c("PyObject_IsTrue", "%object", gives="i32")
         out.end(f"ret i64 {out.let(f'sext i32 {found} to i64')}")
 
@@ -148,8 +158,17 @@ def _write_references(routines: Routines) -> None:
     with routines.define("aot_put", "%address", "%object", gives="void") as out:
         old = out.load("%address", 0, "reference")
         out.store("%object", "%address", 0, "reference")
-        with out.when(out.compare("ne", old, 0)):
-            out.decref(old)
+        out.support("aot_drop", old, gives="void")
+
+    with (
+        routines.define("aot_drop", "%object", gives="void") as out,
+        out.when(out.compare("ne", "%object", 0)),
+    ):
+        count = out.load("%object", layout.REFCOUNT, "count")
+        with out.when(out.equal(count, 1)):
+            out.c("Py_DecRef", "%object", gives="void")
+            out.end("ret void")
+        out.decref("%object")
 
     with (
         routines.define("aot_clear", "%array", "%count", gives="void") as out,
@@ -234,6 +253,24 @@ def _write_sequences(routines: Routines) -> None:
             out.c("memmove", place, out.op("add", place, layout.WORD), after)
         out.store(last, "%list", layout.SIZE, "size")
         out.end(f"ret i64 {item}")
+
+    with routines.define("aot_length", "%object") as out:
+        for sized in (list, tuple, str):
+            with out.when(out.has_type("%object", sized)):
+                out.end(f"ret i64 {out.size_of('%object')}")
+        out.end(f"ret i64 {out.c('PyObject_Size', '%object')}")
+
+    # Do as `PyDict_GetItemWithError` does, but mostly with no object made for the key.
+    with routines.define("aot_get_by_int", "%dict", "%key") as out:
+        place = out.support("entry", "%dict", INT_TAG, "%key")
+        return_if(out, out.equal(place, dicts.ABSENT), 0)
+        with out.when(out.compare("ne", place, dicts.CROWDED), likely=True):
+            out.end(f"ret i64 {out.load(place, 0, 'reference')}")
+        key = out.support("box", INT_TAG, "%key")
+        return_if(out, out.equal(key, 0), 0)
+        found = out.c("PyDict_GetItemWithError", "%dict", key)
+        out.decref(key)
+        out.end(f"ret i64 {found}")
 
     with routines.define("aot_set_item", "%owner", "%key", "%value") as out:
         with out.when(out.equal("%value", 0)):

@@ -57,13 +57,13 @@ class _Body:
             self._statement(ast.Return(None))
         out.place(self.way.returned)
         bits: str | int = 0
-        if signature.result.sort != "object":
+        if isinstance(self.result.place, str):
             bits = out.bits(places.read_local(out, self.result))
         elif signature.result != NONE:
-            bits = out.load("%locals", self.result.place, "reference")
-            out.store(0, "%locals", self.result.place, "reference")
-        for local in range(1 if signature.result.sort == "object" else 0, out.sizes["%locals"]):
-            out.put(out.op("add", "%locals", 8 * local), 0)
+            bits = out.get(self.result.place.shadow)
+        for holder in out.locals:
+            if holder is not self.result.place:
+                out.refill(holder, 0)
         give_pair(out, bits)
         out.place(out.failed)
         out.clear("%temporaries")
@@ -135,7 +135,7 @@ class _Body:
         """Have it outlast stores to any place, and be given to several."""
         if value.type.sort != "object":
             return value
-        return self.out.hold(value._replace(fragile=not value.temporary))._replace(temporary="")
+        return self.out.hold(value._replace(fragile=not value.temporary))._replace(temporary=None)
 
     def _assign_each(self, targets: Sequence[ast.expr], values: Sequence[Value]) -> None:
         for target, value in zip(targets, values, strict=True):
@@ -228,9 +228,11 @@ class _Body:
         out.jump(done)
         out.place(out.failed)
         out.failed = outer
-        error = places.declare(out, OBJECT)
-        out.put(out.op("add", "%locals", error.place), out.support("aot_catch"))
+        error = Local(OBJECT, holder := out.new_local())
+        out.refill(holder, out.support("aot_catch"))
         out.clear("%temporaries")
+        for temporary in out.temporaries:
+            out.set(temporary.shadow, 0)
         return error
 
     def _except(self, body: Sequence[ast.stmt], handler: ast.ExceptHandler) -> None:
@@ -244,7 +246,7 @@ class _Body:
         if handler.name:
             self.expressions.locals[handler.name] = caught
         self._block(handler.body)
-        out.put(out.op("add", "%locals", caught.place), 0)
+        places.write_local(out, caught, out.literal(None))
         self.handled = outer
         out.place(done)
 

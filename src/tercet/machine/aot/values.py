@@ -15,6 +15,15 @@ from tercet.machine.codegen.linking import Symbols
 LLVM_TYPES = {"int": "i64", "float": "double", "bool": "i1", "object": "i64"}
 
 
+class Holder(NamedTuple):
+    """A place for an owned reference, or for 0."""
+
+    array: str
+    offset: int
+    shadow: str
+    """An alloca with the same word, through which LLVM can tell what it holds."""
+
+
 class Value(NamedTuple):
     type: Type
     word: Word
@@ -22,14 +31,14 @@ class Value(NamedTuple):
     """Whether it is known to be an instance of its type's class."""
     fragile: bool = False
     """Whether only the heap holds it, so that any other code could free it."""
-    temporary: str = ""
-    """The address of the temporary that owns it, if one does."""
+    temporary: "Holder | None" = None
+    """The one that owns it, if any."""
     boxed: Word = ""
     """For a constant number, the object that it already is."""
 
 
 class Writer(Heap):
-    """Owned references are in two arrays, so that one call drops them however a function ends.
+    """Owned references are in two arrays, so that one call drops them all on a failure.
 
     A temporary lasts until the end of its statement.
     """
@@ -39,26 +48,37 @@ class Writer(Heap):
         self.unit = unit
         self.failed = self.label()
         """Where to go when an exception has been raised."""
-        self.sizes = {"%locals": 0, "%temporaries": 0}
-        self._temporaries = 0
+        self.locals: list[Holder] = []
+        self.temporaries: list[Holder] = []
+        self._in_use = 0
 
     def define_arrays(self) -> None:
-        for name, size in self.sizes.items():
-            array = self.local(f"[{size} x i64]", "zeroinitializer")
+        for name, holders in (("%locals", self.locals), ("%temporaries", self.temporaries)):
+            array = self.local(f"[{len(holders)} x i64]", "zeroinitializer")
             self.entry.append(f"{name} = ptrtoint ptr {array} to i64")
-            self.entry.append(f"{name}.size = add i64 {size}, 0")
+            self.entry.append(f"{name}.size = add i64 {len(holders)}, 0")
 
-    def new_local(self) -> int:
-        self.sizes["%locals"] += 1
-        return (self.sizes["%locals"] - 1) * layout.WORD
+    def new_local(self) -> Holder:
+        self.locals.append(Holder("%locals", len(self.locals) * layout.WORD, self.local(first=0)))
+        return self.locals[-1]
 
     def clear(self, array: str) -> None:
-        self.support("aot_clear", array, f"{array}.size", gives="void")
+        """Drop all that an array holds, and leave the shadows as they are."""
+        self.support("aot_clear", array, f"{array}.size", gives="void", cold=True)
 
     def end_statement(self) -> None:
-        for at in range(self._temporaries if self.open else 0):
-            self.put(self.op("add", "%temporaries", at * layout.WORD), 0)
-        self._temporaries = 0
+        for holder in self.temporaries[: self._in_use if self.open else 0]:
+            self.refill(holder, 0)
+        self._in_use = 0
+
+    def fill_empty(self, holder: Holder, reference: Word) -> None:
+        self.store(reference, holder.array, holder.offset, "argument")
+        self.set(holder.shadow, reference)
+
+    def refill(self, holder: Holder, reference: Word) -> None:
+        old = self.get(holder.shadow)
+        self.fill_empty(holder, reference)
+        self.support("aot_drop", old, gives="void")
 
     def put(self, address: Word, reference: Word) -> None:
         self.support("aot_put", address, reference, gives="void")
@@ -80,16 +100,14 @@ class Writer(Heap):
 
     # Owning
 
-    def new_temporary(self) -> str:
-        self._temporaries += 1
-        self.sizes["%temporaries"] = max(self.sizes["%temporaries"], self._temporaries)
-        return self.op("add", "%temporaries", (self._temporaries - 1) * layout.WORD)
-
     def own(self, result: Word, type_: Type = OBJECT, *, checked: bool = False) -> Value:
         """Take a new reference, or fail if it is 0."""
-        address = self.new_temporary()
-        self.store(self.check(result), address, 0, "reference")
-        return Value(type_, result, checked, temporary=address)
+        if self._in_use == len(self.temporaries):
+            offset = self._in_use * layout.WORD
+            self.temporaries.append(Holder("%temporaries", offset, self.local(first=0)))
+        holder, self._in_use = self.temporaries[self._in_use], self._in_use + 1
+        self.fill_empty(holder, self.check(result))
+        return Value(type_, result, checked, temporary=holder)
 
     def hold(self, value: Value) -> Value:
         if not value.fragile:
@@ -101,7 +119,7 @@ class Writer(Heap):
         """Give a new reference, which the caller must take over before anything can fail."""
         value = self.as_object(value)
         if value.temporary:
-            self.store(0, value.temporary, 0, "reference")
+            self.fill_empty(value.temporary, 0)
         else:
             self.incref(value.word)
         return value.word

@@ -183,6 +183,8 @@ class CaseWriter:
             case "task_state":
                 task = out.load("%stack", StackField.TASK, "stack")
                 return reference(out.slot(task, Task, "state"), node.kind)
+            case "attribute":
+                return reference(out.support("attribute", *map(self.word, args)), node.kind)
             case "scan":
                 return integer(out.support(node.detail, *(self._packed(arg)[1] for arg in args)))
             case "item":

@@ -16,6 +16,8 @@ SIZE = 16
 TYPE_BASIC_SIZE = 32
 TYPE_VECTORCALL_OFFSET = 56
 TYPE_BASE = 256
+TYPE_DESCRIPTOR_GET = 272
+TYPE_MRO = 344
 TYPE_VECTORCALL = 400
 FLOAT_VALUE = 16
 LIST_ITEMS = 24
@@ -125,6 +127,10 @@ def _objects_are_as_expected() -> bool:
         and ctypes.c_double.from_address(id(real) + FLOAT_VALUE).value == real
         and word_at(id(float) + TYPE_BASIC_SIZE) == float.__basicsize__
         and word_at(id(bool) + TYPE_BASE) == id(int)
+        and word_at(id(property) + TYPE_DESCRIPTOR_GET)
+        != 0
+        == word_at(id(int) + TYPE_DESCRIPTOR_GET)
+        and word_at(id(Exception) + TYPE_MRO) == id(Exception.__mro__)
         and word_at(id(list) + TYPE_VECTORCALL) != 0 == word_at(id(object) + TYPE_VECTORCALL)
         and word_at(word_at(id(items) + LIST_ITEMS)) == id(None)
         and word_at(id(items) + LIST_CAPACITY) == 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from types import MemberDescriptorType
 from typing import Protocol
 
 from tercet.machine.codegen import layout
@@ -24,7 +25,8 @@ _OBJECTS: dict[str, object] = {
     "none": None, "true": True, "false": False, "missing": MISSING, "int": int, "float": float,
     "str": str, "least_int": layout.SMALL_INTS[0], "characters": CHARACTERS, "closure": Closure,
     "request": Request, "placeholder": PLACEHOLDER, "unexpected_result": unexpected_result,
-    "list": list, "tuple": tuple, "type": type, "cell": Cell, "record": Record,
+    "list": list, "tuple": tuple, "type": type, "slot": MemberDescriptorType,
+    "cell": Cell, "record": Record,
 }  # fmt: skip
 _OBJECT_NAMES = {id(value): name for name, value in _OBJECTS.items()}
 

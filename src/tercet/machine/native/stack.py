@@ -1,7 +1,7 @@
 """A script's calls in an array of native slots, and all that the native loop leaves to Python."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from tercet.machine.native.slots import FIRST_SLOT, SPARE_BYTES, Slots
 from tercet.machine.stack import Activation, Stack, apply, direct_callee, request_for_call
 from tercet.runtime.code import Env
 from tercet.runtime.compiled import compiled
-from tercet.runtime.errors import Fault
+from tercet.runtime.errors import Fault, Unwind
 from tercet.runtime.kinds import ANY, kind_of
 from tercet.runtime.requests import RUN, Outcome, Request
 from tercet.runtime.task import OBJECT_BYTES, Task
@@ -44,6 +44,23 @@ class Ending:
         ]
         self.target: int = 0 if target == NOWHERE else target * SLOT_BYTES - body.frame_bytes
         self.onward: int = body.address(instruction.index + 1)
+
+
+class Unwinding:
+    """What an error does to a frame that it reaches at one instruction."""
+
+    __slots__ = ("frame", "frame_bytes", "handler", "kept")
+
+    def __init__(self, native: NativeBody, index: int) -> None:
+        body = native.body
+        handler = body.instructions[index].handler
+        probe = Fault("")
+        body.blame(probe, index)
+        self.frame = next(iter(probe.frames), None)
+        self.frame_bytes: int = native.frame_bytes
+        self.handler: int = 0 if handler == NOWHERE else native.address(handler)
+        self.kept = frozenset[int]() if handler == NOWHERE else body.kept[handler]
+        """The slots that the handler needs."""
 
 
 class NativeStack(Stack):
@@ -87,16 +104,6 @@ class NativeStack(Stack):
             offset, back = offset + SLOT_BYTES, body.address(index + 1)
         return stack
 
-    def _frames(self) -> Iterator[tuple[NativeBody, int, int]]:
-        """Yield the body, the instruction and the frame pointer of each frame, topmost first."""
-        code, fp = self.code, self.slots.fp
-        body = code.body_at(self.slots.pc)
-        yield body, body.index_at(self.slots.pc), fp
-        while (back := layout.word_at(fp + PAYLOAD)) != code.finish:
-            fp -= body.frame_bytes + SLOT_BYTES
-            body = code.body_at(back)
-            yield body, body.index_at(back) - 1, fp
-
     def _offset(self, body: NativeBody, slot: int = 0) -> int:
         return self.slots.fp - self.slots.base - body.frame_bytes + slot * SLOT_BYTES
 
@@ -135,23 +142,43 @@ class NativeStack(Stack):
         pc = self.slots.pc
         return self.code.endings.setdefault(pc, Ending(self.code.body_at(pc), pc))
 
+    @compiled
     def throw(self, task: Task, error: BaseException) -> Outcome:
-        slots = self.slots
-        if slots.pc == self.code.finish:
-            raise error
-        for left, (body, index, fp) in enumerate(self._frames()):
-            handler = body.body.blame(error, index)
-            if handler != NOWHERE:
-                assert isinstance(error, Fault)
-                top, kept = slots.fp - slots.base, body.body.kept[handler]
-                slots.pc, slots.fp, slots.room = body.address(handler), fp, slots.room + left
-                header = fp - slots.base
-                for slot, offset in enumerate(range(self._offset(body), top, SLOT_BYTES)):
-                    if slot not in kept and offset != header:
-                        slots.store(offset, None)
+        slots, code = self.slots, self.code
+        finish: int = code.finish
+        place, fp, left = slots.pc, slots.fp, 0
+        while place != finish:
+            found: Unwinding = code.unwindings.get(place + min(left, 1)) or self._new_unwinding(
+                place, left
+            )
+            if found.frame is not None and isinstance(error, Unwind):
+                unwinding: Unwind = error
+                unwinding.frames.append(found.frame)
+            if found.handler and isinstance(error, Fault):
+                self._catch(found, fp, left)
                 task.frames.append(self)
                 return self.resume(task, task.caught(error))
+            place, fp = layout.word_at(fp + PAYLOAD), fp - found.frame_bytes - SLOT_BYTES
+            left += 1
         raise error
+
+    @compiled
+    def _catch(self, found: "Unwinding", fp: int, left: int) -> None:
+        """Go to the handler of the frame at `fp`, over which `left` others lie."""
+        slots = self.slots
+        header, top = fp - slots.base, slots.fp - slots.base
+        slots.pc, slots.fp, slots.room = found.handler, fp, slots.room + left
+        offset, slot = header - found.frame_bytes, 0
+        while offset < top:
+            if offset > header or (offset < header and slot not in found.kept):
+                slots.store(offset, None)
+            offset, slot = offset + SLOT_BYTES, slot + 1
+
+    def _new_unwinding(self, place: int, left: int) -> "Unwinding":
+        """Below the topmost frame, `place` is the instruction after the one that has failed."""
+        body = self.code.body_at(place)
+        found = Unwinding(body, body.index_at(place) - min(left, 1))
+        return self.code.unwindings.setdefault(place + min(left, 1), found)
 
     @compiled
     def run(self, task: Task) -> Outcome:

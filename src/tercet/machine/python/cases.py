@@ -45,6 +45,8 @@ _EXPRESSIONS = {
     "decimal": "str({0})", "substring": "{0}[{1}:{2}]", "concat": "{0} + {1}", "pop": "{0}.pop()",
     "clone": "clone({0}, task)", "within_allowance": f"task.allocated <= {ALLOWANCE}",
     "clone_tree": "scans.clone_tree({0}, {1}, {2})", "task_state": "task.state",
+    # Python cannot tell more quickly than the primitive's function can read it.
+    "attribute": "MISSING",
 }  # fmt: skip
 _STATEMENTS = {
     "set_item": "{0}[{1}] = {2}",

@@ -6,6 +6,7 @@ from typing import Any
 from tercet.languages.aukimi.library.command import command
 from tercet.languages.aukimi.values.text import text_of
 from tercet.runtime.code import Env
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Exit
 from tercet.runtime.kinds import NEVER
 from tercet.runtime.primitive import primitive
@@ -47,6 +48,7 @@ def end() -> None:
 
 
 @command("Sync()", "Swap", "YieldTask")
+@compiled
 def sync(task: Task) -> Outcome:
     """Wait for the next frame. A function cannot wait: use it at the top level or in a task."""
     return task.instance.next_frame(task)

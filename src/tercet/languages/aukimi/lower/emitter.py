@@ -58,6 +58,7 @@ class Unit:
         self.variants = Variants(
             self.types.schema.records.values(),
             (variable.type for scope in everywhere for variable in scope.variables.values()),
+            context.host.members,
         )
         self.has_do_or_end = any(s.survey.has_do or s.survey.has_end for s in everywhere)
         self.owns_loop = self.scopes.top.survey.has_do

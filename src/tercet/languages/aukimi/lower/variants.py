@@ -1,6 +1,6 @@
 """Primitives with fast paths for the types of one program."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
@@ -18,7 +18,7 @@ from tercet.languages.aukimi.values.types import (
     RecordType,
     Type,
 )
-from tercet.library import fast_lists
+from tercet.library import fast_host, fast_lists
 from tercet.library.fast_text import shortest
 from tercet.runtime import fast
 from tercet.runtime.fast import Node, Pattern
@@ -49,7 +49,10 @@ def _once(method: M) -> M:
 class Variants:
     """Where a method takes the type of an owner, that may be unknown, or only likely."""
 
-    def __init__(self, records: Iterable[RecordType], declared: Iterable[Type]) -> None:
+    def __init__(
+        self, records: Iterable[RecordType], declared: Iterable[Type], host_members: Collection[str]
+    ) -> None:
+        self._host_members = host_members
         self.made: dict[tuple[Any, ...], AnyPrimitive] = {}
         self.owners: dict[str, list[RecordType]] = {}
         """The record types that have a field of each name."""
@@ -178,6 +181,8 @@ class Variants:
         if not isinstance(owner, ArrayType):
             for record, field in self._fields(owner, key):
                 made.case(record.layout, STR)(partial(_get_slot, field))
+        if key in self._host_members:
+            fast_host.add_reading(made, None)
         return made
 
     @_once
@@ -192,6 +197,8 @@ class Variants:
         if not isinstance(owner, ArrayType):
             for record, field in self._fields(owner, key):
                 made.case(record.layout, STR, field.type.pattern)(partial(_set_slot, field))
+        if key in self._host_members:
+            fast_host.add_writing(made, None)
         return made
 
     # Places

@@ -5,14 +5,18 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from tercet.languages.scscript.values.objects import (
+    INT_MAX,
+    INT_MIN,
     Method,
     Namespace,
     conversion_hint,
     describe,
     held,
 )
+from tercet.library import fast_host
 from tercet.library.tables import admit
 from tercet.runtime import fast
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.host import HostObject
@@ -166,6 +170,7 @@ get.case(list, INT)(lambda items, index: through_cell(fast.item(items, index)))
 
 
 @primitive("sc.member", returns=_if_object(VALUE & ~NONE))
+@compiled
 def get_member(task: Task, owner: Any, name: str) -> Any:
     if isinstance(owner, dict):
         return get.function(task, owner, name)
@@ -184,6 +189,7 @@ def get_callee(task: Task, owner: Any, name: str) -> Any:
 
 get_member.case(dict, STR)(lambda table, name: direct(fast.lookup(table, name)))
 get_member.case(dict, STR)(lambda table, name: through_cell(fast.lookup(table, name)))
+fast_host.add_reading(get_member, (INT_MIN, INT_MAX))
 get_callee.case(dict, STR)(lambda table, name: direct(fast.lookup(table, name)))
 
 
@@ -251,6 +257,7 @@ def put_member(task: Task, owner: Any, name: str, value: Any) -> None:
 
 put_member.case(dict, STR, VALUE)(_replace_entry)
 put_member.case(dict, STR, VALUE)(_add_entry)
+fast_host.add_writing(put_member, (INT_MIN, INT_MAX))
 
 
 @put_member.case(dict, STR, VALUE)

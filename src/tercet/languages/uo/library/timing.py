@@ -11,6 +11,7 @@ from tercet.languages.uo.values.schedule import TOLERANCE
 from tercet.languages.uo.values.tasks import ScriptTask, tasks_of
 from tercet.languages.uo.values.timers import ScriptTimer, Timers
 from tercet.languages.uo.values.waits import milliseconds
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import FLOAT, INT, NONE, OBJECT
 from tercet.runtime.requests import Outcome, then
@@ -140,6 +141,7 @@ def timer_dispose(timer: ScriptTimer) -> None:
 
 
 @builtin("Delay(milliseconds) As Object", returns=OBJECT, steps=10)
+@compiled
 def delay(task: Task, duration: Any) -> ScriptTask:
     """A task that finishes after that time, for `Await`. It does not wait by itself."""
     return tasks_of(task).delay(milliseconds(duration, "Delay"))

@@ -12,6 +12,8 @@ from tercet.languages.uo.library import Form
 from tercet.languages.uo.library.table import RECEIVERS
 from tercet.languages.uo.values import calls
 from tercet.languages.uo.values.objects import (
+    GREATEST,
+    LEAST,
     ClassInstance,
     Composite,
     Field,
@@ -29,6 +31,7 @@ from tercet.languages.uo.values.records import (
     build,
     pay_for,
 )
+from tercet.library import fast_host
 from tercet.runtime import fast
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
@@ -174,6 +177,8 @@ class Members:
         declared = Primitive(f"uo.get[{name}]", get, returns=_on_object(VALUE), temporary=True)
         for cls, slot, _ in self._stored(name, inside):
             declared.case(cls)(lambda owner, slot=slot: fast.expect(fast.field(owner, slot), VALUE))
+        if name.lower() in (self._host or ()):
+            fast_host.add_reading(declared, (LEAST, GREATEST), name)
         return declared
 
     def _setter(self, name: str, inside: str, constructing: bool, quiet: bool) -> AnyPrimitive:
@@ -210,6 +215,8 @@ class Members:
             if small and (constructing or not field.read_only):
                 for pattern, convert in self._stores(field.type):
                     declared.case(cls, pattern)(_storing(cls, slot, convert))
+        if name.lower() in (self._host or ()) and not quiet:
+            fast_host.add_writing(declared, (LEAST, GREATEST), name)
         return declared
 
     def _stores(self, type_: str) -> list[tuple[Pattern, Callable[[Node], Node]]]:

@@ -7,9 +7,10 @@ from typing import Any
 from tercet.languages.uo.values.arguments import Mismatch, looseness, match
 from tercet.languages.uo.values.calls import invoke
 from tercet.languages.uo.values.program import GENERATOR, Procedure, Shape, routine_of
-from tercet.languages.uo.values.run import Generator, Run, fork, run_of
-from tercet.languages.uo.values.tasks import Tasks, complete
+from tercet.languages.uo.values.run import Generator, Run, ScriptState, fork, run_of
+from tercet.languages.uo.values.tasks import complete
 from tercet.runtime.code import Env, Routine
+from tercet.runtime.compiled import compiled
 from tercet.runtime.requests import Call, Continuation, Deferred, Outcome, Request, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
@@ -20,10 +21,13 @@ _MAX_COUNTS = 64
 class EntryPoint:
     """A name by which the host can start a run. All the scripts of one program share it."""
 
+    __slots__ = ("_chosen", "_overloads")
+
     def __init__(self, overloads: list[Procedure]) -> None:
         self._overloads = overloads
         self._chosen: dict[int, tuple[Procedure, bool]] = {}
 
+    @compiled
     def start(self, task: Task, args: Sequence[Any]) -> Outcome:
         procedure, plain = self._chosen.get(len(args)) or self._choose(Shape(len(args)))
         return afresh(task, procedure, args, plain)
@@ -38,6 +42,7 @@ class EntryPoint:
         return self._chosen.setdefault(shape.size, chosen) if shape.size < _MAX_COUNTS else chosen
 
 
+@compiled
 def afresh(task: Task, procedure: Procedure, args: Sequence[Any], plain: bool = False) -> Outcome:
     """Do a whole run. It is `plain` if it is not Async, and has one value for each parameter."""
     instance = task.instance
@@ -48,42 +53,46 @@ def afresh(task: Task, procedure: Procedure, args: Sequence[Any], plain: bool = 
     return within(Run(task, env), then(Deferred(initialise), enter, procedure, args, plain))
 
 
+@compiled
 def within(run: Run, body: Request) -> Outcome:
     task = run.task
+    state: ScriptState = task.instance.state
     outer, task.state = task.state, run
-    task.instance.state.runs[run] = None
+    state.runs[run] = None
     if outer is not None:
         task.set_alarm(0, None)
-    return Continuation(then(body, conclude), (run, outer), cleanup=_end)
+    return Continuation(then(body, conclude), (run, outer), None, None, _end)
 
 
+@compiled
 def _end(task: Task, run: Run, outer: Run | None) -> None:
-    task.instance.state.runs.pop(run, None)
+    state: ScriptState = task.instance.state
+    state.runs.pop(run, None)
     run.close()
     task.state = outer
     if outer is not None and outer.schedule is not None:
         outer.schedule.arm()
 
 
+@compiled
 def conclude(task: Task, result: Any) -> Any:
     """Raise an error that no `Await` has seen, or else save the files that are still open."""
-    schedule = task.state.schedule
-    if schedule is not None and (tasks := schedule.find(Tasks)):
-        tasks.raise_unobserved()
-    for resource in [*(task.state.resources or ())]:
-        resource.save(task)
+    run: Run = task.state
+    if run.schedule is not None and run.schedule.tasks is not None:
+        run.schedule.tasks.raise_unobserved()
+    if run.resources:
+        for resource in [*run.resources]:
+            resource.save(task)
     return result
 
 
+@compiled
 def initialise(task: Task) -> Outcome:
-    run, state, seed = run_of(task), task.instance.state, task.instance.seed
+    run, state = run_of(task), task.instance.state
     env, code = run.env, run.env.code
     task.allocate_elements(3 * len(env.cells))
     if GENERATOR in code.global_indexes:
-        if state.generator is None:
-            state.generator = Generator.seeded(
-                int.from_bytes(os.urandom(8)) if seed is None else seed
-            )
+        state.generator = state.generator or _new_generator(task.instance.seed)
         env.cells[code.global_indexes[GENERATOR]].value = state.generator
     if code.info.initialiser is None:
         return None
@@ -91,16 +100,23 @@ def initialise(task: Task) -> Outcome:
     return then(Deferred(_call_unseen, env, code.by_key[code.info.initialiser]), _initialised)
 
 
+def _new_generator(seed: int | None) -> Generator:
+    return Generator.seeded(int.from_bytes(os.urandom(8)) if seed is None else seed)
+
+
+@compiled
 def _call_unseen(task: Task, env: Env, routine: Routine) -> Call:
     """Call a function that does not count as a frame of the script's."""
     task.room += 1
     return Call(env, routine)
 
 
+@compiled
 def _initialised(task: Task, _: None) -> None:
     run_of(task).initialising = False
 
 
+@compiled
 def enter(task: Task, _: None, procedure: Procedure, args: Sequence[Any], plain: bool) -> Outcome:
     """Call the entry of a run. If it is Async, see it to its end."""
     env = run_of(task).env
@@ -111,8 +127,14 @@ def enter(task: Task, _: None, procedure: Procedure, args: Sequence[Any], plain:
     return then(outcome, complete) if routine.info.is_async else outcome
 
 
+@compiled
 def _call_plainly(env: Env, procedure: Procedure, args: Sequence[Any]) -> Call:
-    routine = env.code.by_key[procedure.key]
-    if True in routine.places:
-        args = [Cell(arg) if at else arg for arg, at in zip(args, routine.places, strict=True)]
-    return Call(env, routine, args)
+    routine: Routine = env.code.by_key[procedure.key]
+    if not routine.takes_places:
+        return Call(env, routine, args)
+    given, at = [*args], 0
+    while at < len(given):
+        if routine.places[at]:
+            given[at] = Cell(given[at])
+        at += 1
+    return Call(env, routine, given)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from tercet.languages.uo.values.schedule import Schedule
 from tercet.runtime.code import Env
+from tercet.runtime.compiled import compiled
 from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell, Value
@@ -54,6 +55,7 @@ class Run(Value):
         "tie",
     )  # fmt: skip
 
+    @compiled
     def __init__(self, task: Task, env: Env, handlers: dict[Any, list[Any]] | None = None) -> None:
         self.handlers = {} if handlers is None else handlers
         """The subscribers of each event that the script declares."""
@@ -73,14 +75,17 @@ class Run(Value):
             self.tie = Cell(self)
         return self.tie
 
+    @compiled
     def scheduled(self) -> Schedule:
         if self.schedule is None:
             self.schedule = Schedule(self.task, self.env)
         return self.schedule
 
+    @compiled
     def now(self) -> float:
         return self.task.instance.clock.now() if self.schedule is None else self.schedule.now()
 
+    @compiled
     def wait(self, seconds: float) -> Outcome:
         """Let time pass, serving timers, game events and Async tasks meanwhile."""
         if seconds:
@@ -98,6 +103,7 @@ class Run(Value):
             return instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.clock.now())
         return None
 
+    @compiled
     def close(self) -> None:
         if self.tie is not None:
             self.tie.value = None
@@ -107,15 +113,22 @@ class Run(Value):
             self.resources.popitem()[0].abandon(self.task)
 
 
+@compiled
 def run_of(task: Task) -> Run:
     run: Run = task.state
     return run
 
 
+@compiled
 def fork(task: Task, env: Env) -> Env:
     """Return globals that share the fields of modules with `env`, and copy its other variables."""
-    env = env.latest
-    shared = env.code.info.shared
-    task.allocate_elements(3 * len(env.cells))
-    cells = [cell if at in shared else Cell(cell.value) for at, cell in enumerate(env.cells)]
+    while env.successor is not None:
+        env = env.successor
+    shared, cells, at = env.code.info.shared, [*env.cells], 0
+    task.allocate_elements(3 * len(cells))
+    while at < len(cells):
+        if at not in shared:
+            cell: Cell = cells[at]
+            cells[at] = Cell(cell.value)
+        at += 1
     return Env(env.code, cells)

@@ -5,16 +5,17 @@ interrupt a script depends on neither the tier nor the size of a slice.
 """
 
 import math
-from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
 from tercet.runtime.code import Env
+from tercet.runtime.compiled import compiled
 from tercet.runtime.instance import LONGEST_WAIT
 from tercet.runtime.requests import Continuation, Deferred, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
 
 if TYPE_CHECKING:
-    from tercet.languages.uo.values.tasks import ScriptTask
+    from tercet.languages.uo.values.tasks import ScriptTask, Tasks
 
 STEPS_PER_CHECKPOINT = 20_000
 VIRTUAL_SECONDS_PER_CHECKPOINT = 0.001
@@ -42,7 +43,7 @@ S = TypeVar("S", bound=Service)
 
 
 class Schedule(Value):
-    __slots__ = ("ahead", "busy", "current", "env", "services", "task")
+    __slots__ = ("ahead", "busy", "current", "env", "services", "task", "tasks")
 
     def __init__(self, task: Task, env: Env) -> None:
         self.task = task
@@ -50,6 +51,8 @@ class Schedule(Value):
         """The globals of the entry procedure."""
         self.current: ScriptTask | None = None
         """The Async task that is running."""
+        self.tasks: Tasks | None = None
+        """The one of its services that runs those."""
         self.services: list[Service] = []
         self.busy: list[Service] = []
         self.ahead = 0.0
@@ -68,13 +71,16 @@ class Schedule(Value):
             self.services = sorted([*self.services, service], key=lambda each: each.rank)
         return service
 
+    @compiled
     def now(self) -> float:
-        return max(self.task.instance.clock.now(), self.ahead)
+        now: float = self.task.instance.clock.now()
+        return max(now, self.ahead)
 
     def interrupted(self) -> Env:
         """Return the globals of the code that is running, which a handler starts from."""
         return self.current.env if self.current and self.current.env else self.env
 
+    @compiled
     def changed(self) -> None:
         """Take note of new work, which may come from the host or from another run."""
         if self.task.state is not None and self.task.state.schedule is self:
@@ -82,9 +88,13 @@ class Schedule(Value):
                 self.arm()
             self.task.instance.wake(self.task)
 
+    @compiled
     def arm(self) -> None:
-        needed = any(service.due() is not None for service in self.services)
-        self.task.set_alarm(STEPS_PER_CHECKPOINT, self._ring if needed else None)
+        alarm: Any = None
+        for service in self.services:
+            if service.due() is not None:
+                alarm = self._ring
+        self.task.set_alarm(STEPS_PER_CHECKPOINT, alarm)
 
     def _ring(self, task: Task, _: None) -> Outcome:
         # Sleeping here would count as a wait, and free an endless loop from the time limit.
@@ -94,39 +104,52 @@ class Schedule(Value):
             task.instance.watch_clock(task)
         return self.serve(task)
 
+    @compiled
     def _due(self, service: Service) -> float:
         due = None if service in self.busy else service.due()
         return math.inf if due is None else due
 
+    @compiled
     def _next_due(self) -> float:
-        return min(map(self._due, self.services), default=math.inf)
+        first = math.inf
+        for service in self.services:
+            first = min(first, self._due(service))
+        return first
 
+    @compiled
     def serve(self, task: Task, _: None = None) -> Outcome:
         self.arm()
-        return self._serve_each(task, None, self.services)
+        return self._serve_each(task, None, self.services, 0)
 
-    def _serve_each(self, task: Task, _: None, services: list[Service]) -> Outcome:
-        for done, service in enumerate(services, 1):
+    @compiled
+    def _serve_each(self, task: Task, _: None, services: list[Service], done: int) -> Outcome:
+        while done < len(services):
+            service, done = services[done], done + 1
             if self._due(service) <= self.now() + TOLERANCE:
                 self.busy.append(service)
                 serving = Continuation(Deferred(service.serve), (service,), cleanup=self._served)
-                return then(serving, self._serve_each, services[done:])
+                return then(serving, self._serve_each, services, done)
         return None
 
+    @compiled
     def _served(self, task: Task, service: Service) -> None:
-        self.busy = [other for other in self.busy if other is not service]
+        if service in self.busy:
+            self.busy.remove(service)
         self.arm()
 
+    @compiled
     def sleep(self, task: Task, deadline: float) -> Outcome:
         """Sleep until `deadline` or the next work, whichever is first, and then serve."""
         until = max(min(deadline, self._next_due()), self.now())
         seconds = min(max(until - task.instance.clock.now(), 0.0), LONGEST_WAIT)
         return then(task.instance.sleep(task, seconds), self.serve)
 
+    @compiled
     def wait(self, seconds: float) -> Outcome:
         deadline = self.now() + seconds
         return then(self.serve(self.task), self._wait_until, deadline, True)
 
+    @compiled
     def _wait_until(self, task: Task, _: None, deadline: float, first: bool) -> Outcome:
         if not first and self.now() + TOLERANCE >= deadline:
             return None
@@ -136,4 +159,4 @@ class Schedule(Value):
         self.task.set_alarm(0, None)
         for service in self.services:
             service.close()
-        self.services = []
+        self.services, self.tasks = [], None

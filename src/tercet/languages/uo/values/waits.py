@@ -6,6 +6,7 @@ from typing import Any
 from tercet.languages.uo.values.objects import describe
 from tercet.languages.uo.values.run import run_of
 from tercet.languages.uo.values.schedule import TOLERANCE
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import INT, NEVER, NONE, OBJECT
 from tercet.runtime.primitive import primitive
@@ -17,13 +18,18 @@ _SECONDS_BETWEEN_TESTS = 0.01
 _PAUSE_SECONDS = 0.1
 
 
+@compiled
 def milliseconds(value: Any, taker: str, least: int = 0) -> int:
     if type(value) is not int or value < least:
-        raise Fault(
-            f"`{taker}` needs milliseconds as an Integer of {least} or more, not {describe(value)}",
-            "`CInt(x)` makes an Integer." if type(value) in (float, str) else "",
-        )
+        raise _not_milliseconds(value, taker, least)
     return value
+
+
+def _not_milliseconds(value: Any, taker: str, least: int) -> Fault:
+    return Fault(
+        f"`{taker}` needs milliseconds as an Integer of {least} or more, not {describe(value)}",
+        "`CInt(x)` makes an Integer." if type(value) in (float, str) else "",
+    )
 
 
 @primitive("uo.until_start", returns=lambda limit: OBJECT if limit & INT else NEVER)

@@ -1,9 +1,11 @@
 """Making and freeing objects. A routine that allocates gives 0 if memory has run out."""
 
+from types import MemberDescriptorType
+
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.abi import FLOAT_TAG, INT_TAG, REFERENCE_TAG, RESULT
 from tercet.machine.codegen.support.writer import Routines, counting, return_if, succeeded
-from tercet.runtime.values import Cell, Record
+from tercet.runtime.values import MISSING, Cell, Record
 
 _GENERATIONS = 3
 """How far below `Record` a language's classes lie, at most."""
@@ -46,8 +48,31 @@ def _write_drop(routines: Routines) -> None:
         out.c("Py_DecRef", "%object", gives="void")
 
 
+def _write_attribute(routines: Routines) -> None:
+    # As `fast.attribute`. What it gives is borrowed from the object or its class.
+    with routines.define("attribute", "%object", "%name") as out:
+        missing = out.keep(MISSING)
+        inherited = out.c("_PyType_Lookup", out.type_of("%object"), "%name")
+        with out.when(out.compare("ne", inherited, 0)):
+            sort = out.type_of(inherited)
+            computes = out.compare("ne", out.load(sort, layout.TYPE_DESCRIPTOR_GET, ""), 0)
+            is_slot = out.equal(sort, out.keep(MemberDescriptorType))
+            return_if(out, out.both(computes, out.negate(is_slot)), missing)
+        value = out.c("PyObject_GenericGetAttr", "%object", "%name")
+        with out.when(out.equal(value, 0), likely=False):
+            out.c("PyErr_Clear", gives="void")
+            out.end(f"ret i64 {missing}")
+        # A class written in C may have made it just now.
+        held = out.compare("ne", out.load(value, layout.REFCOUNT, "count"), 1)
+        tag, _, _ = out.parts(out.support("unbox", value, gives=RESULT))
+        huge = out.both(out.has_type(value, int), out.has_tag(tag, REFERENCE_TAG))
+        out.decref(value)
+        out.end(f"ret i64 {out.select(out.both(held, out.negate(huge)), value, missing)}")
+
+
 def write(routines: Routines) -> None:
     _write_drop(routines)
+    _write_attribute(routines)
 
     with routines.define("long_value", "%object") as out:
         out.end(f"ret i64 {out.c('PyLong_AsUnsignedLongLongMask', '%object')}")
