@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, Self, TypeAlias
 
-from tercet.runtime.kinds import Kind
+from tercet.runtime.kinds import ANY, Kind, kind_of
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.source.size import FUNCTION, Size
 from tercet.source.text import Span
@@ -15,6 +15,8 @@ from tercet.source.text import Span
 
 class Variable:
     __slots__ = ("index", "name")
+    kind = ANY
+    """What it can hold, where nothing more is known."""
 
     def __init__(self, index: int, name: str) -> None:
         self.index = index
@@ -25,10 +27,11 @@ class Variable:
 class Constant:
     """Any value that never changes: a script's, or a description that a primitive takes."""
 
-    __slots__ = ("value",)
+    __slots__ = ("kind", "value")
 
     def __init__(self, value: Any) -> None:
         self.value = value
+        self.kind = kind_of(value)
 
 
 Operand: TypeAlias = Variable | Constant
@@ -39,6 +42,7 @@ class Op:
 
     __slots__ = ("args", "span", "target")
     can_fail = False
+    successors: tuple["Block", ...] = ()
 
     def __init__(self, target: Variable | None, args: Sequence[Operand], span: Span) -> None:
         self.target = target
@@ -76,6 +80,11 @@ class Apply(Op):
         self.span = span
         self.unbroken = False
         """Whether data is incomplete around it, so that no look at the clock may stop it there."""
+
+    def with_operands(self, target: Variable | None, args: Sequence[Operand]) -> Self:
+        twin = type(self)(target, self.primitive, args, self.span)
+        twin.unbroken = self.unbroken
+        return twin
 
 
 class Append(Op):
@@ -197,6 +206,11 @@ class Terminator(Op):
         self.successors = successors
         self.span = span
 
+    def among(self, blocks: Sequence["Block"]) -> "Terminator":
+        """Return a copy that leads to those of `blocks` that have its successors' indexes."""
+        successors = self.successors and (blocks[self.successors[0].index],)
+        return type(self)(self.args, successors, self.span)
+
 
 class Jump(Terminator):
     __slots__ = ()
@@ -210,8 +224,17 @@ class Branch(Terminator):
     def __init__(
         self, value: Operand, kind: Kind, then: "Block", otherwise: "Block", span: Span
     ) -> None:
-        super().__init__((value,), (then, otherwise), span)
+        self.target = None
+        self.args = (value,)
         self.kind = kind
+        self.successors = then, otherwise
+        self.span = span
+
+    def among(self, blocks: Sequence["Block"]) -> "Branch":
+        then, otherwise = self.successors
+        return Branch(
+            self.args[0], self.kind, blocks[then.index], blocks[otherwise.index], self.span
+        )
 
 
 class Return(Terminator):
@@ -245,7 +268,7 @@ class Block:
     @property
     def exits(self) -> tuple["Block", ...]:
         """Return the blocks that can run next, the handler included."""
-        successors = self.terminator.successors
+        successors = self.ops[-1].successors
         return successors if self.handler is None else (*successors, self.handler)
 
 
@@ -282,9 +305,8 @@ class Function:
         vars(twin).update(vars(self), variables=[*self.variables])
         twin.blocks = blocks = [Block() for _ in self.blocks]
         for old, new in zip(self.blocks, blocks, strict=True):
-            end = old.terminator.with_operands(None, old.terminator.args)
-            end.successors = tuple([blocks[target.index] for target in end.successors])
-            new.index, new.ops = old.index, [*old.ops[:-1], end]
+            new.index, new.ops = old.index, old.ops.copy()
+            new.ops[-1] = old.terminator.among(blocks)
             new.handler = old.handler and blocks[old.handler.index]
         return twin
 

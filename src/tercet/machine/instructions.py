@@ -6,22 +6,30 @@ slots that it is the last to read, and a `Drop` empties those that die in any ot
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from heapq import heappop, heappush
+from heapq import heappush, heapreplace
 from typing import Any
 
 from tercet.errors import Frame
 from tercet.ir import ops
 from tercet.ir.ops import Block, Constant, Function, Op, Operand, Variable
-from tercet.passes.liveness import Live, find_live, in_order, last_uses, read_before_stored
+from tercet.passes.liveness import (
+    Live,
+    find_live,
+    in_order,
+    last_uses,
+    live_after,
+    read_before_stored,
+)
 from tercet.passes.simplify import MAX_OPS
 from tercet.runtime.code import Routine
 from tercet.runtime.errors import Fault, Unwind
 from tercet.runtime.fast import Case
-from tercet.runtime.kinds import ANY, BOOL, NONE, NUMBER, UNSET, Kind, within
+from tercet.runtime.kinds import ANY, BOOL, NONE, NUMBER, STR, UNSET, Kind, within
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.values import MISSING
 
 NOWHERE = -1
+_NOT_SCALAR = ANY & ~(NUMBER | BOOL)
 
 
 class Drop(Op):
@@ -135,8 +143,10 @@ class _Linearizer:
         self.live: Live = body.live or [self.everywhere] * len(function.blocks)
         self.scalars = _scalars(function, self.live[0])
         self.starts: dict[Block, int] = {}
-        self.spans: dict[Variable, list[int]] = {v: [0, 0] for v in function.parameters}
-        """The first and last index at which each variable needs its slot."""
+        self.first = dict.fromkeys(in_order(self.live[0]), 0)
+        """The index from which each variable needs its slot, in that order."""
+        self.last: dict[Operand, int] = dict.fromkeys((*function.parameters, *self.first), 0)
+        """The index up to which it does. The constants are here too, in order of first use."""
         self.discarding: set[Op] = set()
         self.handler: Block | None = None
         self.rows: dict[tuple[int, ...], tuple[int, ...]] = {}
@@ -146,13 +156,8 @@ class _Linearizer:
         blocks, instructions = self.function.blocks, self.body.instructions
         for block, following in zip(blocks, [*blocks[1:], None], strict=True):
             self._block(block, following)
-        for variable in self.everywhere:
-            self.spans[variable] = [0, len(instructions)]
+        self.last.update(dict.fromkeys(self.everywhere, len(instructions)))
         self._allocate_slots()
-        self.spans.clear()
-        for instruction in instructions:
-            if targets := instruction.successors:
-                instruction.successors = tuple([self.starts.get(to, to) for to in targets])
         self._number_operands()
 
     def _op(self, op: Op, dead: list[Variable], kept: set[Variable]) -> None:
@@ -160,27 +165,37 @@ class _Linearizer:
         if target is None:
             self._emit(op, dead)
             return
-        if target in kept and target not in op.args and not isinstance(op, ops.Catch):
+        unused = target in dead
+        if target in op.args:
+            dead = dead if unused else [*dead, target]
+        elif unused:
+            dead = dead[:-1]
+        elif target in kept and type(op) is not ops.Catch:
             self._drop([target], op)
-        self._emit(op, [v for v in dead if v is not target] + [target] * (target in op.args))
-        if target in dead and isinstance(op, ops.Call | ops.CallValue):
+        self._emit(op, dead)
+        if unused and isinstance(op, ops.Call | ops.CallValue):
             self.discarding.add(op)
-        elif target in dead and not _gives_no_reference(op):
+        elif unused and not _gives_no_reference(op):
             self._drop([target], op)
 
-    def _emit(self, op: Op, dead: Iterable[Operand] = ()) -> Instruction:
-        instructions, spans = self.body.instructions, self.spans
+    def _emit(self, op: Op, dead: Sequence[Operand] = ()) -> Instruction:
+        instructions, last = self.body.instructions, self.last
         index = len(instructions)
         consumed: tuple[int, ...] = ()
-        if dead:
+        if dead and len(op.args) == 1:
+            consumed = (0,)
+        elif dead:
             # Of an argument that is given twice, the last is the one to empty.
-            last = {arg: at for at, arg in enumerate(op.args)}
-            consumed = tuple([last[arg] for arg in dead])
-        instruction = Instruction(op, index, self.rows.setdefault(consumed, consumed), self.handler)
+            positions = {arg: at for at, arg in enumerate(op.args)}
+            consumed = tuple(map(positions.__getitem__, dead))
+            consumed = self.rows.setdefault(consumed, consumed)
+        instruction = Instruction(op, index, consumed, self.handler)
         instructions.append(instruction)
-        for operand in (*op.args, op.target):
-            if isinstance(operand, Variable):
-                spans.setdefault(operand, [index, index])[1] = index
+        for arg in op.args:
+            last[arg] = index
+        if op.target is not None:
+            self.first.setdefault(op.target, index)
+            last[op.target] = index
         return instruction
 
     def _drop(self, variables: Iterable[Variable], near: Op) -> None:
@@ -188,29 +203,30 @@ class _Linearizer:
             if variable not in self.scalars:
                 self._emit(Drop(None, (variable,), near.span), (variable,))
 
-    def _hold(self, variables: set[Variable]) -> None:
-        if variables is not self.everywhere:
-            index = len(self.body.instructions)
-            for variable in variables:
-                self.spans.setdefault(variable, [index, index])[1] = index
-
     def _block(self, block: Block, following: Block | None) -> None:
-        body, live = self.body, self.live
-        self.starts[block], self.handler = len(body.instructions), block.handler
+        live, position, instructions = self.live, self.body.position, self.body.instructions
+        self.starts[block], self.handler = len(instructions), block.handler
         kept = live[block.handler.index] if block.handler else self.everywhere
         if kept:
             self._store_only_after_success(block, kept)
-        leaving = [live[target.index] for target in block.exits] or [kept]
-        self._hold(live[block.index])
-        deaths = last_uses(block, live, kept)
-        for op, dead in zip(block.ops[:-1], deaths, strict=False):
-            body.position[op] = len(body.instructions)
+        for at, dead in enumerate(last_uses(block, live, kept)):
+            op = block.ops[at]
+            position[op] = len(instructions)
             self._op(op, dead, kept)
-            if op is self.function.blocks[0].ops[0]:
+            if at == block.index == 0:
                 self._prologue(op)
-        for variables in leaving:
-            self._hold(variables)
-        self._terminator(block, leaving, following)
+        op = block.ops[-1]
+        position[op] = len(instructions)
+        for target in block.exits:
+            # What a later block needs is held by its use there, or by a way back such as this.
+            if target.index <= block.index and live[target.index] is not self.everywhere:
+                self.last.update(dict.fromkeys(live[target.index], len(instructions)))
+        if type(op) is ops.Branch:
+            self._branch(op, live_after(block, live))
+        elif type(op) is ops.Jump:
+            self._jump(op, kept, following)
+        else:
+            self._leave(op, kept)
 
     def _store_only_after_success(self, block: Block, kept: set[Variable]) -> None:
         """An op that fails must leave the old value of its target, if a handler reads that."""
@@ -230,75 +246,77 @@ class _Linearizer:
         for variable in in_order(live.difference(parameters)):
             self._emit(ops.Move(variable, (Constant(MISSING),), charge.span))
 
-    def _terminator(
-        self, block: Block, leaving: list[set[Variable]], following: Block | None
-    ) -> None:
-        body, op = self.body, block.terminator
-        body.position[op] = len(body.instructions)
-        read = [arg for arg in op.args if isinstance(arg, Variable)]
-        if not op.successors:
-            instruction = self._emit(op, read)
-            if (leaving[0] is self.everywhere and leaving[0]) or leaving[0].difference(
-                read, self.scalars
-            ):
-                body.sweeps.add(instruction.index)
-            return
-        dead = [v for v in read if not any(v in variables for variables in leaving)]
-        dropped = []
-        for successor in op.successors:
-            needed = self.live[successor.index]
-            others = [variables - needed for variables in leaving if variables is not needed]
-            dropped.append(in_order(set(dead).union(*others) - self.scalars))
-        if isinstance(op, ops.Jump):
-            self._drop(dropped[0], op)
-            if op.successors[0] is not following or isinstance(following.ops[0], ops.Charge):
-                self._emit(op).successors = op.successors
-            return
+    def _leave(self, op: Op, kept: set[Variable]) -> None:
+        read = [arg for arg in op.args if type(arg) is Variable]
+        instruction = self._emit(op, read)
+        if kept and (kept is self.everywhere or kept.difference(read, self.scalars)):
+            self.body.sweeps.add(instruction.index)
+
+    def _jump(self, op: Op, kept: set[Variable], following: Block | None) -> None:
+        successor = op.successors[0]
+        if kept and kept is not self.everywhere:
+            self._drop(in_order(kept - self.live[successor.index]), op)
+        if successor is not following or type(successor.ops[0]) is ops.Charge:
+            self._emit(op).successors = op.successors
+
+    def _branch(self, op: Op, after: set[Variable]) -> None:
+        tested = op.args[0]
+        dead = (tested,) if type(tested) is Variable and tested not in after else ()
         # A branch empties nothing itself, but `consumed` tells that its operand dies there.
         targets: list[Any] = list(op.successors)
         self._emit(op, dead).successors = targets
-        for at, variables in enumerate(dropped):
-            if variables:
-                successor, targets[at] = targets[at], len(body.instructions)
-                self._drop(variables, op)
+        for at, successor in enumerate(op.successors):
+            needed = self.live[successor.index]
+            if len(needed) == len(after) and (not dead or tested in self.scalars):
+                continue
+            dropped = {*dead} if needed is after else (after - needed).union(dead)
+            if dropped := dropped - self.scalars:
+                targets[at] = len(self.body.instructions)
+                self._drop(in_order(dropped), op)
                 self._emit(ops.Jump((), (successor,), op.span)).successors = (successor,)
 
     def _allocate_slots(self) -> None:
         """Give variables whose spans do not overlap the same slot, by linear scan."""
-        body, spans, parameters = self.body, self.spans, self.function.parameters
+        body, last, parameters = self.body, self.last, self.function.parameters
         body.slots = slots = {variable: slot for slot, variable in enumerate(parameters)}
-        busy = sorted((spans[variable][1], slot) for variable, slot in slots.items())
-        size = len(parameters)
-        for variable in sorted(spans, key=lambda v: (spans[v][0], v.index)):
-            if variable not in slots:
-                first, last = spans[variable]
-                if busy and busy[0][0] < first:
-                    slots[variable] = heappop(busy)[1]
-                else:
-                    slots[variable], size = size, size + 1
-                heappush(busy, (last, slots[variable]))
-        body.size = size + 1
+        busy = sorted([(last[variable], slot) for variable, slot in slots.items()])
+        for variable, first in self.first.items():
+            if variable in slots:
+                continue
+            if busy and busy[0][0] < first:
+                slot = slots[variable] = busy[0][1]
+                heapreplace(busy, (last[variable], slot))
+            else:
+                slot = slots[variable] = len(busy)
+                heappush(busy, (last[variable], slot))
+        body.size = len(busy) + 1
+
+    def _number_constants(self) -> None:
+        """Number equal constants alike, and leave in `last` the number of every operand."""
+        body, last = self.body, self.last
+        numbers: dict[object, int] = {}
+        for operand in last:
+            if type(operand) is Constant:
+                value = self.share(operand.value) if operand.kind == STR else operand.value
+                key = repr(value) if operand.kind & NUMBER else id(value)
+                if key not in numbers:
+                    numbers[key] = body.size + len(body.constants)
+                    body.constants.append(value)
+                last[operand] = numbers[key]
+        last.update(body.slots.items())
 
     def _number_operands(self) -> None:
         body, slots, starts = self.body, self.body.slots, self.starts
-        numbers: dict[object, int] = {}
-
-        def constant(value: Any) -> int:
-            value = self.share(value)
-            key = repr(value) if type(value) in (int, float) else id(value)
-            if key not in numbers:
-                numbers[key] = body.size + len(body.constants)
-                body.constants.append(value)
-            return numbers[key]
-
+        self._number_constants()
+        number_of = self.last.__getitem__
         for instruction in body.instructions:
             op, handler = instruction.op, instruction.handler
-            args = tuple(
-                [slots[a] if isinstance(a, Variable) else constant(a.value) for a in op.args]
-            )
+            args = tuple(map(number_of, op.args))
             instruction.args = self.rows.setdefault(args, args)
             if op.target is not None and op not in self.discarding:
                 instruction.target = slots[op.target]
+            elif targets := instruction.successors:
+                instruction.successors = tuple(map(starts.get, targets, targets))
             instruction.handler = starts.get(handler, NOWHERE)  # type: ignore[call-overload]
         kept: dict[int, frozenset[int]] = {}
         for handler_block in {block.handler for block in self.function.blocks if block.handler}:
@@ -316,7 +334,7 @@ def _scalars(function: Function, unset: set[Variable]) -> set[Variable]:
         for op in (op for block in function.blocks for op in block.ops if op.target):
             gives = declared_result(op.primitive, len(op.args)) if type(op) is ops.Apply else ANY
             kinds[op.target] = kinds.get(op.target, 0) | gives  # type: ignore[index, arg-type]
-    return {variable for variable, kind in kinds.items() if within(kind, NUMBER | BOOL)}
+    return {variable for variable, kind in kinds.items() if not kind & _NOT_SCALAR}
 
 
 def _gives_no_reference(op: Op) -> bool:

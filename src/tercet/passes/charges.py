@@ -15,21 +15,24 @@ def insert_step_charges(function: Function) -> None:
     """
     blocks = function.blocks
     before = [0] * len(blocks)
-    costs = {0: 0}
+    costs: dict[int, int] = {}
+    longest = 0
     for block in blocks:
         after = before[block.index] + len(block.ops)
-        costs[0] = max(costs[0], after)
+        if after > longest:
+            longest = after
         for target in block.exits:
             index = target.index
-            if index > block.index:
-                before[index] = max(before[index], after)
-            else:
+            if index <= block.index:
                 costs[index] = max(costs.get(index, 1), after - before[index])
+            elif after > before[index]:
+                before[index] = after
+    costs[0] = longest
     for index, steps in costs.items():
         ops = blocks[index].ops
         position = int(isinstance(ops[0], Catch))
         ops.insert(position, Charge(steps, ops[position].span))
-    if costs[0] > _LONGEST_RUN:
+    if longest > _LONGEST_RUN:
         _break_long_runs(function)
 
 

@@ -6,26 +6,24 @@
 Two variables can be one unless either is stored to while the other is live with another value.
 """
 
-from collections import defaultdict
+from collections.abc import Mapping, Set
+from typing import Any
 
 from tercet.ir import ops
-from tercet.ir.ops import Function, Op, Variable
-from tercet.passes.liveness import Live, find_live
+from tercet.ir.ops import Function, Operand, Variable
+from tercet.passes.liveness import Live, live_after
 
 # Only variables that moves connect are compared, and this bounds the work for each store.
 _MAX_CONNECTED = 64
 
 
-def coalesce_moves(function: Function) -> dict[Variable, Variable]:
+def coalesce_moves(function: Function, live: Live) -> dict[Variable, Variable]:
     """Also drop the moves that nothing reads. Return the variable that replaced each that went."""
-    live = find_live(function)
-    if live is None:
-        return {}
     moves = [
         (op.target, op.args[0])
         for block in function.blocks
         for op in block.ops
-        if isinstance(op, ops.Move) and op.target and isinstance(op.args[0], Variable)
+        if type(op) is ops.Move and op.target and type(op.args[0]) is Variable
     ]
     conflicts = _find_conflicts(function, live, _connect(moves))
     fixed = set(function.parameters)
@@ -36,66 +34,83 @@ def coalesce_moves(function: Function) -> dict[Variable, Variable]:
             variable = merged[variable]
         return variable
 
-    for pair in moves:
-        kept, gone = sorted(map(final, pair), key=lambda v: (v not in fixed, not v.name))
-        if kept is gone or gone.name or gone in fixed or not {kept, gone} <= conflicts.keys():
+    for target, source in moves:
+        kept, gone = final(target), final(source)
+        if gone.name or gone in fixed:
+            kept, gone = gone, kept
+        if kept is gone or gone.name or gone in fixed or gone not in conflicts:
             continue
         if kept not in map(final, conflicts[gone]):
             merged[gone] = kept
             conflicts[kept] |= conflicts[gone]
     merged = {variable: final(variable) for variable in merged}
-    for block in function.blocks:
-        renamed = (_renamed(op, merged) for op in block.ops)
-        block.ops = [
-            op for op in renamed if type(op) is not ops.Move or op.target is not op.args[0]
-        ]
+    if moves:
+        _rename(function, merged)
     return merged
 
 
 def _connect(moves: list[tuple[Variable, Variable]]) -> dict[Variable, set[Variable]]:
     """Return, for each variable, all that moves connect it with, unless those are too many."""
     groups: dict[Variable, set[Variable]] = {}
-    for pair in moves:
-        larger, smaller = sorted((groups.setdefault(v, {v}) for v in pair), key=len, reverse=True)
+    for target, source in moves:
+        larger, smaller = groups.setdefault(target, {target}), groups.setdefault(source, {source})
+        if len(larger) < len(smaller):
+            larger, smaller = smaller, larger
         if larger is not smaller:
             larger |= smaller
-            groups.update(dict.fromkeys(smaller, larger))
+            for variable in smaller:
+                groups[variable] = larger
     return {v: group for v, group in groups.items() if len(group) <= _MAX_CONNECTED}
 
 
 def _find_conflicts(
     function: Function, live: Live, groups: dict[Variable, set[Variable]]
 ) -> dict[Variable, set[Variable]]:
-    conflicts: defaultdict[Variable, set[Variable]] = defaultdict(set, {v: set() for v in groups})
+    conflicts: dict[Variable, set[Variable]] = {variable: set() for variable in groups}
 
-    def store(target: Variable, needed: set[Variable], source: object = None) -> None:
-        for other in groups[target] & needed if target in groups else ():
+    def store(target: Variable, needed: Set[Operand], source: object = None) -> None:
+        for other in groups[target] & needed:
             if other is not target and other is not source:
                 conflicts[target].add(other)
                 conflicts[other].add(target)
 
-    for variable in (*function.parameters, *live[0]):
+    for variable in groups.keys() & (*function.parameters, *live[0]):
         store(variable, live[0])
     for block in function.blocks:
-        kept = live[block.handler.index] if block.handler else set()
-        needed = set[Variable]().union(*(live[target.index] for target in block.exits))
+        for op in block.ops:
+            if type(op) is ops.Move or op.target in groups:
+                break
+        else:
+            continue
+        kept = live[block.handler.index] if block.handler else ()
+        needed: set[Operand] = set(live_after(block, live))
         remaining = []
         for op in reversed(block.ops):
-            is_move = type(op) is ops.Move
-            if is_move and op.target not in needed:
+            is_move, target = type(op) is ops.Move, op.target
+            if is_move and target not in needed:
                 continue
             remaining.append(op)
-            if op.target is not None:
-                store(op.target, needed, op.args[0] if is_move else None)
-                if op.target not in kept:
-                    needed.discard(op.target)
-            needed.update([arg for arg in op.args if isinstance(arg, Variable)])
+            if target in groups:
+                store(target, needed, op.args[0] if is_move else None)
+            if target is not None and target not in kept:
+                needed.discard(target)
+            needed.update(op.args)
         block.ops = remaining[::-1]
     return conflicts
 
 
-def _renamed(op: Op, merged: dict[Variable, Variable]) -> Op:
-    if op.target not in merged and merged.keys().isdisjoint(op.args):
-        return op
-    args = [merged.get(arg, arg) if isinstance(arg, Variable) else arg for arg in op.args]
-    return op.with_operands(op.target and merged.get(op.target, op.target), args)
+def _rename(function: Function, merged: Mapping[Any, Variable]) -> None:
+    """Put each variable in the place of those merged with it, and drop the moves to themselves."""
+    gone = set(merged)
+    for block in function.blocks:
+        renamed = []
+        for op in block.ops:
+            target = merged.get(op.target, op.target)
+            if type(op) is ops.Move and target is merged.get(op.args[0], op.args[0]):
+                continue
+            if not gone.isdisjoint(op.args):
+                op = op.with_operands(target, [merged.get(arg, arg) for arg in op.args])
+            elif target is not op.target:
+                op = op.with_operands(target, op.args)
+            renamed.append(op)
+        block.ops = renamed

@@ -1,15 +1,14 @@
 """Kind inference: what each variable can hold at each point, and which blocks can be reached."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import TypeAlias
 
 from tercet.ir import ops
-from tercet.ir.ops import Block, Function, Op, Operand, Variable
+from tercet.ir.ops import Block, Function, Op, Variable
 from tercet.passes.liveness import Live
 from tercet.passes.selection import select_cases
-from tercet.runtime.kinds import ANY, NEVER, OBJECT, STR, UNSET, VALUE, Kind, kind_of
+from tercet.runtime.kinds import ANY, NEVER, OBJECT, STR, UNSET, VALUE, Kind
 
 State: TypeAlias = dict[Variable, Kind]
 Advance: TypeAlias = Callable[[Op, State], Kind]
@@ -17,33 +16,27 @@ Advance: TypeAlias = Callable[[Op, State], Kind]
 # A loop that passes a value down a long row of variables learns of one more at each pass. After
 # this many, nothing is assumed at its start, which keeps the work linear.
 _MAX_PASSES = 10
-
-
-def kind_in(state: State, operand: Operand) -> Kind:
-    if isinstance(operand, Variable):
-        return state.get(operand, ANY)
-    return kind_of(operand.value)
+_RESULTS: dict[type[Op], Kind] = {
+    ops.LoadGlobal: VALUE | UNSET, ops.LoadCaptured: VALUE | UNSET, ops.Append: STR,
+    ops.GlobalCell: OBJECT, ops.MakeClosure: OBJECT, ops.Catch: OBJECT,
+}  # fmt: skip
 
 
 def kinds_in(state: State, op: Op) -> tuple[Kind, ...]:
-    return tuple([kind_in(state, arg) for arg in op.args])
+    kinds = []
+    for arg in op.args:
+        kinds.append(state.get(arg, arg.kind))  # type: ignore[arg-type]  # no constant is in it
+    return tuple(kinds)
 
 
 def result_kind(op: Op, state: State) -> Kind:
     """Return what `op` can give. `NEVER` means it fails."""
-    match op:
-        case ops.Apply():
-            return select_cases(op.primitive, kinds_in(state, op)).result
-        case ops.Move():
-            return kind_in(state, op.args[0])
-        case ops.LoadGlobal() | ops.LoadCaptured():
-            return VALUE | UNSET
-        case ops.GlobalCell() | ops.MakeClosure() | ops.Catch():
-            return OBJECT
-        case ops.Append():
-            return STR
-    # That includes calls: after a reload, the callee may be any code.
-    return ANY
+    if type(op) is ops.Apply:
+        return select_cases(op.primitive, kinds_in(state, op)).result
+    if type(op) is ops.Move:
+        return kinds_in(state, op)[0]
+    # A call can give anything: after a reload, the callee may be any code.
+    return _RESULTS.get(type(op), ANY)
 
 
 def advance(op: Op, state: State) -> Kind:
@@ -54,18 +47,16 @@ def advance(op: Op, state: State) -> Kind:
     return kind
 
 
-def ways_out(terminator: ops.Terminator, state: State) -> Iterator[tuple[Block, State]]:
-    """Yield each successor that can be taken, with what holds on the way there."""
-    if not isinstance(terminator, ops.Branch):
-        for successor in terminator.successors:
-            yield successor, state
-        return
-    tested = terminator.args[0]
-    kind = kind_in(state, tested)
-    parts = (kind & terminator.kind, kind & ~terminator.kind)
-    for successor, part in zip(terminator.successors, parts, strict=True):
-        if part:
-            yield successor, {**state, tested: part} if isinstance(tested, Variable) else state
+def ways_out(terminator: Op, state: State) -> list[tuple[Block, State]]:
+    """Return each successor that can be taken, with what holds on the way there."""
+    if type(terminator) is not ops.Branch:
+        return [(terminator.successors[0], state)] if terminator.successors else []
+    tested, (then, otherwise) = terminator.args[0], terminator.successors
+    kind = state.get(tested, ANY) if type(tested) is Variable else tested.kind
+    taken, left = kind & terminator.kind, kind & ~terminator.kind
+    if taken and left and type(tested) is Variable:
+        return [(then, {**state, tested: taken}), (otherwise, {**state, tested: left})]
+    return [(then if taken else otherwise, state)] if kind else []
 
 
 def entry_state(function: Function, live: Live, parameters: tuple[Kind, ...]) -> State:
@@ -82,47 +73,46 @@ def infer(
     entering: dict[Block, State] = {}
     queue: list[int] = []
     queued: set[int] = set()
-    passes: Counter[Block] = Counter()
+    passes = [0] * len(function.blocks)
 
     def reach(block: Block, state: State) -> None:
-        known = entering.get(block)
+        index, known = block.index, entering.get(block)
         changed = known is None
         if known is None:
-            entering[block] = {variable: state[variable] for variable in live[block.index]}
+            entering[block] = {variable: state[variable] for variable in live[index]}
         else:
             for variable, kind in known.items():
                 if state[variable] & ~kind:
                     known[variable] = kind | state[variable]
                     changed = True
-        if changed and block.index not in queued:
-            passes[block] += 1
-            if passes[block] > _MAX_PASSES and any(type(op) is ops.Charge for op in block.ops[:2]):
+        if changed and index not in queued:
+            passes[index] += 1
+            if passes[index] > _MAX_PASSES and any(type(op) is ops.Charge for op in block.ops[:2]):
                 entering[block] = dict.fromkeys(entering[block], ANY)
-            queued.add(block.index)
-            heappush(queue, block.index)
+            queued.add(index)
+            heappush(queue, index)
 
     reach(start, state)
+    step = guess or advance
     while queue:
         block = function.blocks[heappop(queue)]
         queued.remove(block.index)
-        _flow_through(block, dict(entering[block]), guess, reach)
+        state = entering[block].copy()
+        ever = state.copy() if block.handler else {}
+        for op in block.ops[:-1]:
+            kind = step(op, state)
+            if kind == NEVER:
+                break
+            if op.target in ever:
+                ever[op.target] |= kind
+        else:
+            op = block.ops[-1]
+            for successor, onward in ways_out(op, state):
+                reach(successor, onward)
+        if block.handler and guess is None and _can_fail(block, op):
+            reach(block.handler, ever)
     return entering
 
 
-def _flow_through(
-    block: Block, state: State, guess: Advance | None, reach: Callable[[Block, State], None]
-) -> None:
-    ever = dict(state) if block.handler else {}
-    can_fail = False
-    for op in block.ops:
-        can_fail |= op.can_fail
-        kind = (guess or advance)(op, state)
-        if kind == NEVER:
-            break
-        if op.target in ever:
-            ever[op.target] |= kind
-    else:
-        for successor, onward in ways_out(block.terminator, state):
-            reach(successor, onward)
-    if block.handler is not None and can_fail and guess is None:
-        reach(block.handler, ever)
+def _can_fail(block: Block, last: Op) -> bool:
+    return any(op.can_fail for op in block.ops[: block.ops.index(last) + 1])

@@ -1,7 +1,7 @@
 """Which variables will still be read, at each point of a function."""
 
 from collections.abc import Set
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from tercet.ir.ops import Block, Function, Variable
 
@@ -10,8 +10,10 @@ Live: TypeAlias = list[set[Variable]]
 
 # Thousands of variables live across thousands of blocks would make the analyses quadratic.
 _BUDGET = 300_000
-_BUDGET_PER_OP = 4
-_FEW_OPS = 6
+_BUDGET_PER_OP = 8
+_COPIES_PER_UNIT = 16
+
+_NOTHING: set[Variable] = set()
 
 
 def find_live(function: Function) -> Live | None:
@@ -20,39 +22,45 @@ def find_live(function: Function) -> Live | None:
     Whatever a block's handler needs is live all through the block.
     """
     blocks = function.blocks
-    # A long function has a great many blocks, and most of them need none of these.
-    nothing: set[Variable] = set()
-    live: Live = [nothing] * len(blocks)
-    stored: dict[int, set[Variable | None]] = {}
-    jumpers: list[list[int]] = [[] for _ in blocks]
-    failers: dict[int, list[int]] = {}
-    work = []
-    budget = _BUDGET
-    for block in blocks:
-        budget += _BUDGET_PER_OP * len(block.ops)
-        for successor in block.terminator.successors:
-            jumpers[successor.index].append(block.index)
-        if block.handler is not None:
-            failers.setdefault(block.handler.index, []).append(block.index)
-        work += [(block.index, variable) for variable in read_before_stored(block)]
-    while work:
-        index, variable = work.pop()
-        if variable in live[index]:
-            continue
-        failing = failers.get(index, ())
-        budget -= 1 + len(jumpers[index]) + len(failing)
-        if budget < 0:
-            return None
-        if live[index] is nothing:
-            live[index] = set()
-        live[index].add(variable)
-        for source in jumpers[index]:
-            if len(ops := blocks[source].ops) > _FEW_OPS and source not in stored:
-                stored[source] = {op.target for op in ops}
-            if variable not in (stored.get(source) or [op.target for op in ops]):
-                work.append((source, variable))
-        work += [(source, variable) for source in failing]
+    live: Live = [_NOTHING] * len(blocks)
+    budget = _BUDGET + _BUDGET_PER_OP * function.count_ops()
+    # From the last block to the first, once is enough but for what comes round a loop.
+    sources: list[list[Block]] = [[] for _ in blocks]
+    for first in reversed(blocks):
+        for target in first.exits:
+            sources[target.index].append(first)
+        work = [first]
+        while work:
+            block = work.pop()
+            needed: set[Any] = set()
+            for target in block.ops[-1].successors:
+                needed |= live[target.index]
+            for op in reversed(block.ops):
+                needed.discard(op.target)
+                for arg in op.args:
+                    if type(arg) is Variable:
+                        needed.add(arg)
+            if block.handler is not None:
+                needed |= live[block.handler.index]
+            count, index = len(needed), block.index
+            more = count - len(live[index])
+            budget -= len(block.ops) + 2 * more + count // _COPIES_PER_UNIT
+            if budget < 0:
+                return None
+            if more:
+                live[index] = needed
+                work += sources[index]
+                budget -= len(sources[index])
     return live
+
+
+def live_after(block: Block, live: Live) -> set[Variable]:
+    """Return what is live at any block that can run next. Do not change the set."""
+    after = _NOTHING
+    for target in block.exits:
+        entering = live[target.index]
+        after = after | entering if after and after is not entering else entering
+    return after
 
 
 def read_before_stored(block: Block) -> set[Variable]:
@@ -71,19 +79,26 @@ def last_uses(block: Block, live: Live, kept: Set[Variable]) -> list[list[Variab
 
     Those that are `kept`, as for a handler, never die.
     """
-    leaving = [live[target.index] for target in block.exits]
-    needed = dict.fromkeys(block.terminator.args, True)
+    last = block.ops[-1]
+    needed = set(last.args)
+    for successor in last.successors:
+        if live[successor.index] is not kept:
+            needed |= live[successor.index]
     deaths = []
-    for op in reversed(block.ops[:-1]):
-        dead = []
-        for variable in dict.fromkeys((*op.args, op.target)):
-            if isinstance(variable, Variable) and variable not in kept:
-                later = needed.get(variable)
-                if later is False or (later is None and not any(variable in s for s in leaving)):
-                    dead.append(variable)
-                needed[variable] = variable in op.args
+    for op in block.ops[-2::-1]:
+        dead, target = [], op.target
+        for arg in op.args:
+            if type(arg) is Variable and arg not in needed and arg not in kept:
+                dead.append(arg)
+                needed.add(arg)
+        if target is not None and target not in op.args and target not in kept:
+            if target in needed:
+                needed.remove(target)
+            else:
+                dead.append(target)
         deaths.append(dead)
-    return deaths[::-1]
+    deaths.reverse()
+    return deaths
 
 
 def in_order(variables: set[Variable]) -> list[Variable]:

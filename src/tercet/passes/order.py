@@ -1,8 +1,10 @@
 """Tidies the graph that lowering leaves, and puts its blocks in order."""
 
-from collections import Counter
+from operator import attrgetter
 
 from tercet.ir.ops import Block, Function, Jump
+
+_INDEX = attrgetter("index")
 
 
 def order_blocks(function: Function) -> None:
@@ -12,53 +14,58 @@ def order_blocks(function: Function) -> None:
     is otherwise as near to the source's as it can be.
     """
     _skip_empty_blocks(function.blocks)
-    function.blocks = _join_runs(_reverse_postorder(function.blocks[0]))
+    function.blocks = _join_runs(*_reverse_postorder(function.blocks[0]))
     for index, block in enumerate(function.blocks):
         block.index = index
 
 
 def _skip_empty_blocks(blocks: list[Block]) -> None:
+    empty = {block for block in blocks if type(block.ops[0]) is Jump}
     ends: dict[Block, Block] = {}
 
     def end_of(block: Block) -> Block:
         trail: dict[Block, None] = {}
-        while block not in ends and block not in trail and isinstance(block.ops[0], Jump):
+        while block in empty and block not in ends and block not in trail:
             trail[block] = None
-            block = block.terminator.successors[0]
+            block = block.ops[0].successors[0]
         block = ends.get(block, block)
-        ends.update(dict.fromkeys(trail, block))
+        for passed in trail:
+            ends[passed] = block
         return block
 
-    for block in blocks:
-        block.terminator.successors = tuple(map(end_of, block.terminator.successors))
+    for block in blocks if empty else ():
+        last = block.ops[-1]
+        if not empty.isdisjoint(last.successors):
+            last.successors = tuple(map(end_of, last.successors))
 
 
-def _reverse_postorder(entry: Block) -> list[Block]:
-    def exits(block: Block) -> list[Block]:
-        # The block visited last comes first in the result.
-        return sorted(block.exits, key=lambda target: target.index)
+def _reverse_postorder(entry: Block) -> tuple[list[Block], set[Block]]:
+    """Also return the blocks that have more than one way in."""
+    finished, path = [], list[Block]()
+    seen, shared = set(), set()
+    waiting: list[Block | None] = [entry]
+    while waiting:
+        block = waiting.pop()
+        if block is None:
+            finished.append(path.pop())
+        elif block in seen:
+            shared.add(block)
+        else:
+            seen.add(block)
+            path.append(block)
+            waiting.append(None)
+            # The block visited last comes first in the result.
+            exits = block.exits
+            waiting += sorted(exits, key=_INDEX) if len(exits) > 1 else exits
+    return finished[::-1], shared
 
-    finished = []
-    seen = {entry}
-    stack = [(entry, exits(entry))]
-    while stack:
-        block, waiting = stack[-1]
-        if not waiting:
-            finished.append(block)
-            stack.pop()
-        elif (target := waiting.pop()) not in seen:
-            seen.add(target)
-            stack.append((target, exits(target)))
-    return finished[::-1]
 
-
-def _join_runs(blocks: list[Block]) -> list[Block]:
-    ways_in = Counter(target for block in blocks for target in block.exits)
+def _join_runs(blocks: list[Block], shared: set[Block]) -> list[Block]:
     joined = set()
     for block in blocks:
-        while block not in joined and isinstance(last := block.ops[-1], Jump):
+        while type(last := block.ops[-1]) is Jump and block not in joined:
             following = last.successors[0]
-            if ways_in[following] > 1 or following.handler is not block.handler:
+            if following in shared or following.handler is not block.handler:
                 break
             block.ops[-1:] = following.ops
             joined.add(following)
