@@ -69,14 +69,15 @@ class Builder:
     # Work
 
     def apply(self, primitive: AnyPrimitive, *args: Operand) -> Variable:
-        op = ops.Apply(self.variable(), primitive, args, self.span)
+        op = ops.Apply(target := self.variable(), primitive, args, self.span)
         size = self.function.size
         size.left -= PRIMITIVE
         if primitive.temporary and primitive not in size.met:
             size.met.add(primitive)
             size.left -= FAST_PATH * primitive.count_fast_paths()
         op.unbroken = self._unbroken
-        return self._give(op)
+        self._emit(op)
+        return target
 
     def call(self, function: Function, args: Sequence[Operand]) -> Variable:
         return self._give(ops.Call(self.variable(), function, args, self.span))

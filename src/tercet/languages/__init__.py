@@ -1,5 +1,6 @@
 """The front ends, each imported only when it is first asked for."""
 
+from functools import cache
 from importlib import import_module
 from typing import cast
 
@@ -21,6 +22,7 @@ SUFFIXES = {
 }
 
 
+@cache
 def language_named(name: str) -> Language:
     package, attribute = _HOMES[name]
     return cast(Language, getattr(import_module(f"{__name__}.{package}"), attribute))

@@ -80,12 +80,19 @@ class TieredMachine(Machine):
 
     def enter(self, task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Resumable:
         code: Executable = env.code  # type: ignore[assignment]  # `cast` would cost a call
-        if self._backend != "python" and (native := code.native or self._native(task, code)):
+        if self._backend != "python" and (
+            native := code.native or (self._due(code, routine) and self._native(task, code))
+        ):
             stack: Resumable = native.enter(task, env, routine.index, args)
             return stack
         body = code.python_bodies[routine.index] or code.python_body(task, routine.index)
         task.allocated += body.frame_bytes
         return PythonStack(env, task.room - 1, body, args)
+
+    def _due(self, code: Executable, routine: Routine) -> bool:
+        """Encoding and filling inline caches cost more than one short run on the Python loop."""
+        ran = code.python_bodies[routine.index] is not None
+        return ran or self._backend == "native" or not self.pace.python_seconds
 
     def poll_python(self, task: Task, stack: PythonStack) -> Outcome:
         global _python_seconds

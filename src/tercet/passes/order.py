@@ -34,8 +34,8 @@ def _skip_empty_blocks(blocks: list[Block]) -> None:
         return block
 
     for block in blocks if empty else ():
-        last = block.ops[-1]
-        if not empty.isdisjoint(last.successors):
+        if not empty.isdisjoint(block.ops[-1].successors):
+            last = block.terminator
             last.successors = tuple(map(end_of, last.successors))
 
 

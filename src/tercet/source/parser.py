@@ -96,6 +96,8 @@ class Parser:
         `powers` says how tightly each operator binds; one below `weakest` ends the expression.
         """
         right = operand()
+        if self.token.kind not in powers:
+            return right
         pending: list[tuple[int, Token, T]] = []
         links = 0
         while True:

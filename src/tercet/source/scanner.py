@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
 
 from tercet.source.text import Source, Span
 
@@ -37,14 +36,16 @@ class Scanner:
 
     def tokens(self, source: Source) -> Iterator[Token]:
         """Yield each token, with `STRAY` for a character that fits no pattern and `END` last."""
-        kinds = self._kinds
-        for match in self._pattern.finditer(source.text):
+        kinds, text = self._kinds, source.text
+        for match in self._pattern.finditer(text):
             group = match.lastindex or 0
             kind = kinds[group]
-            yield Token(source, match.start(group), match.end(), kind, match[group])
+            start, end = match.span(group)
+            yield Token(source, start, end, kind, text[start:end])
             if kind is END:
                 return
 
     def count(self, text: str, most: int) -> int:
         """Return how many tokens `text` has, but stop after `most`."""
-        return sum(1 for _ in islice(self._pattern.finditer(text), most + 1))
+        # This makes no object for each match.
+        return self._pattern.subn("", text, most + 1)[1]

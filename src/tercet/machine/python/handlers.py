@@ -16,6 +16,7 @@ from tercet.machine.python.cases import Handler, case_handler
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.fast import Case
 from tercet.runtime.kinds import BOOL, STR, TRUE, kind_of, within
+from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.requests import Request
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.values import closure_class
@@ -46,14 +47,15 @@ class PythonBody:
         return handler
 
     def _make(self, instruction: Instruction) -> Handler:
-        op, target, onward = instruction.op, instruction.target, instruction.index + 1
+        op = instruction.op
+        if type(op) is ops.Apply:
+            return _SlowPath(self, instruction, op.primitive, self._fast).run
+        if type(op) is ops.Branch:
+            return _branch(instruction.args[0], op.kind, *instruction.successors)
+        target, onward = instruction.target, instruction.index + 1
         stop, first = ~instruction.index, instruction.args[0] if instruction.args else NOWHERE
         emptied = [instruction.args[at] for at in instruction.consumed]
         match op:
-            case ops.Apply():
-                return self._apply(instruction)
-            case ops.Branch():
-                return _branch(first, op.kind, *instruction.successors)
             case ops.Jump():
                 return self._jump(instruction.successors[0])
             case ops.Charge():
@@ -77,47 +79,7 @@ class PythonBody:
         op = self.body.instructions[index].op
         return _charge(op.steps, index) if isinstance(op, ops.Charge) else lambda slots, task: index
 
-    def _apply(self, instruction: Instruction) -> Handler:
-        """Return the end of the instruction's inline cache, which puts fast paths before itself."""
-        primitive, index, target = instruction.primitive, instruction.index, instruction.target
-        function, steps, args = primitive.function, primitive.steps, instruction.args
-        takes_task, takes_env = primitive.takes_task, primitive.takes_env
-        emptied, spare = [args[at] for at in instruction.consumed], self.body.size - 1
-        watched, foreign = instruction.watched, primitive.foreign
-        tried: list[Case] = []
-        runs, next_look = 0, 2 if self._fast else 0
-
-        def slow(slots: list[Any], task: Task) -> int:
-            nonlocal runs, next_look
-            values = [slots[arg] for arg in args]
-            runs += 1
-            # Code that runs once is not worth compiling a fast path for.
-            if runs == next_look:
-                case = instruction.untried_case(values, tried)
-                next_look += 1 if case else min(runs, 1024)
-                if case is not None:
-                    tried.append(case)
-                    self._install(instruction, case)
-            task.fuel -= steps
-            if takes_env:
-                values.insert(0, slots[ENV])
-            if foreign:
-                result = task.call_host(primitive.name, function, *values)
-            else:
-                result = function(task, *values) if takes_task else function(*values)
-            if (takes_task and isinstance(result, Request)) or (
-                watched and perf_counter() > task.deadline
-            ):
-                slots[spare] = result
-                return ~index
-            for slot in emptied:
-                slots[slot] = None
-            slots[target] = result
-            return index + 1
-
-        return slow
-
-    def _install(self, instruction: Instruction, case: Case) -> None:
+    def install(self, instruction: Instruction, case: Case) -> None:
         index, steps = instruction.index, instruction.primitive.steps
         onward: Sequence[int] = (index + 1,)
         if within(case.result.kind, BOOL) and self.body.fuses(instruction):
@@ -127,6 +89,59 @@ class PythonBody:
         self.handlers[index] = case_handler(
             case, instruction.args, instruction.consumed, instruction.target, onward, steps, miss
         )
+
+
+class _SlowPath:
+    """The end of an instruction's inline cache, which puts fast paths before itself.
+
+    A closure would need a cell for each thing that it knows, all of which the collector visits.
+    """
+
+    __slots__ = ("instruction", "next_look", "owner", "primitive", "runs", "tried")
+
+    def __init__(
+        self, owner: PythonBody, instruction: Instruction, primitive: AnyPrimitive, fast: bool
+    ) -> None:
+        self.owner = owner
+        self.instruction = instruction
+        self.primitive = primitive
+        self.tried: tuple[Case, ...] = ()
+        self.runs = 0
+        # Code that runs once is not worth compiling a fast path for.
+        self.next_look = 2 if fast else 0
+
+    def run(self, slots: list[Any], task: Task) -> int:
+        instruction, primitive = self.instruction, self.primitive
+        values = []
+        for arg in instruction.args:
+            values.append(slots[arg])
+        self.runs += 1
+        if self.runs == self.next_look:
+            self._look(values)
+        task.fuel -= primitive.steps
+        if primitive.takes_env:
+            values.insert(0, slots[ENV])
+        function, takes_task = primitive.function, primitive.takes_task
+        if primitive.foreign:
+            result = task.call_host(primitive.name, function, *values)
+        else:
+            result = function(task, *values) if takes_task else function(*values)
+        if (takes_task and isinstance(result, Request)) or (
+            perf_counter() > task.deadline and instruction.watched
+        ):
+            slots[self.owner.body.size - 1] = result
+            return ~instruction.index
+        for at in instruction.consumed:
+            slots[instruction.args[at]] = None
+        slots[instruction.target] = result
+        return instruction.index + 1
+
+    def _look(self, values: Sequence[Any]) -> None:
+        case = self.instruction.untried_case(values, self.tried)
+        self.next_look += 1 if case else min(self.runs, 1024)
+        if case is not None:
+            self.tried += (case,)
+            self.owner.install(self.instruction, case)
 
 
 def _branch(source: int, kind: int, then: int, otherwise: int) -> Handler:

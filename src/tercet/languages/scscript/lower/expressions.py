@@ -48,7 +48,7 @@ class Expressions(Variables, ABC):
     @recursive
     def _compound(self, node: Expression) -> Operand:
         match node:
-            case tree.Binary(operator=sign) if sign in operators.ARITHMETIC:
+            case tree.Binary() if node.operator in operators.ARITHMETIC:
                 return self._arithmetic(node)
             case tree.Call():
                 return self.call(node)
@@ -102,25 +102,29 @@ class Expressions(Variables, ABC):
         left = self.value(node.left)
         return self.apply(node, operators.COMPARISONS[sign], left, self.value(node.right))
 
-    @recursive
     def condition(self, node: Expression, then: Block, otherwise: Block) -> None:
-        builder = self.builder
-        match node:
-            case tree.Binary(operator=sign) if sign in operators.COMPARISONS:
-                builder.branch(self._comparison(node, sign), then, otherwise)
-            case tree.Binary(operator="!="):
-                builder.branch(self._comparison(node, "=="), otherwise, then)
-            case tree.Binary(operator="&&" | "||" as sign):
-                rest = Block()
-                self.condition(node.left, *((rest, otherwise) if sign == "&&" else (then, rest)))
-                builder.place(rest)
-                self.condition(node.right, then, otherwise)
-            case tree.Unary(operator="!"):
-                self.condition(node.operand, otherwise, then)
-            case tree.Constant():
-                builder.jump(then if node.value else otherwise)
-            case _:
-                builder.branch(self.apply(node, operators.truth, self.value(node)), then, otherwise)
+        sign = node.operator if isinstance(node, (tree.Binary, tree.Unary)) else ""
+        if isinstance(node, tree.Binary) and sign in operators.COMPARISONS:
+            self.builder.branch(self._comparison(node, sign), then, otherwise)
+        elif isinstance(node, tree.Binary) and sign == "!=":
+            self.builder.branch(self._comparison(node, "=="), otherwise, then)
+        elif isinstance(node, (tree.Binary, tree.Unary)) and sign in ("&&", "||", "!"):
+            self._logic(node, then, otherwise)
+        elif isinstance(node, tree.Constant):
+            self.builder.jump(then if node.value else otherwise)
+        else:
+            truth = self.apply(node, operators.truth, self.value(node))
+            self.builder.branch(truth, then, otherwise)
+
+    @recursive
+    def _logic(self, node: tree.Binary | tree.Unary, then: Block, otherwise: Block) -> None:
+        if isinstance(node, tree.Unary):
+            self.condition(node.operand, otherwise, then)
+            return
+        rest = Block()
+        self.condition(node.left, *((rest, otherwise) if node.operator == "&&" else (then, rest)))
+        self.builder.place(rest)
+        self.condition(node.right, then, otherwise)
 
     def _choice(self, condition: Expression, then: Expression, otherwise: Expression) -> Operand:
         builder = self.builder

@@ -31,6 +31,8 @@ def after(span: Span) -> Span:
 class ExpressionParser(Parser, ABC):
     closer: Token | None = None
     """The last token of the latest function body, which may end a statement as well."""
+    braces = 0
+    """How many `{` have been read and not closed, of blocks and of dicts."""
 
     @abstractmethod
     def function(self, first: Token) -> tree.Function:
@@ -48,7 +50,8 @@ class ExpressionParser(Parser, ABC):
             operator = self.advance().kind[:-1]
             value = self.nested(self.expression)
             return tree.Assign(self.since(left.span), operator, left, value)
-        if self.accept("?"):
+        if self.token.kind == "?":
+            self.advance()
             then = self.nested(self.expression)
             self.expect(":")
             otherwise = self.nested(self.expression)
@@ -57,11 +60,20 @@ class ExpressionParser(Parser, ABC):
 
     def _unary(self) -> Expression:
         token = self.token
-        if token.kind == "Function":
+        kind = token.kind
+        node: Expression
+        if kind == "name":
+            node = tree.Name(self.advance(), token.value)
+        elif kind in _PREFIXES:
+            return self._prefixed()
+        elif kind == "Function":
             return self._function_literal()
-        if token.kind not in _PREFIXES:
-            return self._postfix(token, self._primary())
-        self.advance()
+        else:
+            node = self._bracketed() if kind in ("(", "[", "{") else self._literal("an expression")
+        return self._postfix(token, node) if self.token.kind in _POSTFIXES else node
+
+    def _prefixed(self) -> Expression:
+        token = self.advance()
         operand = self.nested(self._unary)
         span = self.since(token)
         if token.kind in ("++", "--"):
@@ -113,22 +125,20 @@ class ExpressionParser(Parser, ABC):
         self.expect(closing, f"`,` or `{closing}`")
         return items
 
-    def _primary(self) -> Expression:
-        token = self.token
-        if token.kind == "name":
-            return tree.Name(self.advance(), token.value)
-        if self.accept("("):
+    def _bracketed(self) -> Expression:
+        token = self.advance()
+        if token.kind == "(":
             inner = self.nested(self.expression)
             self.expect(")")
             return inner
-        if self.accept("["):
+        if token.kind == "[":
             values = self.listed(lambda: self.nested(self.expression), "]")
             return tree.Container(self.since(token), values)
-        if self.accept("{"):
-            entries = self.listed(self._entry, "}")
-            keys = [key for key, _ in entries]
-            return tree.Container(self.since(token), [value for _, value in entries], keys)
-        return self._literal("an expression")
+        self.braces += 1
+        entries = self.listed(self._entry, "}")
+        self.braces -= 1
+        keys = [key for key, _ in entries]
+        return tree.Container(self.since(token), [value for _, value in entries], keys)
 
     def _entry(self) -> tuple[tree.Constant, Expression]:
         if self.token.kind in _WORDS:

@@ -1,5 +1,7 @@
 """Parses statements and functions. After a mistake it goes on at the next statement."""
 
+from functools import partial
+
 from tercet.languages.scscript.syntax import lexer, tree
 from tercet.languages.scscript.syntax.expressions import ExpressionParser, after
 from tercet.languages.scscript.syntax.tree import Expression, Statement
@@ -20,17 +22,6 @@ def parse(source: Source, report: Report) -> list[Statement]:
 class StatementParser(ExpressionParser):
     """Each statement adds itself to a list, so what was read of it outlives a mistake."""
 
-    _braces = 0
-    """How many `{` have been read and not closed, of blocks and of dicts."""
-
-    def advance(self) -> Token:
-        kind = self.token.kind
-        if kind == "{":
-            self._braces += 1
-        elif kind == "}":
-            self._braces -= 1
-        return super().advance()
-
     def script(self) -> list[Statement]:
         body: list[Statement] = []
         while self.token.kind != END:
@@ -44,7 +35,7 @@ class StatementParser(ExpressionParser):
         return body
 
     def _statement(self, body: list[Statement]) -> None:
-        first, braces = self.token, self._braces
+        first, braces = self.token, self.braces
         try:
             self._read_statement(first, body)
         except ParseError:
@@ -53,19 +44,23 @@ class StatementParser(ExpressionParser):
     def _recover(self, first: Token, braces: int) -> None:
         """Skip the rest of the statement that began at `first`, inside so many `braces`."""
         if self.token is first and first.kind != "}":
-            self.advance()
-        inner = self._braces
+            self._skip()
+        inner = self.braces
         while (kind := self.token.kind) != END:
-            if self._braces <= braces and kind == "}":
+            if self.braces <= braces and kind == "}":
                 break
-            if self._braces <= inner and kind in _STARTERS and self.on_new_line():
+            if self.braces <= inner and kind in _STARTERS and self.on_new_line():
                 break
-            self.advance()
-            if kind == ";" and self._braces <= inner:
+            self._skip()
+            if kind == ";" and self.braces <= inner:
                 break
-            if kind == "}" and self._braces <= braces and self.on_new_line():
+            if kind == "}" and self.braces <= braces and self.on_new_line():
                 break
-        self._braces = braces
+        self.braces = braces
+
+    def _skip(self) -> None:
+        kind = self.advance().kind
+        self.braces += (kind == "{") - (kind == "}")
 
     def _read_statement(self, first: Token, body: list[Statement]) -> None:
         match first.kind:
@@ -141,11 +136,12 @@ class StatementParser(ExpressionParser):
         """Parse a block, or one statement as a block of its own."""
         first = self.token
         body: list[Statement] = []
-        self.nested(lambda: self._block(body) if first.kind == "{" else self._statement(body))
+        self.nested(partial(self._block if first.kind == "{" else self._statement, body))
         return tree.Block(self.since(first), body)
 
     def _block(self, body: list[Statement]) -> None:
         opening = self.advance()
+        self.braces += 1
         if self.token.kind in ("name", "string", "number") and self.peek().kind == ":":
             fix = Fix("To make a dict here, put it in parentheses or after `Return`")
             raise self.mistake(
@@ -154,8 +150,9 @@ class StatementParser(ExpressionParser):
         while not self.accept("}"):
             if self.token.kind == END:
                 self.unexpected("`}`", Fix(f"Close the block that opens on line {opening.line}"))
-                return
+                break
             self._statement(body)
+        self.braces -= 1
 
     def _variables(self, body: list[Statement]) -> None:
         self.advance()

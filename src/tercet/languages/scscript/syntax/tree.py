@@ -192,7 +192,7 @@ def binary(operator: str, left: Expression, right: Expression) -> Binary:
 
 def provided(node: Expression) -> "Provided | None":
     """Return the library's or the host's name that `node` spells, if it spells one."""
-    return node.provided if isinstance(node, Name | Member) else None
+    return node.provided if isinstance(node, (Name, Member)) else None
 
 
 def binding_of(node: Expression) -> Binding | None:
