@@ -31,7 +31,7 @@ from tercet.machine.pace import Pace
 
 BACKENDS = ["python", "native"]
 LOOP_ALONE = Pace(compilations=0)
-AT_ONCE = Pace(0, 0, 0, samples=1, waits=True)
+AT_ONCE = Pace(0, 0, 0, samples=1, waits=True, python_steps=0)
 """Move up a tier at the first poll, and wait for the compiler."""
 SUFFIXES = {"uo": ".bas", "injection": ".sc", "aukimi": ".auk", "scscript": ".scs"}
 _STATUSES = {"runtime": 1, "load": 3, "limit": 4}

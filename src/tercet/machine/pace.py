@@ -18,3 +18,6 @@ class Pace(NamedTuple):
     """How often one program may be compiled."""
     waits: bool = False
     """Whether scripts wait for the optimiser."""
+    python_steps: int = 1000
+    """How long a task stays on the Python loop in a program that has not left it, unless it is
+    not the first to call its function."""

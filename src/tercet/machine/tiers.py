@@ -81,18 +81,13 @@ class TieredMachine(Machine):
     def enter(self, task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Resumable:
         code: Executable = env.code  # type: ignore[assignment]  # `cast` would cost a call
         if self._backend != "python" and (
-            native := code.native or (self._due(code, routine) and self._native(task, code))
+            native := code.native or self._native_if_due(task, code, routine)
         ):
             stack: Resumable = native.enter(task, env, routine.index, args)
             return stack
         body = code.python_bodies[routine.index] or code.python_body(task, routine.index)
         task.allocated += body.frame_bytes
         return PythonStack(env, task.room - 1, body, args)
-
-    def _due(self, code: Executable, routine: Routine) -> bool:
-        """Encoding and filling inline caches cost more than one short run on the Python loop."""
-        ran = code.python_bodies[routine.index] is not None
-        return ran or self._backend == "native" or not self.pace.python_seconds
 
     def poll_python(self, task: Task, stack: PythonStack) -> Outcome:
         global _python_seconds
@@ -102,11 +97,18 @@ class TieredMachine(Machine):
         if self._backend == "python":
             return request
         _python_seconds += seconds
-        native = code.native or self._native(task, code)
+        native = code.native or self._native_if_due(task, code, None)
         if native is None:
             return request
         task.frames[-1] = moved = native.take_over(task, stack.env, stack.room, stack.activations())
         return request or moved.resume(task, None)
+
+    def _native_if_due(self, task: Task, code: Executable, called: Routine | None) -> Any:
+        """Encoding and filling inline caches cost more than one short run on the Python loop."""
+        again = called is not None and code.python_bodies[called.index] is not None
+        if again or task.steps >= self.pace.python_steps or self._backend == "native":
+            return self._native(task, code)
+        return None
 
     def _native(self, task: Task, code: Executable) -> Any:
         """Return the native form of `code`, if it is time for that and the handlers are there."""

@@ -23,35 +23,52 @@ def find_live(function: Function) -> Live | None:
     """
     blocks = function.blocks
     live: Live = [_NOTHING] * len(blocks)
-    budget = _BUDGET + _BUDGET_PER_OP * function.count_ops()
     # From the last block to the first, once is enough but for what comes round a loop.
-    sources: list[list[Block]] = [[] for _ in blocks]
-    for first in reversed(blocks):
-        for target in first.exits:
-            sources[target.index].append(first)
-        work = [first]
-        while work:
-            block = work.pop()
-            needed: set[Any] = set()
-            for target in block.ops[-1].successors:
-                needed |= live[target.index]
-            for op in reversed(block.ops):
-                needed.discard(op.target)
-                for arg in op.args:
-                    if type(arg) is Variable:
-                        needed.add(arg)
-            if block.handler is not None:
-                needed |= live[block.handler.index]
-            count, index = len(needed), block.index
-            more = count - len(live[index])
-            budget -= len(block.ops) + 2 * more + count // _COPIES_PER_UNIT
-            if budget < 0:
-                return None
-            if more:
-                live[index] = needed
-                work += sources[index]
-                budget -= len(sources[index])
+    work: list[Block] = []
+    budget = _BUDGET
+    for block in reversed(blocks):
+        needed = live[block.index] = _live_before(block, live, work)
+        budget += _BUDGET_PER_OP * len(block.ops) - 2 * len(needed)
+        if budget < 0:
+            return None
+    sources = _sources(blocks) if work else []
+    while work:
+        block = work.pop()
+        needed = _live_before(block, live, [])
+        budget -= len(block.ops) + len(needed) // _COPIES_PER_UNIT
+        if more := len(needed) - len(live[block.index]):
+            live[block.index] = needed
+            work += sources[block.index]
+            budget -= 2 * more + len(sources[block.index])
+        if budget < 0:
+            return None
     return live
+
+
+def _live_before(block: Block, live: Live, going_back: list[Block]) -> set[Variable]:
+    needed: set[Any] = set()
+    for target in block.ops[-1].successors:
+        needed |= live[target.index]
+        if target.index <= block.index:
+            going_back.append(block)
+    for op in reversed(block.ops):
+        needed.discard(op.target)
+        for arg in op.args:
+            if type(arg) is Variable:
+                needed.add(arg)
+    if block.handler is not None:
+        needed |= live[block.handler.index]
+        if block.handler.index <= block.index:
+            going_back.append(block)
+    return needed or _NOTHING
+
+
+def _sources(blocks: list[Block]) -> list[list[Block]]:
+    sources: list[list[Block]] = [[] for _ in blocks]
+    for block in blocks:
+        for target in block.exits:
+            sources[target.index].append(block)
+    return sources
 
 
 def live_after(block: Block, live: Live) -> set[Variable]:

@@ -75,6 +75,8 @@ class Statements(Calls):
         function = self.unit.function(node)
         if not function.blocks:
             Statements(self.unit, function, node).body(node.body)
+            # Its names lead back to it, and the collector would take long over such a cycle.
+            node.body = []
         self.builder.span = node.span
         return self.builder.closure(function, [self.storage(b) for b in captures_of(node)])
 
