@@ -16,11 +16,13 @@ class UndecodableError(Exception):
 
 
 def detect_encoding(data: bytes) -> str:
-    import chardet
-
     # Plain ASCII lines read the same in either code page. Left in, their English keywords would
     # outvote a few lines of Russian.
     telling = b"".join(line for line in data.splitlines(True) if not line.isascii() or 0 in line)
+    if not telling:  # Importing chardet takes longer than compiling most scripts.
+        return "utf-8"
+    import chardet
+
     found = chardet.detect(
         telling,
         max_bytes=len(data) + 1,
