@@ -28,6 +28,10 @@ import click
 import tercet
 from tercet import cli
 from tercet.machine.pace import Pace
+from tercet.machine.python import handlers
+
+# Most loops in tests are short, and their fast paths should be tested too.
+handlers.RUNS_BEFORE_FAST_PATH = 2
 
 BACKENDS = ["python", "native"]
 LOOP_ALONE = Pace(compilations=0)

@@ -84,6 +84,23 @@ def test_inference_does_not_reach_the_side_of_a_test_that_cannot_be_taken():
     assert (unset in entering, held in entering) == (True, False)
 
 
+def test_liveness_goes_round_inner_loops_and_back_to_an_earlier_handler():
+    _, builder = begin()
+    early, caught = builder.parameter("early"), builder.parameter("caught")
+    handler, outer, inner, latch = Block(), Block(), Block(), Block()
+    builder.jump(outer)
+    builder.catch(handler)
+    builder.leave(caught)
+    builder.place(outer)
+    builder.apply(halve, early)
+    builder.place(inner)
+    builder.test(builder.load_global(0), INT, inner, latch)
+    builder.handler = handler
+    builder.place(latch)
+    builder.jump(outer)
+    assert find_live(builder.function) == [{early, caught}, {caught}, *[{early, caught}] * 3]
+
+
 def jump_into_a_handler(builder):
     builder.leave(builder.catch(Block()))
 

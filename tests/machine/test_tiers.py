@@ -33,6 +33,17 @@ def test_a_loop_in_an_entry_that_is_called_once_moves_over_by_itself(language):
         assert not task.done
 
 
+def test_only_a_short_first_call_stays_on_the_python_loop():
+    source = "Function Count(N)() { Var T = 0; While (N--) T++; Return T; }"
+    tercet.run(source, "scscript", backend="native")  # The handlers are loaded from now on.
+    with tercet.Engine() as engine:
+        for counts, moves in (([3], False), ([3, 3], True), ([5000], True)):
+            program = engine.compile(source, "scscript")
+            script = engine.load(program)
+            assert [script.call("Count", count) for count in counts] == counts
+            assert (engine.code_of(program).native is not None) == moves
+
+
 SURPRISES = {
     "an int becomes a float and then text": """
         Var Items = [1, 2, 3, 4, 5, 6, 2.5, 7, "x", 8], Sum = 0;

@@ -59,8 +59,10 @@ class Instruction:
     def primitive(self) -> AnyPrimitive:
         """What it calls in Python, if it is an `Apply` or a `CallValue`."""
         op = self.op
-        assert isinstance(op, ops.Apply | ops.CallValue)
-        return op.primitive if isinstance(op, ops.Apply) else op.adapter
+        if isinstance(op, ops.Apply):
+            return op.primitive
+        assert isinstance(op, ops.CallValue)
+        return op.adapter
 
     @property
     def watched(self) -> bool:
@@ -69,8 +71,11 @@ class Instruction:
 
     def untried_case(self, values: Sequence[Any], tried: Sequence[Case]) -> Case | None:
         """Choose the next fast path for its inline cache, now that `values` have missed."""
-        cases = self.primitive.cases(len(values)) if isinstance(self.op, ops.Apply) else ()
-        return next((case for case in cases if case not in tried and case.fits(values)), None)
+        if isinstance(self.op, ops.Apply):
+            for case in self.op.primitive.cases(len(values)):
+                if case not in tried and case.fits(values):
+                    return case
+        return None
 
 
 def declared_result(primitive: AnyPrimitive, count: int) -> Kind:

@@ -357,4 +357,7 @@ class NativeBody:
 
 
 def _mask(positions: Iterable[int]) -> int:
-    return sum(1 << position for position in positions)
+    mask = 0
+    for position in positions:
+        mask |= 1 << position
+    return mask

@@ -23,6 +23,8 @@ from tercet.runtime.values import closure_class
 
 ENV = -1
 """The index, in a frame's slots, of its globals. The constants lie before it."""
+RUNS_BEFORE_FAST_PATH = 12
+"""Putting one in costs about as much as it saves in so many runs."""
 _LONG_BODY = 5000
 """Most of such a function runs once, so it keeps a handler only when that is needed again."""
 
@@ -107,8 +109,7 @@ class _SlowPath:
         self.primitive = primitive
         self.tried: tuple[Case, ...] = ()
         self.runs = 0
-        # Code that runs once is not worth compiling a fast path for.
-        self.next_look = 2 if fast else 0
+        self.next_look = RUNS_BEFORE_FAST_PATH if fast else 0
 
     def run(self, slots: list[Any], task: Task) -> int:
         instruction, primitive = self.instruction, self.primitive
