@@ -28,10 +28,14 @@ import click
 import tercet
 from tercet import cli
 from tercet.machine.pace import Pace
+from tercet.machine.python import handlers
+
+# Most loops in tests are short, and their fast paths should be tested too.
+handlers.RUNS_BEFORE_FAST_PATH = 2
 
 BACKENDS = ["python", "native"]
 LOOP_ALONE = Pace(compilations=0)
-AT_ONCE = Pace(0, 0, 0, samples=1, waits=True)
+AT_ONCE = Pace(0, 0, 0, samples=1, waits=True, python_steps=0)
 """Move up a tier at the first poll, and wait for the compiler."""
 SUFFIXES = {"uo": ".bas", "injection": ".sc", "aukimi": ".auk", "scscript": ".scs"}
 _STATUSES = {"runtime": 1, "load": 3, "limit": 4}

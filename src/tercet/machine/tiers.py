@@ -85,7 +85,7 @@ class TieredMachine(Machine):
     @compiled
     def enter(self, task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Resumable:
         code: Executable = env.code  # type: ignore[assignment]  # `cast` would cost a call
-        if self._may_be_native and (code.native is not None or self._native(task, code)):
+        if self._may_be_native and (code.native or self._native_if_due(task, code, routine)):
             stack: Resumable = code.native.enter(task, env, routine.index, args)
             return stack
         body = code.python_bodies[routine.index] or code.python_body(task, routine.index)
@@ -100,11 +100,18 @@ class TieredMachine(Machine):
         if not self._may_be_native:
             return request
         _python_seconds += seconds
-        native = code.native or self._native(task, code)
+        native = code.native or self._native_if_due(task, code, None)
         if native is None:
             return request
         task.frames[-1] = moved = native.take_over(task, stack.env, stack.room, stack.activations())
         return request or moved.resume(task, None)
+
+    def _native_if_due(self, task: Task, code: Executable, called: Routine | None) -> Any:
+        """Encoding and filling inline caches cost more than one short run on the Python loop."""
+        again = called is not None and code.python_bodies[called.index] is not None
+        if again or task.steps >= self.pace.python_steps or self._backend == "native":
+            return self._native(task, code)
+        return None
 
     def _native(self, task: Task, code: Executable) -> Any:
         """Return the native form of `code`, if it is time for that and the handlers are there."""
