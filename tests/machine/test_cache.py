@@ -71,8 +71,9 @@ def test_only_long_unused_files_are_cleared_away(path):
 
 def test_warm_fills_the_cache_and_a_damaged_one_is_built_again(tmp_path):
     assert host(WARM, folder=tmp_path) == (0, f"The native loop is ready in {tmp_path}\n", "")
-    names = sorted(file.name.partition("-")[0] for file in tmp_path.iterdir())
-    assert names == ["aukimi", "core", "scscript", "uo"]
+    names = {file.name.rpartition("-")[0] for file in tmp_path.iterdir()}
+    languages = {name + part for name in ("aukimi", "scscript", "uo") for part in ("", "-engine")}
+    assert names == {"core", "engine", *languages}
     assert host(SUMS, "sums('native')", BUILT, folder=tmp_path) == (0, "False\n", "")
     for file in tmp_path.iterdir():
         file.write_bytes(file.read_bytes()[:1000])

@@ -6,4 +6,6 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 _ONLY_IF_IMPORTED = ("tercet.cli", "tercet.tools", "tercet.hosts", "tercet.freezing", "tercet.__")
 
 hiddenimports = collect_submodules("tercet", lambda name: not name.startswith(_ONLY_IF_IMPORTED))
+# Its most used functions are compiled from their source.
+module_collection_mode = "pyz+py"
 datas = collect_data_files("tercet")

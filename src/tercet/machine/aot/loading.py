@@ -1,9 +1,11 @@
 """Decides when the engine's own functions are worth loading as machine code, and loads them."""
 
 import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
+from functools import partial
 
-from tercet.machine import cache, compiler, llvm
+from tercet.machine import compiler, prebuilt
+from tercet.machine.cache import Part
 
 _ENGINE = ("tercet.runtime", "tercet.machine", "tercet.scheduler", "tercet.interop", "tercet.embed")
 # Loading takes about as long as so many crossings save.
@@ -49,13 +51,13 @@ class CompiledEngine:
         for name, packages in (("engine", _ENGINE), (f"{language}-engine", (self._package,))):
             if name not in _installed:
                 makers = dict.fromkeys((*_ENGINE, *packages))
-                path = cache.path_for(name, makers, llvm.version())
-                parts, stored = cache.read(path), True
-                if parts is None:
-                    from tercet.machine.aot import building
-
-                    parts = yield from building.build(building.marked_in(packages))
-                    stored = cache.can_store(path) and cache.store(path, parts)
+                parts, stored = yield from prebuilt.obtain(name, makers, partial(_build, packages))
                 install(parts, self._support, self._slots)
                 _installed[name] = stored
         return all(_installed.values())
+
+
+def _build(packages: Iterable[str]) -> Generator[None, None, list[Part]]:
+    from tercet.machine.aot import building
+
+    return building.build(building.marked_in(packages))

@@ -4,13 +4,14 @@ import ctypes
 from collections.abc import Callable, Generator, Iterable
 from typing import Any, NamedTuple
 
-from tercet.machine import cache, compiler, llvm
+from tercet.machine import llvm
 from tercet.machine.aot.loading import CompiledEngine
 from tercet.machine.cache import Part
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.linking import resolve
 from tercet.machine.compiler import UnavailableError
 from tercet.machine.native import slots
+from tercet.machine.prebuilt import obtain
 from tercet.runtime.primitive import AnyPrimitive
 
 _MAKERS = ("tercet.runtime", "tercet.machine")
@@ -39,31 +40,22 @@ def load(
     if reason := layout.obstacle():
         raise UnavailableError(reason)
 
-    def obtain(
-        name: str,
-        packages: Iterable[str],
-        build: Callable[[Any], Generator[None, None, list[Part]]],
-    ) -> Generator[None, None, tuple[list[Part], bool]]:
-        path = cache.path_for(name, packages, llvm.version())
-        if (parts := cache.read(path)) is not None:
-            return parts, True
-        from tercet.machine.native import building
-
-        storable = cache.can_store(path)
-        if storable:
-            compiler.finish_before_exit()
-        parts = yield from build(building)
-        return parts, storable and cache.store(path, parts)
-
     if not _core:
-        parts, stored = yield from obtain("core", _MAKERS, lambda module: module.build_core())
+        parts, stored = yield from obtain("core", _MAKERS, lambda: _building().build_core())
         addresses = _link(parts, {})
         _core.append((addresses, slots.make_type(addresses), stored))
     (support, stack_class, core_stored), name = _core[0], package.rpartition(".")[2]
     makers = (*_MAKERS, "tercet.embed", "tercet.library", "tercet.interop", package)
-    parts, stored = yield from obtain(name, makers, lambda module: module.build_cases(primitives()))
+    parts, stored = yield from obtain(name, makers, lambda: _building().build_cases(primitives()))
     engine = CompiledEngine(package, support, stack_class)
     return NativeLoop(_link(parts, support), stack_class, engine, stored and core_stored)
+
+
+def _building() -> Any:
+    """Only a process that finds the cache empty needs to import all this."""
+    from tercet.machine.native import building
+
+    return building
 
 
 def _link(parts: list[Part], known: dict[str, int]) -> dict[str, int]:
