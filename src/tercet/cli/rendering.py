@@ -1,17 +1,23 @@
 """Diagnostics and run-time errors for a terminal. A script's text is shown, never obeyed."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from typing import TYPE_CHECKING
+from collections.abc import Mapping, Iterable, Iterator, Sequence
 from typing import TextIO, TypeAlias
 
 from tercet.errors import Frame, LimitError, RunError, clip
 from tercet.source.diagnostics import Diagnostic, printable
 from tercet.source.text import Span
 
+if TYPE_CHECKING:
+    from tercet.machine.profiling import Place
+
 Line: TypeAlias = list[tuple[str, str]]
 """Pieces of text, each with its style."""
 
 _MAX_MESSAGE = 2000
+_MAX_PROFILED = 10
 _MAX_NAME = 80
 # How much of a long source line is shown, before the caret and in all.
 _BEFORE = 80
@@ -29,7 +35,9 @@ def show_error(error: RunError, file: str) -> None:
     _show(error_lines(error, file))
 
 
-def show_profile(rows: Sequence[tuple[str, Span, float, str]]) -> None:
+def show_profile(
+    rows: Sequence[tuple[str, Span, float, str]], places: Mapping["Place", float]
+) -> None:
     total = sum(seconds for _, _, seconds, _ in rows)
     if not total:
         _show([[("The script ended too soon to be profiled", "")]])
@@ -38,7 +46,22 @@ def show_profile(rows: Sequence[tuple[str, Span, float, str]]) -> None:
     for name, span, seconds, how in rows:
         text = f"{seconds:9.3f} {seconds / total:6.1%}  {how:<12}  {clip(name, _MAX_NAME)}"
         lines.append([(text, ""), (f"  {span}", "dim")])
+    by_line: dict[str, float] = defaultdict(float)
+    by_built_in: dict[str, float] = defaultdict(float)
+    for (span, name), seconds in places.items():
+        by_line[f"{span.source.name}:{span.line}  {clip(span.text.strip(), _MAX_NAME)}"] += seconds
+        if name:
+            by_built_in[name] += seconds
+    for title, table in (("line", by_line), ("built-in", by_built_in)):
+        lines += _busiest(title, table, sum(places.values()))
     _show(lines)
+
+
+def _busiest(title: str, table: Mapping[str, float], total: float) -> Iterator[Line]:
+    if table:
+        yield from ([], [(f"{'seconds':>9} {'share':>6}  {title}", "bold")])
+    for name in sorted(table, key=table.__getitem__, reverse=True)[:_MAX_PROFILED]:
+        yield [(f"{table[name]:9.3f} {table[name] / total:6.1%}  {name}", "")]
 
 
 def diagnostic_lines(found: Diagnostic) -> Iterator[Line]:

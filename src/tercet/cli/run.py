@@ -125,6 +125,7 @@ def command(
         from tercet.cli.rendering import show_diagnostics
 
         show_diagnostics(program.warnings)
+    sampler = engine.sampler_for(program) if profile else None
     with engine:
         try:
             stage.run(program, entry, frames, seconds)
@@ -132,10 +133,10 @@ def command(
             outcome.show(error, program)
         except UsageError as error:
             raise click.UsageError(printable(str(error))) from None
-        if profile:
+        if sampler is not None:
             from tercet.cli.rendering import show_profile
 
-            show_profile(engine.code_of(program).profile())
+            show_profile(engine.code_of(program).profile(), sampler.stop())
     if setting.own_process and api is None:
         # Nothing is left to save, and Python's own exit would free every object, and wait for LLVM.
         sys.stdout.flush()

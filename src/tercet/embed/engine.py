@@ -40,6 +40,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.interop.binding import Binding
+    from tercet.machine.profiling import Sampler
 
 BACKENDS = ("auto", "python", "native")
 CLOCKS = ("stepped", "virtual", "real")
@@ -254,6 +255,18 @@ class Engine:
             self._used[id(code)] = code
             code.prepare_long_functions()
         return code
+
+    def sampler_for(self, program: Program) -> "Sampler":
+        """Begin to profile the lines of a program that has yet to run. It is for tools."""
+        from tercet.machine.profiling import Sampler
+
+        handlers = handlers_for(language_named(program.language))
+        if self.backend != "python":
+            handlers.obtain(wait=True)
+        sampler = Sampler(handlers.loop)
+        self.code_of(program).instrument = sampler.instrument
+        self._scheduler.cursor = sampler.cursor
+        return sampler
 
     def _versions(self, program: Program) -> _Versions:
         binding = self._binding(language_named(program.language))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from time import perf_counter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from tercet.ir.ops import Module
+from tercet.ir.ops import Function, Module
 from tercet.machine.instructions import Body
 from tercet.machine.python.handlers import PythonBody
 from tercet.passes import prepare
@@ -68,6 +68,8 @@ class Executable(Code):
         self.python_bodies: list[PythonBody | None] = [None] * len(routines)
         self.native: Any = None
         """Its `NativeProgram`, once the native loop has run any of it."""
+        self.instrument: Callable[[Function], None] | None = None
+        """A profiler's last pass over each function."""
         self._verify = verify
         self._users: WeakValues[object] = WeakValues()
         self._long = [f.index for f in module.functions if f.count_ops() > _MAX_LAZY_OPS]
@@ -100,6 +102,8 @@ class Executable(Code):
     def body(self, index: int) -> Body:
         if index not in self._bodies:
             function = prepare(self.module.functions[index], self.module if self._verify else None)
+            if self.instrument is not None:
+                self.instrument(function)
             self._bodies.setdefault(index, Body(self.routines[index], function, self.share))
         return self._bodies[index]
 

@@ -17,6 +17,7 @@ from tercet.machine.native.format import WORD
 from tercet.machine.native.loading import NativeLoop
 from tercet.machine.native.stack import Ending, NativeStack, Unwinding
 from tercet.machine.optimiser.policy import Optimiser
+from tercet.machine.pace import Pace
 from tercet.machine.stack import Activation
 from tercet.runtime.code import Env
 from tercet.runtime.compiled import compiled
@@ -110,10 +111,10 @@ class NativeProgram:
     def watch(self, stack: NativeStack, body: NativeBody) -> None:
         self.optimiser.watch(stack, body)
 
-    def note_exit(self, stack: NativeStack, body: NativeBody, index: int) -> None:
+    def note_exit(self, stack: NativeStack, body: NativeBody, index: int, pace: Pace) -> None:
         # A surprising result is found after its instruction, so the loop will not see it made.
         last = body.body.instructions[index - 1]
         noted = ops.Apply | ops.Call | ops.CallValue | ops.LoadGlobal | ops.LoadCaptured
         if isinstance(last.op, noted) and last.target != NOWHERE:
             body.note_result(last, *stack.read(body, [last.target]))
-        self.optimiser.note_exit(stack.slots.unit)
+        self.optimiser.note_exit(stack.slots.unit, pace)

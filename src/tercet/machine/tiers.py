@@ -39,9 +39,8 @@ class Handlers:
         self.attach: Attach | None = None
         """Once they are there, makes the `NativeProgram` of an executable."""
         self.failure: Exception | None = None
-        self.stored = False
-        self.engine: Any = None
-        """Once they are there, the `CompiledEngine` that goes with them."""
+        self.loop: Any = None
+        """Once they are there, their `NativeLoop`."""
 
     def obtain(self, *, wait: bool) -> None:
         if self.attach is not None or self.failure is not None:
@@ -65,8 +64,7 @@ class Handlers:
         from tercet.machine.native.loading import load
         from tercet.machine.program import NativeProgram
 
-        loop = yield from load(self._package, self._primitives)
-        self.stored, self.engine = loop.stored, loop.engine
+        loop = self.loop = yield from load(self._package, self._primitives)
         return lambda executable: NativeProgram(executable, loop)
 
 

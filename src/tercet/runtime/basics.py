@@ -102,3 +102,11 @@ def int_next(number: int) -> int:
 
 
 int_next.case(INT)(lambda number: fast.wrap(number + 1, 64))
+
+
+@primitive("profile.place", returns=NONE)
+def note_place(cursor: Cell, place: object) -> None:
+    cursor.value = place
+
+
+note_place.case(Cell, OBJECT)(lambda cursor, place: fast.set_field(cursor, "value", place))

@@ -65,7 +65,7 @@ class Code:
 
     def __init__(self, routines: Sequence[Routine], globals_: Sequence[str], info: Any) -> None:
         self.routines = routines
-        self.by_key = {routine.key: routine for routine in routines}
+        self.by_key: dict[str, Routine] = {routine.key: routine for routine in routines}
         self.globals = globals_
         self.global_indexes = {key: index for index, key in enumerate(globals_)}
         self.info = info

@@ -5,6 +5,9 @@ that hold themselves. But a collection goes through the host's whole heap and ca
 most garbage has no cycle. So one is made only when scripts have dropped much, and the heap has
 grown nonetheless; and then of the young objects first. There is one heap, and so one tally for all
 engines.
+
+Python's pace is too quick, though, for a script that builds and drops large structures: each is
+gone through several times before it dies. So while a host waits for a long call, it is `relax`ed.
 """
 
 import gc
@@ -19,6 +22,10 @@ _LARGEST_SMALL_BLOCK = 512  # SMALL_REQUEST_THRESHOLD in CPython's allocator
 # After a whole collection, the host has this many times as long before scripts force the next.
 _REST = 4
 
+# Python goes through so many young objects in about 10 ms. No host would choose this very number.
+_RELAXED_THRESHOLD = 50_003
+
+_usual_threshold = 0
 _dropped = 0
 _rests_until = 0.0
 _levels: list[int] | None = None
@@ -41,6 +48,18 @@ def note(
     if _has_piled_up(max(charged - alive, 0), slack):
         _collect(give_way)
     return max(most_alive, alive)
+
+
+def relax() -> None:
+    global _usual_threshold
+    if 0 < (threshold := gc.get_threshold()[0]) < _RELAXED_THRESHOLD:
+        _usual_threshold = threshold
+        gc.set_threshold(_RELAXED_THRESHOLD)
+
+
+def end_relaxing() -> None:
+    if gc.get_threshold()[0] == _RELAXED_THRESHOLD:
+        gc.set_threshold(_usual_threshold)
 
 
 def _has_piled_up(dropped: int, slack: int) -> bool:

@@ -51,6 +51,7 @@ NO_VARIABLES: Mapping[str, Any] = MappingProxyType({})
 _SWITCH_STEPS = 100
 # A primitive may go so far past the end of its turn. Most end before that, and need no greenlet.
 _GRACE_STEPS = 400
+_LONG_SECONDS = 0.002
 
 
 class ScriptInstance(Instance):
@@ -344,6 +345,11 @@ class ScriptInstance(Instance):
         if not in_primitive:
             self.slice_seconds = 0.0
             fiber.deadline = now + (SLICE_SECONDS + GRACE_SECONDS)
+            if scheduler.cursor is not None:
+                scheduler.cursor.value = None
+            if not scheduler.relaxed and fiber.until == NEVER and fiber.meter.seconds > _LONG_SECONDS:
+                scheduler.relaxed = True
+                cycles.relax()
         self.charged += fiber.allocated
         fiber.allocated = 0
         steps = fiber.granted - fiber.fuel

@@ -23,7 +23,8 @@ from tercet.runtime.errors import Cancelled, Exit, Unwind
 from tercet.runtime.requests import Continuation
 from tercet.runtime.small_stacks import fitted
 from tercet.runtime.task import GRACE_SECONDS
-from tercet.scheduler import greenlets
+from tercet.runtime.values import Cell
+from tercet.scheduler import cycles, greenlets
 from tercet.scheduler.clock import TICKS, EngineClock
 from tercet.scheduler.failures import Escape, public
 from tercet.scheduler.fiber import (
@@ -71,7 +72,7 @@ class Scheduler:
         "blocking",
         "bridge",
         "clock",
-        "doorbell",
+        "cursor", "doorbell", "relaxed",
         "excused",
         "fibers_started",
         "hurried",
@@ -134,6 +135,10 @@ class Scheduler:
         self.slice_steps: int = _SLICE_STEPS
         self.refuels = True
         """Whether machine code may go on past a slice's steps while the slice has time left."""
+        self.cursor: Cell | None = None
+        """Where a profiled script notes its place. It is emptied whenever the script stops."""
+        self.relaxed = False
+        """Whether it has had Python's collector wait longer."""
         self.spare: Fiber | None = None
         """One that has ended, and that nothing refers to."""
         self._thread: object = None
@@ -181,7 +186,10 @@ class Scheduler:
             if again:
                 self.blocking = was_blocking
             elif self._thread is thread:
-                self.blocking, self._thread = False, None
+                relaxed = self.relaxed
+                self.blocking, self.relaxed, self._thread = False, False, None
+                if relaxed:
+                    cycles.end_relaxing()
 
     # Time
 
@@ -422,6 +430,8 @@ class Scheduler:
     def end_turn(self, fiber: Fiber) -> None:
         instance, budget = fiber.instance, fiber.budget
         self.count_time(fiber)
+        if self.cursor is not None:
+            self.cursor.value = None
         taken = fiber.granted - fiber.fuel - fiber.start
         budget.steps += taken
         instance.steps += taken

@@ -24,6 +24,7 @@ from tercet.machine.codegen.support.calls import is_past
 from tercet.machine.codegen.support.writer import Routines, counting
 from tercet.machine.native.format import (
     CHARGE_BYTES,
+    MAX_CALLEES,
     MAX_SLOW_ARGUMENTS,
     SPECIALISED_COUNTS,
     WORD,
@@ -303,12 +304,13 @@ def _note_callee(out: HandlerWriter, record: str, routine: str, linkage: str) ->
         out.store(routine, record, Calling.ROUTINE, "code")
         out.store(linkage, record, Calling.LINKAGE, "code")
         out.jump(done)
-    second = out.load(record, Calling.SECOND, "code")
-    with out.when(out.equal(second, 0), likely=False):
-        out.store(routine, record, Calling.SECOND, "code")
-        out.jump(done)
-    with out.when(out.compare("ne", second, routine)):
-        out.store(1, record, Calling.MANY, "code")
+    others = out.op("add", record, Calling.OTHERS)
+    with counting(out, others, out.op("add", others, (MAX_CALLEES - 1) * WORD), WORD) as place:
+        known = out.load(place, 0, "code")
+        with out.when(out.either(out.equal(known, routine), out.equal(known, 0))):
+            out.store(routine, place, 0, "code")
+            out.jump(done)
+    out.store(1, others, (MAX_CALLEES - 1) * WORD, "code")
     out.place(done)
 
 

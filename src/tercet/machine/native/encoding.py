@@ -13,6 +13,7 @@ from tercet.machine.codegen import layout
 from tercet.machine.codegen.abi import FLOAT_TAG, INT_TAG, REFERENCE_TAG, SLOT_BYTES, Flags, Linkage
 from tercet.machine.instructions import NOWHERE, Body, Drop, Instruction, declared_result
 from tercet.machine.native.format import (
+    MAX_CALLEES,
     MAX_SLOW_ARGUMENTS,
     WORD,
     Calling,
@@ -248,7 +249,8 @@ class NativeBody:
             assert isinstance(op, ops.CallValue)
             key, shape, linkage = "call value", op.shape, 0
         resume = self.address(instruction.index + 1)
-        record = self._record(instruction, count, resume, shape, linkage, 0, 0, 0)
+        others = [0] * (0 if linkage else MAX_CALLEES)
+        record = self._record(instruction, count, resume, shape, linkage, 0, *others)
         handler = self._handlers.get(f"{key} {count}") or self._handlers[key]
         self._put_first(instruction, cache, handler, record)
 
@@ -334,15 +336,15 @@ class NativeBody:
             layout.address_of(self.body.routine.linkage) + Linkage.CALLS
         )
 
-    def callees(self, instruction: Instruction) -> tuple[Routine, ...] | None:
-        """Return the functions that a call has called, unless they are many."""
+    def callees(self, instruction: Instruction) -> tuple[tuple[Routine, ...], bool]:
+        """Return the first functions that a call has called, and whether there were more."""
         if isinstance(instruction.op, ops.Call):
-            return (self._routines[instruction.op.function.index],)
-        record = self._read(instruction.index)[1]
-        if layout.word_at(record + Calling.MANY):
-            return None
-        found = (layout.word_at(record + at) for at in (Calling.ROUTINE, Calling.SECOND))
-        return tuple(ctypes.cast(address, ctypes.py_object).value for address in found if address)
+            return (self._routines[instruction.op.function.index],), False
+        first = self._read(instruction.index)[1] + Calling.ROUTINE
+        *found, more = (layout.word_at(first + at * WORD) for at in range(MAX_CALLEES + 1))
+        return tuple(ctypes.cast(each, ctypes.py_object).value for each in found if each), bool(
+            more
+        )
 
     def stop_at_entry(self) -> None:
         """Have the native loop stop at the start of the next call."""

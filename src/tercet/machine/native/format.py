@@ -32,6 +32,8 @@ WORD = 8
 CHARGE_BYTES = 3 * WORD
 MAX_SLOW_ARGUMENTS = 62
 """Python itself calls a primitive that has more."""
+MAX_CALLEES = 12
+"""So many targets of one call are noted, for the optimiser to call directly."""
 SPECIALISED_COUNTS = range(7)
 """Calls with so many arguments have handlers of their own."""
 
@@ -64,9 +66,8 @@ class Calling(IntEnum):
     LINKAGE = 40
     ROUTINE = 48
     """The first function that was called here, whose linkage the word before points to."""
-    SECOND = 56
-    MANY = 64
-    """Whether there was a third."""
+    OTHERS = 56
+    """From here on, up to `MAX_CALLEES` - 1 that came later, and then whether any more did."""
 
 
 class Closing(IntEnum):

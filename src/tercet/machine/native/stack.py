@@ -215,7 +215,7 @@ class NativeStack(Stack):
                 return outcome
             slots.pc = body.address(index + 1)
         elif slots.status == GUARD:
-            code.note_exit(self, body, index)
+            code.note_exit(self, body, index, task.instance.machine.pace)
         else:
             instruction = body.body.instructions[index]
             outcome = self._assist(task, body, instruction)

@@ -313,7 +313,9 @@ class OpWriter:
     def _call_value(self, op: ops.CallValue) -> None:
         out, variables, seen = self.out, self.variables, self.profile.seen[op]
         # A function that never looks at its closure need not have it kept alive.
-        heeded = not seen.callees or any(map(self._reads_closure, seen.callees))
+        heeded = (
+            seen.more_callees or not seen.callees or any(map(self._reads_closure, seen.callees))
+        )
         variables.settle([*(op.args if heeded else op.args[1:]), *self._survivors])
         callee, *args = (variables.read(arg) for arg in op.args)
         other, done = out.label() if seen.slow else self._unexpected, out.label()
@@ -323,8 +325,8 @@ class OpWriter:
         args.insert(0, reference(callee.word, OBJECT))
         routine = out.slot(callee.word, Closure, "routine", "fixed")
         same_env = out.equal(out.slot(callee.word, Closure, "env", "fixed"), self._env())
-        for known in seen.callees or ():
-            last = seen.callees is not None and known is seen.callees[-1]
+        for known in seen.callees:
+            last = not seen.more_callees and known is seen.callees[-1]
             with out.when(out.both(out.equal(routine, out.keep(known)), same_env), last or None):
                 self._call_known(op, known, args)
                 out.jump(done)
@@ -332,10 +334,10 @@ class OpWriter:
             out.slot(routine, Routine, "linkage", "fixed"), layout.BYTEARRAY_START, "fixed"
         )
         out.require(out.equal(out.load(linkage, Linkage.SHAPE, "fixed"), op.shape), other)
-        if seen.callees is None:
+        if seen.more_callees:
             out.require(same_env, self._unexpected)
             self._call_through_loop(op, linkage, args)
-        out.jump(done if seen.callees is None else self._unexpected)
+        out.jump(done if seen.more_callees else self._unexpected)
         if seen.slow:
             out.place(other)
             self._slow(op, ANY, cold=bool(seen.callees))

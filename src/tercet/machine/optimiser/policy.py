@@ -2,7 +2,8 @@
 
 Polls sample where the native loop spends its time. Where that adds up, the function is compiled:
 from its start if it is called again and again, and else from the start of the hot loop. Code that
-keeps leaving for something new is given up, and compiled anew if its place is still hot.
+keeps leaving for something new is compiled anew, once leaving has cost as much as that will. While
+LLVM has one unit, the next is written.
 """
 
 import warnings
@@ -34,8 +35,13 @@ _MAX_PROGRAM_LINES = 1_000_000
 _CALLED_OFTEN = 4
 # Writing for LLVM may take this share of the time that scripts run, and this long at a stretch.
 _WRITING_SHARE = 2.0
+# Code arrives too late for a program that ends sooner than this, so until then the share is less.
+_YOUNG_SECONDS = 0.1
+_YOUNG_WRITING_SHARE = 0.15
+_EXIT_SECONDS = 0.00001
+_LEAST_EXITS = 8
 _MAX_WRITING_SECONDS = 0.0005
-_ELSEWHERE: Iterator[bool] = iter(())
+_ELSEWHERE: Iterator[None] = iter(())
 
 
 class _Target:
@@ -52,6 +58,8 @@ class _Target:
         """What the native loop has spent here since anything was last compiled."""
         self.samples = self.tries = 0
         self.installed: _Compiled | None = None
+        self.outdated = False
+        """Whether the installed code often leaves for what is now known."""
 
     def see(self, stack: NativeStack) -> None:
         """Note the kinds of the values with which the topmost frame has come here."""
@@ -61,10 +69,19 @@ class _Target:
         known = self.kinds or kinds
         self.kinds = tuple(widened(old | new) for old, new in zip(known, kinds, strict=True))
 
+    def price(self, pace: Pace) -> float:
+        """Return what must be spent here for compiling to be worth it."""
+        due = pace.hot_seconds + len(self.native.caches) * pace.hot_seconds_per_op
+        return due * (1 << self.tries)
+
     @property
     def served(self) -> bool:
         code = self.installed
-        return code is not None and all(map(within, self.kinds or (), code.unit.root.kinds))
+        return (
+            code is not None
+            and not self.outdated
+            and all(map(within, self.kinds or (), code.unit.root.kinds))
+        )
 
 
 class _Compiled:
@@ -74,6 +91,7 @@ class _Compiled:
         self.target = target
         self.unit = unit
         self.exits = 0
+        self.coming = True
 
 
 class _Lease:
@@ -85,8 +103,16 @@ class Optimiser:
         self._program = program
         self._targets: dict[tuple[int, int], _Target] = {}
         self.compiled: list[_Compiled] = []
-        self._work: dict[None, Iterator[bool] | None] = {None: None}
+        self._work: dict[None, Iterator[None] | None] = {None: None}
         """The compilation under way, if any. The thread that takes this entry out is alone."""
+        self._building: list[tuple[_Compiled, compiler.Job[int]]] = []
+        """What LLVM has been given, oldest first."""
+        self._due: _Target | None = None
+        """One that has come to need compiling between two polls."""
+        self._age = 0.0
+        """How long its scripts have run on machine code."""
+        self._allowed = 0.0
+        """The seconds that writing may take now. One step can put it below zero."""
         self._able = True
         self._lines = 0
         self._lease = _Lease()
@@ -101,12 +127,14 @@ class Optimiser:
         self, stack: NativeStack, native: NativeBody, index: int, seconds: float, pace: Pace
     ) -> None:
         """Note that the native loop has polled at the charge at `index`, after `seconds`."""
-        if self._work.get(None, True):
-            self.advance(seconds, pace)
-            return
+        self._count(stack, native, index, seconds, pace)
+        self.advance(seconds, pace)
+
+    def _count(
+        self, stack: NativeStack, native: NativeBody, index: int, seconds: float, pace: Pace
+    ) -> None:
         target = self._target(native, index)
-        spent = len(self.compiled) >= pace.compilations or self._lines > _MAX_PROGRAM_LINES
-        if not self._able or not target.eligible or spent:
+        if not target.eligible or self._is_coming(target):
             return
         target.see(stack)
         whole = self._target(native, 0)
@@ -120,9 +148,13 @@ class Optimiser:
             return
         target.seconds += seconds
         target.samples += 1
-        due = pace.hot_seconds + len(native.caches) * pace.hot_seconds_per_op
-        if target.seconds >= due * 2**target.tries and target.samples >= pace.samples:
-            self.advance(0.0, pace, target)
+        if target.samples >= pace.samples and target.seconds >= target.price(pace):
+            self._due = target
+
+    def _is_coming(self, target: _Target) -> bool:
+        """Whether a compilation under way may take this place's time away."""
+        index = target.native.body.routine.index
+        return any(index in code.unit.profiles for code in self.compiled if code.coming)
 
     def watch(self, stack: NativeStack, native: NativeBody) -> None:
         """Note the arguments of a call at which the native loop was told to stop."""
@@ -147,19 +179,24 @@ class Optimiser:
             return root.seconds + sum(shares)
 
         warm = [
-            t for t in [*self._targets.values()] if t.seconds > hot.seconds / 8 and not t.served
+            t
+            for t in [*self._targets.values()]
+            if t.seconds > hot.seconds / 8 and not t.served and not self._is_coming(t)
         ]
         return max([hot, *warm], key=gain)
 
-    def note_exit(self, number: int) -> None:
-        """Give up code that has left once too often, if more is known now than when it was made."""
+    def note_exit(self, number: int, pace: Pace) -> None:
+        """Have code that leaves too often compiled anew, if more is known than when it was made."""
         code = self.compiled[number]
         code.exits += 1
-        if code.exits & (code.exits - 1) or code.exits < 8 or code.target.installed is not code:
+        target = code.target
+        if code.exits & (code.exits - 1) or target.installed is not code or target.outdated:
             return
-        if any(Profile(old.native).seen != old.seen for old in code.unit.profiles.values()):
-            code.target.native.enter_at(code.target.index, None)
-            code.target.installed = None
+        costly = code.exits >= _LEAST_EXITS and code.exits * _EXIT_SECONDS >= target.price(pace)
+        if costly and any(
+            Profile(old.native).seen != old.seen for old in code.unit.profiles.values()
+        ):
+            target.outdated, self._due = True, target
 
     def discard(self) -> None:
         """Free all compiled code. No script may be running any of the program."""
@@ -167,28 +204,39 @@ class Optimiser:
             if target.installed is not None:
                 target.native.enter_at(target.index, None)
         self._targets, self.compiled, self._work = {}, [], {None: None}
-        self._lines, self._lease = 0, _Lease()
+        self._lines, self._lease, self._building, self._due = 0, _Lease(), [], None
 
     # Compiling
 
-    def advance(self, seconds: float, pace: Pace, hot: _Target | None = None) -> None:
-        """Do a little of the compilation under way, or of one for `hot`. Scripts ran `seconds`."""
-        if hot is None and not self._work.get(None):
+    def advance(self, seconds: float, pace: Pace) -> None:
+        """Do a little of the compiling that is due. Scripts have run for `seconds`."""
+        self._age += seconds
+        if self._due is None and not self._building and not self._work.get(None):
             return
-        deadline = perf_counter() + min(seconds * _WRITING_SHARE, _MAX_WRITING_SECONDS)
-        steps: Iterator[bool] | None = None
+        share = _WRITING_SHARE if self._age > _YOUNG_SECONDS else _YOUNG_WRITING_SHARE
+        self._allowed = min(self._allowed + seconds * share, _MAX_WRITING_SECONDS)
+        deadline = perf_counter() + self._allowed
+        steps: Iterator[None] | None = None
         unfinished = False
 
         def work() -> bool:
-            return any(
-                waits or (perf_counter() >= deadline and not pace.waits) for waits in steps or ()
-            )
+            if self._allowed <= 0 and not pace.waits:
+                return steps is not None
+            late = (perf_counter() >= deadline and not pace.waits for _ in steps or ())
+            return any(late)
 
         try:
             steps = self._work.pop(None, _ELSEWHERE)
-            if steps is None and hot is not None:
-                steps = self._compile(self._best_root(hot), pace)
+            if steps is _ELSEWHERE:
+                return
+            if steps is None and self._due is not None:
+                hot, self._due = self._due, None
+                spent = len(self.compiled) >= pace.compilations or self._lines > _MAX_PROGRAM_LINES
+                if self._able and not spent and not hot.served and not self._is_coming(hot):
+                    steps = self._write(hot)
             unfinished = with_frames(work)
+            self._allowed = min(deadline - perf_counter(), self._allowed)
+            self._install_what_is_built(pace)
         except Exception as error:
             # The native loop can always go on, so a fault in optimising need not end a script.
             if is_interruption(error) or (
@@ -201,8 +249,9 @@ class Optimiser:
             if steps is not _ELSEWHERE:
                 self._work[None] = steps if unfinished else None
 
-    def _compile(self, target: _Target, pace: Pace) -> Iterator[bool]:
-        """Take the small steps of one compilation. `True` means that the next is LLVM's."""
+    def _write(self, hot: _Target) -> Iterator[None]:
+        """Take the small steps of writing one unit, and give it to LLVM."""
+        target = self._best_root(hot)
         target.tries += 1
         if target.kinds is None:
             return
@@ -211,25 +260,34 @@ class Optimiser:
         code = _Compiled(target, unit)
         self.compiled.append(code)
         try:
-            for _ in write_unit(unit):
-                yield False
-        except TooCostlyError:
-            target.eligible, unit.definitions = False, []
-            return
+            yield from write_unit(unit)
+            self._building.append((code, compiler.Job(_build(unit.take_text(), ref(self._lease)))))
+        except BaseException as error:
+            code.coming, unit.definitions = False, []
+            if not isinstance(error, TooCostlyError):
+                raise
+            target.eligible = False
         finally:
             self._lines += unit.cost
-        job = compiler.Job(_build(unit.take_text(), ref(self._lease)))
-        if pace.waits:
-            job.wait()
-        while not job.done():
-            job.offer_the_gil()
-            yield True
-        if job.failure is not None:
-            raise job.failure
-        target.installed = code
-        target.native.enter_at(target.index, job.result)
-        for each in [*self._targets.values()]:
-            each.seconds, each.samples = 0.0, 0
+
+    def _install_what_is_built(self, pace: Pace) -> None:
+        while self._building:
+            code, job = self._building[0]
+            if pace.waits:
+                job.wait()
+            if not job.done():
+                job.offer_the_gil()
+                return
+            del self._building[0]
+            code.coming = False
+            if job.failure is not None:
+                raise job.failure
+            target = code.target
+            target.installed, target.outdated = code, False
+            target.native.enter_at(target.index, job.result)
+            for each in [*self._targets.values()]:
+                if each.native.body.routine.index in code.unit.profiles:
+                    each.seconds, each.samples = 0.0, 0
 
 
 def _build(text: str, lease: "ref[_Lease]") -> Generator[None, None, int]:

@@ -29,8 +29,8 @@ class Seen(NamedTuple):
     cases: tuple[Case, ...] = ()
     slow: bool = False
     """Whether it has called the Python function of its primitive or its adapter."""
-    callees: tuple[Routine, ...] | None = ()
-    """`None` if they are many."""
+    callees: tuple[Routine, ...] = ()
+    more_callees: bool = False
 
 
 class Plan(NamedTuple):
@@ -64,16 +64,16 @@ class Profile:
                 # A handler notes the tag of its result only if that can vary.
                 for case in cache.cases:
                     tags |= known_tag(case.result.kind) or 0
-                callees = native.callees(instruction) if type(op) is not ops.Apply else ()
+                callees = native.callees(instruction) if type(op) is not ops.Apply else ((), False)
                 slow = bool(cache.slow) or any(case.rationed for case in cache.cases)
-                self.seen[op] = Seen(_kind_of(tags), tuple(cache.cases), slow, callees)
+                self.seen[op] = Seen(_kind_of(tags), tuple(cache.cases), slow, *callees)
 
     @property
     def size(self) -> int:
         return len(self.seen)
 
     def callees(self) -> set[Routine]:
-        return {routine for seen in self.seen.values() for routine in seen.callees or ()}
+        return {routine for seen in self.seen.values() for routine in seen.callees}
 
     def expects(self, op: Op) -> bool:
         if isinstance(op, ops.Reraise):

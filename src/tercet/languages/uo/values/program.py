@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tercet.languages.uo.values.objects import Object
 from tercet.runtime.code import Env, Routine
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 
 GENERATOR = "#generator"
@@ -78,11 +79,14 @@ class Outline(NamedTuple):
     """The indexes of the globals that are fields of modules."""
 
 
+@compiled
 def routine_of(env: Env, key: str, name: str) -> Routine:
     """Find a procedure in the newest code, which is where a call leads after a reload."""
-    routine = env.latest.code.by_key.get(key)
+    routine = (env if env.successor is None else env.latest).code.by_key.get(key)
     if routine is None:
-        raise Fault(
-            f"`{name}` was removed, or given other parameters, when the script was reloaded"
-        )
+        raise _removed(name)
     return routine
+
+
+def _removed(name: str) -> Fault:
+    return Fault(f"`{name}` was removed, or given other parameters, when the script was reloaded")

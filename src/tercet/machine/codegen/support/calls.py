@@ -1,5 +1,6 @@
 """Calls from machine code to Python, and to the native loop."""
 
+import os
 import sys
 
 from tercet.machine.codegen import layout, linking
@@ -22,6 +23,7 @@ from tercet.machine.codegen.support.writer import Routines, counting, return_if
 from tercet.runtime.kinds import ANY
 from tercet.runtime.requests import Request
 from tercet.runtime.task import GRACE_SECONDS, Task
+from tercet.runtime.values import Cell
 
 LOOP_CONVENTION = "preserve_nonecc"
 """Handlers keep their arguments in registers that C functions preserve, and save none."""
@@ -32,12 +34,28 @@ _STEPS_PER_LOOK = 8000
 def write(routines: Routines) -> None:
     _write_meter(routines)
     _write_call(routines)
+    _write_sampler(routines)
 
     # Run the native loop from `pc` until a handler returns, and give the status.
     with routines.define("interpret", "%pc", "%fp", "%stack", "%fuel", "%room") as out:
         handler = out.load("%pc", 0, "", "ptr")
         args = "i64 %pc, i64 %fp, i64 %stack, i64 %fuel, i64 %room"
         out.end(f"ret i64 {out.let(f'call {LOOP_CONVENTION} i64 {handler}({args})')}")
+
+
+def _write_sampler(routines: Routines) -> None:
+    # Without the GIL, note what a cell holds until `%room` is used up. Give the count.
+    with routines.define("sample", "%cell", "%samples", "%room", "%microseconds") as out:
+        taken, again = out.local(first=0), out.label()
+        out.place(again)
+        count = out.get(taken)
+        return_if(out, out.compare("sge", count, out.load("%room", 0, "")), count)
+        pause = out.op("udiv", "%microseconds", 1000) if os.name == "nt" else "%microseconds"
+        narrow = out.let(f"trunc i64 {pause} to i32")
+        out.c("_sleep" if os.name == "nt" else "usleep", f"i32 {narrow}", gives="void")
+        out.store(out.slot("%cell", Cell, "value", ""), "%samples", out.op("shl", count, 3), "")
+        out.set(taken, out.op("add", count, 1))
+        out.jump(again)
 
 
 def task_int(out: Heap, task: str, name: str) -> str:
