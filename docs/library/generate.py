@@ -29,7 +29,7 @@ def pages() -> dict[str, str]:
         symbols = [symbol for symbol in language.library() if symbol.kind not in ("module", "type")]
         docs = [symbol.doc for symbol in symbols]
         symbols.sort(key=lambda symbol: docs.index(symbol.doc))
-        listed = [(language.topic(symbol), symbol) for symbol in symbols]
+        listed = [(symbol.topic, symbol) for symbol in symbols]
         made[f"{name}.md"] = _page(f"The {name} library", introduction, listed)
     introduction = (
         "What the [2D engine](../games.md) adds to [aukimi's own library](aukimi.md). Each command"

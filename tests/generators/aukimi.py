@@ -204,7 +204,7 @@ class _Generator:
         return f"{side(0)} {self.pick(_COMPARISONS)} {side(0)}"
 
     def giving(self, *types):
-        return [each for each in _COMMANDS if each.primitive.signature.endswith(types)]
+        return [each for each in _COMMANDS if each.signature.endswith(types)]
 
     def command(self, depth, among):
         command = self.pick(among)

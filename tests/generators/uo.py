@@ -144,9 +144,9 @@ class _Writer:
 
     def call_of(self, builtin):
         form = self.pick(builtin.forms)
-        args = [self.argument(builtin, spelt) for spelt in form.spelt]
+        args = [self.argument(builtin, each.text) for each in form.parameters]
         if self.chance(0.1):
-            args = [f"[{name}]:={arg}" for name, arg in zip(form.parameters, args, strict=True)]
+            args = [f"[{p.name}]:={arg}" for p, arg in zip(form.parameters, args, strict=True)]
             self.random.shuffle(args)
         return f"{builtin.name}({', '.join(args)})"
 

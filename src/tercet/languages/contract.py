@@ -165,11 +165,6 @@ class Language(ABC):
     def library(self) -> Iterable[Symbol]:
         """Describe each built-in name, from the declarations of the primitives."""
 
-    def topic(self, symbol: Symbol) -> str:
-        """Say what a built-in is about: a heading for the reference, and then any notes on it."""
-        holder = symbol.parent or symbol
-        return f"{holder.name}. {holder.doc}"
-
     @abstractmethod
     def keywords(self) -> Iterable[str]:
         """Return each keyword in its usual spelling."""

@@ -17,7 +17,7 @@ ResultRule: TypeAlias = Kind | Callable[..., Kind]
 
 
 class Primitive(Generic[P, T]):
-    """One declaration, read by the checker, every tier, hover text and the reference.
+    """One declaration, read by the checker and every tier.
 
     The function's first parameters may be named `task` and `env`, in that order; the machine
     supplies them. It reports a mistake by raising `Fault`, and pays through `task` before it works.
@@ -31,7 +31,6 @@ class Primitive(Generic[P, T]):
         *,
         returns: ResultRule = VALUE,
         steps: int = 0,
-        signature: str = "",
         foreign: bool = False,
         temporary: bool = False,
     ) -> None:
@@ -45,22 +44,17 @@ class Primitive(Generic[P, T]):
         """The kind of the result, or a function from the arguments' kinds to it."""
         self.steps = steps
         """A fixed price, on top of the one step that every op costs."""
-        self.signature = signature
-        """How a script calls it, if it is part of a library."""
         self.foreign = foreign
         """Whether it is the host's code, which may raise anything and may call the script."""
         code = None if foreign else getattr(function, "__code__", None)
         leading = code.co_varnames[: code.co_argcount][:2] if code else ()
         self.takes_task = leading[:1] == ("task",)
         self.takes_env = "env" in leading
-        self._bodies: list[tuple[tuple[Pattern, ...], Pattern | None, Body]] = []
+        self.bodies: list[tuple[tuple[Pattern, ...], Pattern | None, Body]] = []
+        """The patterns, the `rest` and the body of each case."""
         self._cases: dict[int, list[Case]] = {}
         self.selections: dict[tuple[Kind, ...], Any] = {}
         """Where the passes keep which cases can apply to each row of kinds."""
-
-    @property
-    def doc(self) -> str:
-        return " ".join((self.function.__doc__ or "").split())
 
     def result(self, *kinds: Kind) -> Kind:
         """Return what the function can give for arguments of these kinds."""
@@ -77,7 +71,7 @@ class Primitive(Generic[P, T]):
         """
 
         def add(body: Body) -> Body:
-            self._bodies.append((patterns, rest, body))
+            self.bodies.append((patterns, rest, body))
             self._cases.clear()
             self.selections.clear()
             return body
@@ -90,7 +84,7 @@ class Primitive(Generic[P, T]):
             return []
         if count not in self._cases:
             cases: list[Case] = []
-            for patterns, rest, body in self._bodies:
+            for patterns, rest, body in self.bodies:
                 if (extra := count - len(patterns)) == 0 or (extra > 0 and rest is not None):
                     more = () if rest is None else (rest,) * extra
                     for split in product(
@@ -102,13 +96,13 @@ class Primitive(Generic[P, T]):
         return self._cases[count]
 
     def count_fast_paths(self) -> int:
-        return len(self._bodies)
+        return len(self.bodies)
 
     def counts(self, most: int) -> set[int]:
         """Return each count of arguments that has cases. A variadic one has up to `most` more."""
         return {
             len(patterns) + extra
-            for patterns, rest, _ in self._bodies
+            for patterns, rest, _ in self.bodies
             for extra in range(1 if rest is None else most + 1)
         }
 
@@ -116,7 +110,7 @@ class Primitive(Generic[P, T]):
         """Copy this primitive without its cases, to give it some that suit one program's types."""
         twin = copy(self)
         twin.temporary = True
-        twin._bodies, twin._cases, twin.selections = [], {}, {}
+        twin.bodies, twin._cases, twin.selections = [], {}, {}
         if returns is not None:
             twin.returns = returns
         return twin
@@ -135,9 +129,7 @@ DECLARED: list[AnyPrimitive] = []
 
 
 def primitive(
-    name: str, *, returns: ResultRule = VALUE, steps: int = 0, signature: str = ""
+    name: str, *, returns: ResultRule = VALUE, steps: int = 0
 ) -> Callable[[Callable[P, T]], Primitive[P, T]]:
-    """Declare the decorated function as a primitive. Its docstring is its documentation."""
-    return lambda function: Primitive(
-        name, function, returns=returns, steps=steps, signature=signature
-    )
+    """Declare the decorated function as a primitive."""
+    return lambda function: Primitive(name, function, returns=returns, steps=steps)

@@ -27,6 +27,8 @@ class Symbol:
     parameters: tuple[str, ...] = ()
     """Each parameter as `signature` spells it."""
     doc: str = ""
+    topic: str = ""
+    """What a built-in is about: a heading for the reference, and then any notes on it."""
     type: "Symbol | None" = None
     """The declared type, whose members may follow a dot."""
     exported: bool = False

@@ -1,6 +1,5 @@
 """aukimi BASIC as the engine sees it."""
 
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -139,13 +138,8 @@ class Aukimi(Language):
         for versions in (*COMMANDS.values(), *METHODS.values()):
             yield from (version.symbol for version in versions)
         for key in PREDEFINED:
-            yield Symbol(key.upper(), "constant", signature=key.upper(), doc=_CONSTANT_DOCS[key])
-
-    def topic(self, symbol: Symbol) -> str:
-        if symbol.kind == "constant":
-            return "Constants."
-        versions = (METHODS if symbol.kind == "method" else COMMANDS)[symbol.name.lower()]
-        return sys.modules[versions[0].primitive.function.__module__].__doc__ or ""
+            name, doc = key.upper(), _CONSTANT_DOCS[key]
+            yield Symbol(name, "constant", signature=name, doc=doc, topic="Constants.")
 
     def keywords(self) -> Iterable[str]:
         words = (lexer.RESERVED, lexer.ALIASES, lexer.WORD_OPERATORS, lexer.CONTEXTUAL, DIRECTIVES)

@@ -1,6 +1,5 @@
 """What the engine sees of the two dialects."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -94,15 +93,9 @@ class Basic(Language):
         yield from library.symbols()
         for word in SELECTORS:
             doc = "Its own name as a String, for the commands that take an object."
-            yield Symbol(word, "constant", signature=f'{word} = "{word}"', doc=doc)
-
-    def topic(self, symbol: Symbol) -> str:
-        if symbol.kind == "function":
-            function = library.BUILTINS[symbol.name.lower()].forms[0].primitive.function
-            return sys.modules[function.__module__].__doc__ or ""
-        if symbol.kind == "constant":
-            return "Selectors."
-        return f"The methods of a {(symbol.parent or symbol).name}."
+            yield Symbol(
+                word, "constant", signature=f'{word} = "{word}"', doc=doc, topic="Selectors."
+            )
 
     def keywords(self) -> list[str]:
         return [*KEYWORDS.values(), *CONTEXTUAL_KEYWORDS]

@@ -8,6 +8,6 @@ from tercet.languages.aukimi.library import (  # noqa: F401
     strings,
     system,
 )
-from tercet.languages.aukimi.library.command import COMMANDS, METHODS, Command
+from tercet.languages.aukimi.library.command import COMMANDS, METHODS
 
-__all__ = ["COMMANDS", "METHODS", "Command"]
+__all__ = ["COMMANDS", "METHODS"]

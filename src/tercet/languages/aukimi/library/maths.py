@@ -176,7 +176,7 @@ def _fast_after(seed: Node) -> Node:
     return fast.wrap(fast.wrap(seed, 32, signed=False) * _MULTIPLIER + _INCREMENT, 32, signed=False)
 
 
-@command("Random() AS integer", draws=True)
+@command("Random() AS integer", random=True)
 def random(state: Cell) -> float:
     """Give a random whole number from 0 to 65535."""
     return float(_draw(state))
@@ -190,7 +190,7 @@ def _(state: Node) -> Node:
     return drawn
 
 
-@command("Random(low AS integer, high AS integer) AS integer", draws=True)
+@command("Random(low AS integer, high AS integer) AS integer", random=True)
 def random_between(state: Cell, low: int, high: int) -> float:
     """Give a random whole number from `low` to `high`, both within 0 to 65535."""
     high = min(high, _MAX_DRAW) if high >= 0 else 0
@@ -207,7 +207,7 @@ def _(state: Node, low: Node, high: Node) -> Node:
     return drawn
 
 
-@command("Random2(low AS integer, high AS integer) AS integer", draws=True)
+@command("Random2(low AS integer, high AS integer) AS integer", random=True)
 def random_wide(state: Cell, low: int, high: int) -> float:
     """Give a random whole number between any two integers, both included."""
     low, high = min(low, high), max(low, high)
@@ -223,13 +223,13 @@ def _(state: Node, low: Node, high: Node) -> Node:
     return drawn
 
 
-@command("RandomSign(number AS float) AS float", draws=True)
+@command("RandomSign(number AS float) AS float", random=True)
 def random_sign(state: Cell, number: float) -> float:
     """Give `number` or its negative, at random."""
     return -number if _draw(state) & 1 else number
 
 
-@command("SetRandomSeed(seed AS integer)", draws=True)
+@command("SetRandomSeed(seed AS integer)", random=True)
 def set_random_seed(state: Cell, seed: int) -> None:
     """Start the random numbers again. One seed always gives the same ones."""
     state.value = seed & 0xFFFFFFFF

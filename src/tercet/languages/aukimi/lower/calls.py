@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from tercet.ir.ops import Constant, Operand
-from tercet.languages.aukimi.library import COMMANDS, METHODS, Command, arrays, system
-from tercet.languages.aukimi.library.command import Parameter, to_integer
+from tercet.languages.aukimi.library import COMMANDS, METHODS, arrays, system
+from tercet.languages.aukimi.library.command import to_integer
 from tercet.languages.aukimi.lower.emitter import CONDITION, NOTHING, Typed
 from tercet.languages.aukimi.lower.references import References, Result
 from tercet.languages.aukimi.outline import RANDOM_STATE
@@ -22,6 +22,7 @@ from tercet.languages.aukimi.values.types import (
     RecordType,
     Type,
 )
+from tercet.library.declaration import Declaration, Parameter
 from tercet.runtime import basics
 from tercet.runtime.host import HostFunction
 from tercet.runtime.kinds import BOOL, FLOAT, STR
@@ -171,7 +172,7 @@ class Calls(References):
         return Typed(self.builder.call_host(function, args), fresh=True)
 
     def _call_command(
-        self, node: tree.Call, versions: list[Command], array: Typed | None = None
+        self, node: tree.Call, versions: list[Declaration], array: Typed | None = None
     ) -> Typed:
         command = next((each for each in versions if each.accepts(len(node.args))), None)
         self.refer(node.name.span, (command or versions[0]).symbol)
@@ -190,7 +191,7 @@ class Calls(References):
                 args.append(self.fitted(argument.span, value, element) if likely else value.operand)
             else:
                 args.append(self._argument(node.args[position], parameter))
-        if command.draws:
+        if command.random:
             args.insert(0, self.builder.global_cell(self.unit.module.global_index(RANDOM_STATE)))
         if primitive is arrays.append and array is not None:
             primitive = self.variants.append(array.type, array.sure)
@@ -217,7 +218,7 @@ class Calls(References):
             return self.value(node.name)
         return self.value(node)
 
-    def _may_wait(self, node: tree.Call, command: Command) -> bool:
+    def _may_wait(self, node: tree.Call, command: Declaration) -> bool:
         signature = self.scope.signature
         if signature is None:
             self.unit.owns_loop = True

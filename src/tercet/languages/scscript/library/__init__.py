@@ -1,6 +1,7 @@
 """The library: six read-only dicts of functions, each imported when a script first names it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 from typing import Any, cast
@@ -33,12 +34,7 @@ def namespace(name: str) -> Namespace:
 def describe(name: str, value: Any, parent: Symbol | None) -> Symbol:
     """Make the symbol of a dict, a function or a constant from outside the script."""
     if type(value) is Builtin:
-        signature = value.primitive.signature
-        listed = signature.partition("(")[2].replace(")", "").replace("(", " ").replace(",", " ")
-        doc, parameters = value.primitive.doc, tuple(listed.split())
-        return Symbol(
-            name, "function", parent=parent, signature=signature, parameters=parameters, doc=doc
-        )
+        return replace(value.declaration.symbol, kind="function", parent=parent)
     if parent is not None and type(value) is not Namespace:
         signature = f"{parent.name}.{name}"
         return Symbol(name, "constant", parent=parent, signature=signature, doc=f"{value}.")
@@ -54,4 +50,4 @@ def symbols() -> Iterator[Symbol]:
         parent = describe(group, members, None)
         yield parent
         for name, value in members.items():
-            yield describe(name, value, parent)
+            yield replace(describe(name, value, parent), topic=f"{group}. {parent.doc}")

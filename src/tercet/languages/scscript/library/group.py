@@ -1,12 +1,14 @@
 """How a library function is declared: once, with what its arguments must be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any, NamedTuple
 
 from tercet.languages.scscript.values.objects import Builtin, Namespace, conversion_hint, describe
+from tercet.library.declaration import Declaration
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import FLOAT, INT, NEVER, NUMBER, OBJECT, STR, VALUE, Kind
-from tercet.runtime.primitive import AnyPrimitive, Primitive, ResultRule
+from tercet.runtime.primitive import AnyPrimitive, ResultRule
 from tercet.runtime.task import Task
 
 
@@ -44,11 +46,10 @@ class Group:
     ) -> Callable[[Callable[..., Any]], AnyPrimitive]:
         """Declare the decorated function. If it `takes` anything, its first parameter is `task`.
 
-        A signature with `...` gets all the arguments. `random` is as for `Builtin`.
+        A signature with `...` gets all the arguments.
         """
-        name = signature.partition("(")[0]
-        signature = f"{self.namespace.name}.{signature}"
         wanted = (ANYTHING,) * random + takes
+        checks = [(position, want.classes) for position, want in enumerate(wanted) if want.classes]
 
         def result(*kinds: Kind) -> Kind:
             if not all(kind & want.kind for kind, want in zip(kinds, wanted, strict=False)):
@@ -56,36 +57,28 @@ class Group:
             return returns if isinstance(returns, int) else returns(*kinds)
 
         def declare(function: Callable[..., Any]) -> AnyPrimitive:
-            if any(want.classes for want in takes):
-                function = _checking(function, signature, wanted)
-            path = signature.partition("(")[0]
-            declared = Primitive(path, function, returns=result, steps=steps, signature=signature)
-            count = None if "..." in signature else len(takes)
-            self.namespace[name] = Builtin(declared, count, random=random)
-            return declared
+            @wraps(function)
+            def checked(task: Task, *args: Any) -> Any:
+                for position, classes in checks:
+                    if type(args[position]) not in classes:
+                        raise _wrong_argument(made, position - random, takes, args[position])
+                return function(task, *args)
+
+            made = Declaration(
+                f"{self.namespace.name}.{signature}",
+                checked if checks else function,
+                returns=result,
+                steps=steps,
+                random=random,
+            )
+            self.namespace[made.name] = Builtin(made, None if "..." in signature else len(takes))
+            return made.primitive
 
         return declare
 
 
-def _checking(
-    function: Callable[..., Any], signature: str, wanted: tuple[Takes, ...]
-) -> Callable[..., Any]:
-    checks = [(position, want.classes) for position, want in enumerate(wanted) if want.classes]
-
-    def checked(task: Task, *args: Any) -> Any:
-        for position, classes in checks:
-            if type(args[position]) not in classes:
-                from_end = position - len(wanted)
-                raise _wrong_argument(signature, from_end, wanted[position], args[position])
-        return function(task, *args)
-
-    checked.__doc__ = function.__doc__
-    return checked
-
-
-def _wrong_argument(signature: str, position: int, wanted: Takes, found: Any) -> Fault:
-    path, _, listed = signature.removesuffix(")").partition("(")
-    parameter = listed.split(", ")[position]
-    message = f"`{path}` needs {wanted.words} for `{parameter}`, but got {describe(found)}"
+def _wrong_argument(made: Declaration, position: int, takes: Sequence[Takes], found: Any) -> Fault:
+    name, wanted = made.parameters[position].name, takes[position]
+    message = f"`{made.path}` needs {wanted.words} for `{name}`, but got {describe(found)}"
     hint = "" if found == 0 else conversion_hint(found, wanted.classes[0])
-    return Fault(message, hint or f"Call it as `{signature}`")
+    return Fault(message, hint or f"Call it as `{made.signature}`")

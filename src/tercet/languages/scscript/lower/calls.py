@@ -42,9 +42,9 @@ class Calls(Assignments, ABC):
     def _builtin(self, builtin: Builtin, ins: list[Operand]) -> Operand:
         if builtin.count is not None:
             ins = ins[: builtin.count] + [ZERO] * (builtin.count - len(ins))
-        if builtin.random:
+        if builtin.declaration.random:
             ins.insert(0, self.builder.global_cell(RANDOM_GLOBAL))
-        return self.builder.apply(builtin.primitive, *ins)
+        return self.builder.apply(builtin.declaration.primitive, *ins)
 
     def _get_args(self, outs: list[Operand]) -> Operand:
         builder = self.builder

@@ -56,10 +56,10 @@ def call(
     if type(callee) is Builtin:
         if callee.count is not None:
             ins = _fitted(ins, callee.count)
-        if callee.random:
+        if callee.declaration.random:
             ins = [env.cells[RANDOM_GLOBAL], *ins]
-        task.pay(callee.primitive.steps)
-        return _apply(task, env, callee.primitive, *ins)
+        task.pay(callee.declaration.primitive.steps)
+        return _apply(task, env, callee.declaration.primitive, *ins)
     if outs and isinstance(callee, Granted | Method):
         raise Fault("The host's functions take no out arguments", "Use the function's result")
     if type(callee) is Granted:

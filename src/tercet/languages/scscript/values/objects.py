@@ -5,13 +5,11 @@ element or an entry has been taken, a `Cell` stands in the container for it, and
 look through that. A `Cell` is never a value itself.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from tercet.library.declaration import Declaration
 from tercet.runtime.host import HostFunction, HostObject
 from tercet.runtime.values import Cell, Closure, Value
-
-if TYPE_CHECKING:
-    from tercet.runtime.primitive import AnyPrimitive
 
 INT_MIN = -(2**63)
 INT_MAX = 2**63 - 1
@@ -47,14 +45,13 @@ class Namespace(dict[str, Any]):
 class Builtin(Value):
     """A library function as a value."""
 
-    __slots__ = ("count", "primitive", "random")
+    __slots__ = ("count", "declaration")
 
-    def __init__(self, primitive: "AnyPrimitive", count: int | None, *, random: bool) -> None:
-        self.primitive = primitive
+    def __init__(self, declaration: Declaration, count: int | None) -> None:
+        """If it is `random`, the cell of `RANDOM_GLOBAL` goes before the arguments."""
+        self.declaration = declaration
         self.count = count
         """How many arguments it reads; `None` for all."""
-        self.random = random
-        """Whether the cell of `RANDOM_GLOBAL` goes before them."""
 
 
 class Granted(Value):

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 from tercet.languages.uo.library import collections, files, json, numbers, strings, timing
-from tercet.languages.uo.library.table import BUILTINS, METHODS, Builtin, Form
+from tercet.languages.uo.library.table import BUILTINS, METHODS, Builtin
 from tercet.source.symbols import Symbol
 from tercet.source.text import Source
 
-__all__ = ["BUILTINS", "METHODS", "Builtin", "Form", "shipped", "symbols"]
+__all__ = ["BUILTINS", "METHODS", "Builtin", "shipped", "symbols"]
 
 SECTIONS = (numbers, strings, collections, timing, files, json)
 """Importing one adds its declarations to the tables."""
@@ -22,8 +23,9 @@ def symbols() -> Iterator[Symbol]:
     for name, methods in METHODS.items():
         owner = Symbol(name, "type", signature=name, doc=f"The methods of a `{name}`.")
         yield owner
+        topic = f"The methods of a {name}."
         for method in methods.values():
-            yield method.symbol(owner)
+            yield replace(method.symbol(), kind="method", parent=owner, topic=topic)
 
 
 def shipped(path: str) -> Source | None:

@@ -1,76 +1,52 @@
 """How a built-in is declared, and how it reads its arguments."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tercet.languages.uo.values.numerals import lenient
 from tercet.languages.uo.values.objects import Object, describe, saturated
 from tercet.languages.uo.values.text import text_of
+from tercet.library.declaration import Declaration
 from tercet.runtime.errors import Fault
-from tercet.runtime.fast import Body, Pattern
 from tercet.runtime.kinds import VALUE
-from tercet.runtime.primitive import AnyPrimitive, Primitive, ResultRule
+from tercet.runtime.primitive import AnyPrimitive, ResultRule
 from tercet.runtime.task import Task
 from tercet.source.symbols import Symbol
 
 
-class Form:
-    """One way to call a built-in."""
-
-    __slots__ = ("bodies", "parameters", "primitive", "random", "signature", "spelt")
-
-    def __init__(self, signature: str, primitive: AnyPrimitive, *, random: bool) -> None:
-        self.signature = signature
-        listed = signature.partition("(")[2].partition(")")[0]
-        self.spelt = listed.split(", ") if listed else []
-        self.parameters = tuple([parameter.partition(" ")[0] for parameter in self.spelt])
-        self.primitive = primitive
-        self.random = random
-        """Whether the primitive takes the script's `Generator` before the arguments."""
-        self.bodies: list[tuple[tuple[Pattern, ...], Body]] = []
-        """The fast paths, for a call by method name to take over."""
-
-    def case(self, *patterns: Pattern) -> Callable[[Body], Body]:
-        def add(body: Body) -> Body:
-            self.bodies.append((patterns, body))
-            return self.primitive.case(*patterns)(body)
-
-        return add
-
-
 class Builtin:
+    """All the forms that have one name."""
+
     __slots__ = ("collections", "forms", "name", "replaced_by")
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.forms: list[Form] = []
+        self.forms: list[Declaration] = []
         self.replaced_by = ""
         """The folded name of the host's function that is called instead, if there is one."""
         self.collections = False
         """Whether it can give a List or a Dictionary."""
 
-    def match(self, positional: int, names: Sequence[str] = ()) -> tuple[Form, list[int]] | None:
+    def match(
+        self, positional: int, names: Sequence[str] = ()
+    ) -> tuple[Declaration, list[int]] | None:
         """Return the form for a call, and which written argument each parameter takes."""
         written = [name.lower() for name in names]
         for form in self.forms:
-            wanted = [name.lower() for name in form.parameters[positional:]]
+            wanted = [each.name.lower() for each in form.parameters[positional:]]
             if len(form.parameters) >= positional and sorted(wanted) == sorted(written):
                 return form, [*range(positional), *(positional + written.index(n) for n in wanted)]
         return None
 
-    @property
-    def signature(self) -> str:
-        return "; ".join(form.signature for form in self.forms)
-
-    def symbol(self, owner: Symbol | None = None) -> Symbol:
-        docs = dict.fromkeys(form.primitive.doc for form in self.forms)
-        return Symbol(
-            self.name,
-            "method" if owner else "function",
-            parent=owner,
-            signature=self.signature,
-            parameters=tuple(max(self.forms, key=lambda form: len(form.spelt)).spelt),
-            doc=" ".join(doc for doc in docs if doc),
+    def symbol(self) -> Symbol:
+        symbols = [form.symbol for form in self.forms]
+        return replace(
+            max(symbols, key=lambda symbol: len(symbol.parameters)),
+            name=self.name,
+            kind="function",
+            signature="; ".join(symbol.signature for symbol in symbols),
+            doc=" ".join(dict.fromkeys(symbol.doc for symbol in symbols if symbol.doc)),
         )
 
 
@@ -90,31 +66,26 @@ def builtin(
     random: bool = False,
     collections: bool = False,
     replaced_by: str = "",
-) -> Callable[[Callable[..., Any]], Form]:
-    """Declare a function, or a method `of` a type, under each signature. Give the first form.
+) -> Callable[[Callable[..., Any]], AnyPrimitive]:
+    """Declare a function, or a method `of` a type, under each signature.
 
     The forms share one primitive, whose function has defaults for what the shorter ones omit.
     """
 
-    def declare(function: Callable[..., Any]) -> Form:
-        table = BUILTINS if of is None else METHODS.setdefault(of.type_name, {})
+    def declare(function: Callable[..., Any]) -> AnyPrimitive:
+        table, prefix = BUILTINS, "uo."
         if of is not None:
-            RECEIVERS[of] = table
-        forms: list[Form] = []
-        for signature in signatures:
-            name = signature.partition("(")[0]
-            label = f"uo.{name}" if of is None else f"uo.{of.type_name}.{name}"
-            declared = (
-                forms[0].primitive
-                if forms
-                else Primitive(label, function, returns=returns, steps=steps, signature=signature)
-            )
-            forms.append(Form(signature, declared, random=random))
-            entry = table.setdefault(name.lower(), Builtin(name))
-            entry.forms.append(forms[-1])
+            table = RECEIVERS[of] = METHODS.setdefault(of.type_name, {})
+            prefix = f"uo.{of.type_name}."
+        first = Declaration(
+            signatures[0], function, prefix=prefix, returns=returns, steps=steps, random=random
+        )
+        for form in (first, *map(first.respelt, signatures[1:])):
+            entry = table.setdefault(form.path.lower(), Builtin(form.path))
+            entry.forms.append(form)
             entry.collections |= collections
             entry.replaced_by = replaced_by
-        return forms[0]
+        return first.primitive
 
     return declare
 

@@ -8,7 +8,6 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from tercet.languages.uo.library import Form
 from tercet.languages.uo.library.table import RECEIVERS
 from tercet.languages.uo.values import calls
 from tercet.languages.uo.values.objects import (
@@ -29,6 +28,7 @@ from tercet.languages.uo.values.records import (
     build,
     pay_for,
 )
+from tercet.library.declaration import Declaration
 from tercet.runtime import fast
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
@@ -239,7 +239,7 @@ class Members:
         if builtin is not None:
             raise Fault(
                 f"These arguments do not fit `{builtin.name}` of {describe(receiver)}",
-                f"It is called as `{builtin.signature}`.",
+                f"It is called as `{builtin.symbol().signature}`.",
             )
         member = self._member(receiver, name, inside)
         if not isinstance(member, Method):
@@ -294,12 +294,12 @@ class Members:
         declared = Primitive(f"uo.method[{name}]", call, returns=_on_object(result), temporary=True)
         for form, order in forms.values():
             if order == sorted(order):
-                for patterns, body in form.bodies:
+                for patterns, _, body in form.primitive.bodies:
                     declared.case(*patterns)(_without_cells(body) if scripted else body)
         return declared
 
 
-def _forms(name: str, shape: Shape) -> dict[type, tuple[Form, list[int]]]:
+def _forms(name: str, shape: Shape) -> dict[type, tuple[Declaration, list[int]]]:
     """Return the built-in types that have a method for this call."""
     positional = shape.size - len(shape.names)
     return {

@@ -192,7 +192,8 @@ class ExpressionResolver(NameResolver):
             self.session.refer(site.name, self.session.builtin_symbol(builtin))
         found = builtin.match(shape.size - len(shape.names), shape.names)
         if found is None:
-            spelt = [f"{builtin.name}({', '.join(form.parameters)})" for form in builtin.forms]
+            listed = (", ".join(each.name for each in form.parameters) for form in builtin.forms)
+            spelt = [f"{builtin.name}({names})" for names in listed]
             return self._mismatch(site, Mismatch("cannot take these arguments"), spelt)
         form, order = found
         self.model.collections |= builtin.collections
