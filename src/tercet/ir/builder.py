@@ -1,6 +1,7 @@
 """Writes a function's ops in order, as a front end walks its tree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from tercet.ir import ops
 from tercet.ir.ops import Block, Constant, Function, Op, Operand, Variable
@@ -139,15 +140,21 @@ class Builder:
         self.apply(basics.reserve_text, old, tail)
         grown = self.variable()
         self.move(grown, old)
-        self._unbroken = True
-        store(Constant(""))
-        self._emit(ops.Append(grown, (grown, tail), self.span))
-        store(grown)
-        self._unbroken = False
+        with self.unbroken():
+            store(Constant(""))
+            self._emit(ops.Append(grown, (grown, tail), self.span))
+            store(grown)
         self.jump(done)
         self.place(plain)
         store(self.apply(add, old, more))
         self.place(done)
+
+    @contextmanager
+    def unbroken(self) -> Iterator[None]:
+        """Emit ops between which the task is never stopped."""
+        self._unbroken = True
+        yield
+        self._unbroken = False
 
     # Control
 

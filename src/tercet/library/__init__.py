@@ -1,1 +1,1 @@
-"""What the languages' libraries share: declarations, metered text, searching and sorting."""
+"""What the languages' libraries share: declarations, metered text, searching, sorting and JSON."""

@@ -10,7 +10,7 @@ from tercet.runtime.kinds import Kind
 from tercet.runtime.primitive import AnyPrimitive, Primitive, ResultRule
 from tercet.source.symbols import Symbol
 
-_PARAMETER = r"(?i)((\w+|\.\.\.)(\(\))?(?: as (\w+))?(?: = (-?\d+))?)"
+_PARAMETER = r"(?i)(([\w.]+)(\(\))?(?: as (\w+))?(?: = (-?\d+))?)"
 
 
 class Parameter(NamedTuple):

@@ -36,8 +36,10 @@ def remove(items: Node, index: Node) -> None:
 
 
 def shorten(items: Node, size: Term) -> None:
-    fast.require(length(items) <= SMALL)
-    fast.delete_slice(items, size, length(items))
+    fast.require((length(items) <= SMALL) & (length(items) >= size))
+    if isinstance(size, Node):
+        fast.require(size >= 0)
+    fast.resize(items, size)
 
 
 def filled(value: Term, count: Node) -> Node:
@@ -53,7 +55,10 @@ def copied(items: Node) -> Node:
 
 
 def extend(items: Node, value: Term, count: Node) -> None:
-    fast.builtin(list.extend, items, filled(value, count), returns=NONE)
+    size = length(items) + count
+    fast.require((count >= 0) & (count <= SMALL) & fast.within_allowance())
+    fast.allocate(count * ELEMENT_BYTES)
+    fast.resize(items, size, value)
 
 
 def sort(items: Node) -> None:

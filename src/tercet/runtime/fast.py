@@ -32,7 +32,7 @@ from tercet.runtime.kinds import (
     kind_of,
     within,
 )
-from tercet.runtime.values import Record
+from tercet.runtime.values import MISSING, Cell, Record
 
 Pattern: TypeAlias = Kind | type
 """A kind, or the exact class of an object."""
@@ -394,7 +394,7 @@ def slot_of(items: Node, index: Term) -> Callable[[Term], None]:
     _require_below(index, length(_instance(items, list)))
 
     def store(value: Term) -> None:
-        if any(node.op in ("pop", "delete_slice") for node in _recording.effects):
+        if any(node.op in ("pop", "delete_slice", "resize") for node in _recording.effects):
             raise TypeError("the list may have become too short")
         _effect("set_item", NONE, items, index, value)
 
@@ -422,6 +422,21 @@ def delete_slice(items: Node, start: Term, end: Term) -> None:
     _effect("delete_slice", NONE, items, start, end)
 
 
+def resize(items: Node, size: Term, filler: Term = None) -> None:
+    """Cut a list, or pad it, to `size`. The case must have made sure of a `SMALL` change."""
+    _effect("resize", NONE, _instance(items, list), _of(INT, size), filler)
+
+
+def claim(cell: Node) -> Node:
+    """Do as `Task.claim` does. The case must have made sure that `cell` holds a `SMALL` list."""
+    return _effect("claim", OBJECT, _instance(cell, Cell), cls=list)
+
+
+def empty_cells(cells: Node) -> None:
+    """Store `MISSING` in each `Cell` of a list. The case must have made sure that it is `SMALL`."""
+    _effect("empty_cells", NONE, _instance(cells, list), constant(MISSING))
+
+
 def new_list(*items: Term) -> Node:
     return _effect("new_list", OBJECT, *items, cls=list)
 
@@ -440,6 +455,11 @@ def has_key(table: Node, key: Term) -> Node:
 
 def set_key(table: Node, key: Term, value: Term) -> None:
     _effect("set_key", NONE, _instance(table, dict), _of(NUMBER | STR, key), value)
+
+
+def delete_key(table: Node, key: Node) -> None:
+    """Remove a key, which the case must have found."""
+    _effect("delete_key", NONE, _instance(table, dict), _of(NUMBER | STR, key))
 
 
 def new_dict(keys: Sequence[str | int], values: Sequence[Term]) -> Node:

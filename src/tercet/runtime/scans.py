@@ -93,6 +93,12 @@ def is_sortable(items: list[Any]) -> int:
     return int(max(map(len, items)) <= SMALL if classes == {str} else classes <= {int})
 
 
+def resize(items: list[Any], size: int, filler: Any) -> None:
+    """Do `fast.resize`."""
+    items[size:] = ()
+    items += [filler] * (size - len(items))
+
+
 def list_holds(items: list[Any], cls: type) -> int:
     return int(cls in map(type, items))
 

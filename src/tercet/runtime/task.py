@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tercet.runtime.errors import Fault, LimitReached, Unwind
 from tercet.runtime.fast import SMALL
 from tercet.runtime.requests import RUN, SUSPEND, Deferred, Outcome, Request, then
+from tercet.runtime.values import Cell
 
 if TYPE_CHECKING:
     from tercet.runtime.instance import Instance
@@ -115,6 +116,18 @@ class Task:
         """Count what `text += tail` allocates. `holders` is the reference count of a local."""
         length = len(tail) + (len(text) if holders > _SOLE_HOLDER else 0)
         self.allocated += length if text.isascii() and tail.isascii() else 4 * length
+
+    def claim(self, cell: Cell) -> list[Any]:
+        """Take the list out of `cell`, to change it. If anything else holds it, give a copy.
+
+        That costs no steps, as what holds a list can depend on when garbage is collected.
+        """
+        items: list[Any] = cell.value
+        cell.value = None
+        if getrefcount(items) <= _SOLE_HOLDER:
+            return items
+        self.allocated += OBJECT_BYTES + len(items) * ELEMENT_BYTES
+        return items.copy()
 
     # Polling
 

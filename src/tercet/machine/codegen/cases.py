@@ -22,7 +22,10 @@ _INT_OPS = {
 _FLOAT_OPS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
 _PREDICATES = {"lt": ("slt", "olt"), "le": ("sle", "ole"), "eq": ("eq", "oeq")}
 _INTRINSICS = {"abs": "fabs", "floor": "floor", "sqrt": "sqrt"}
-_FREEING = frozenset({"set_field", "set_item", "set_key", "delete_slice", "builtin"})
+_FREEING = frozenset({
+    "set_field", "set_item", "set_key", "delete_slice", "delete_key", "resize", "empty_cells",
+    "builtin",
+})  # fmt: skip
 
 
 class CaseContext(Protocol):
@@ -404,6 +407,22 @@ class CaseWriter:
                 around.before_freeing()
                 status = out.c("PyList_SetSlice", *map(self.word, args), 0, gives="i32")
                 self._checked(succeeded(out, status))
+            case "delete_key":
+                around.before_freeing()
+                self._checked(out.support("delete_key", self.word(args[0]), *self._packed(args[1])))
+            case "resize":
+                around.before_freeing()
+                self._checked(
+                    out.support("resize", *map(self.word, args[:2]), *self._packed(args[2]))
+                )
+            case "empty_cells":
+                around.before_freeing()
+                out.support("fill_cells", *map(self.word, args), gives="void")
+            case "claim":
+                # Each variable that views the list must be counted among its holders.
+                around.before_freeing()
+                items = self._checked(out.support("claim", "%stack", self.word(args[0])))
+                return reference(items, OBJECT, fresh=True)
             case "clone_tree":
                 twin = self._checked(out.support("clone_tree", *map(self.word, args)))
                 return reference(twin, OBJECT, fresh=True)

@@ -45,12 +45,16 @@ _EXPRESSIONS = {
     "decimal": "str({0})", "substring": "{0}[{1}:{2}]", "concat": "{0} + {1}", "pop": "{0}.pop()",
     "clone": "clone({0}, task)", "within_allowance": f"task.allocated <= {ALLOWANCE}",
     "clone_tree": "scans.clone_tree({0}, {1}, {2})", "task_state": "task.state",
+    "claim": "task.claim({0})",
 }  # fmt: skip
 _STATEMENTS = {
     "set_item": "{0}[{1}] = {2}",
     "set_key": f"{{0}}[{{1}}] = {{2}}; task.allocated += {ENTRY_BYTES}",
     "append": f"{{0}}.append({{1}}); task.allocated += {ELEMENT_BYTES}",
     "delete_slice": "del {0}[{1}:{2}]",
+    "resize": "scans.resize({0}, {1}, {2})",
+    "empty_cells": "for cell in {0}: cell.value = {1}",
+    "delete_key": "del {0}[{1}]",
     "charge": "task.fuel -= {0}",
     "allocate": "task.allocated += {0}",
 }

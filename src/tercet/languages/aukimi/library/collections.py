@@ -1,7 +1,6 @@
 """Lists, maps and handles."""
 
 from functools import partial
-from operator import delitem
 from typing import Any
 
 from tercet.languages.aukimi.library.command import command
@@ -13,7 +12,7 @@ from tercet.languages.aukimi.values.types import INTEGER, NUMBER, UNTYPED, Type
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
-from tercet.runtime.kinds import INT, NONE, STR, VALUE
+from tercet.runtime.kinds import INT, STR, VALUE
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell
 
@@ -265,7 +264,7 @@ def _(table: Node, key: Node) -> None:
     forget = fast.slot_of(fast_list(table, "keys"), slot)
     chains.fast_unlink(table, slot)()
     forget("")
-    fast.builtin(delitem, slots, key, returns=NONE)
+    fast.delete_key(slots, key)
 
 
 @command("MapKey(map()) AS string")

@@ -1,6 +1,5 @@
 """Dicts. Keys are Strs or Ints, and keep the order in which they were added."""
 
-import operator
 from sys import getsizeof
 from typing import Any
 
@@ -9,7 +8,7 @@ from tercet.languages.scscript.values.containers import check_key, check_writabl
 from tercet.library import fast_lists
 from tercet.runtime import fast, scans
 from tercet.runtime.fast import Node
-from tercet.runtime.kinds import INT, NONE, OBJECT, STR
+from tercet.runtime.kinds import INT, OBJECT, STR
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
 
@@ -63,7 +62,7 @@ def remove(task: Task, table: dict[Any, Any], key: str | int) -> int:
 
 def _remove_present(table: Node, key: Node) -> int:
     fast.require(fast.has_key(table, short_key(key)))
-    fast.builtin(operator.delitem, table, key, returns=NONE)
+    fast.delete_key(table, key)
     return 1
 
 

@@ -1,18 +1,17 @@
 """Arrays, List and Dictionary."""
 
-from operator import delitem
 from typing import Any
 
 from tercet.languages.uo.library.table import builtin
-from tercet.languages.uo.values import arrays
+from tercet.languages.uo.values import arrays, lists
 from tercet.languages.uo.values.arrays import (
     checked_key,
-    items_of,
     mark_changed,
     position_in,
     storable,
     table_of,
 )
+from tercet.languages.uo.values.lists import items_of, storage_of
 from tercet.languages.uo.values.loops import STORED, unset_slot
 from tercet.languages.uo.values.objects import Dictionary, Entry, List, describe
 from tercet.languages.uo.values.operators import equal_values
@@ -28,27 +27,27 @@ _WINDOW = 4096
 _KEYS = (STR, INT)
 
 
-def _search(task: Task, items: list[Any], wanted: Any) -> int:
-    """Return the first position whose element is equal to `wanted` by `=`, or else -1."""
+def _search(task: Task, items: list[Any], wanted: Any, head: int = 0) -> int:
+    """Return how far after `head` the first element is that equals `wanted` by `=`, or else -1."""
     if wanted is None or (type(wanted) is float and wanted != wanted):
         return -1
     if type(wanted) in (int, float) or (type(wanted) is str and len(wanted) <= SMALL):
         # For these, Python's equality is the script's.
         if len(items) <= SMALL:
-            return items.index(wanted) if wanted in items else -1
-        for start in range(0, len(items), _WINDOW):
+            return items.index(wanted) - head if wanted in items else -1
+        for start in range(head, len(items), _WINDOW):
             try:
                 found = items.index(wanted, start, start + _WINDOW)
             except ValueError:
                 task.charge(min(len(items) - start, _WINDOW) >> 1)
             else:
                 task.pay((found - start) >> 1)
-                return found
+                return found - head
         return -1
-    for position, item in enumerate(items):
+    for position in range(head, len(items)):
         task.charge(2)
-        if equal_values(task, item, wanted):
-            return position
+        if position < len(items) and equal_values(task, items[position], wanted):
+            return position - head
     return -1
 
 
@@ -107,14 +106,14 @@ def new_list(task: Task) -> List:
     return List([])
 
 
-new_list.case()(lambda: fast.new(List, items=fast.new_list(), stamp=None))
+new_list.case()(lambda: lists.fast_new(fast.new_list()))
 
 
 @builtin("List(source) As Object", returns=OBJECT)
 def copy_list(task: Task, source: Any) -> List:
     """Given an Array or a List, it starts with the same elements."""
     if type(source) is List:
-        return List(_snapshot(task, source.items))
+        source = lists.elements(source)
     if type(source) is not list:
         raise Fault(f"`List` copies an Array or a List, not {describe(source)}")
     items = _snapshot(task, source)
@@ -129,10 +128,10 @@ def copy_list(task: Task, source: Any) -> List:
 def _(array: Node) -> Node:
     fast.require(fast.length(array) <= SMALL)
     fast.require(fast.scan(scans.list_holds, array, fast.constant(type(None))).eq(0))
-    return fast.new(List, items=fast_lists.copied(array), stamp=None)
+    return lists.fast_new(fast_lists.copied(array))
 
 
-copy_list.case(List)(lambda old: fast.new(List, items=fast_lists.copied(items_of(old)), stamp=None))
+copy_list.case(List)(lambda old: lists.fast_new(fast_lists.copied(items_of(old))))
 
 
 @builtin("Add(value)", of=List, returns=NONE)
@@ -145,18 +144,14 @@ def list_add(task: Task, owner: List, value: Any) -> None:
 
 @list_add.case(List, STORED)
 def _(owner: Node, value: Node) -> None:
-    fast.append(items_of(owner), value)
+    fast.append(storage_of(owner), value)
     mark_changed(owner)
 
 
 @builtin("Insert(index, value)", of=List, returns=NONE)
 def list_insert(task: Task, owner: List, index: Any, value: Any) -> None:
     """Put a value before the one at `index`. An index of `Count()` puts it at the end."""
-    position = position_in(owner, index, extra=1)
-    task.allocate(ELEMENT_BYTES)
-    task.bulk(len(owner.items) - position)
-    owner.items.insert(position, storable(value))
-    owner.stamp = None
+    lists.insert(task, owner, position_in(owner, index, extra=1), storable(value))
 
 
 @list_insert.case(List, INT, STORED)
@@ -168,7 +163,7 @@ def _(owner: Node, index: Node, value: Node) -> None:
 @builtin("Item(index)", of=List, returns=STORED)
 def list_item(owner: List, index: Any) -> Any:
     """The value at a position that counts from 0. `x[index]` is the same."""
-    return owner.items[position_in(owner, index)]
+    return owner.items[owner.head + position_in(owner, index)]
 
 
 list_item.case(List, INT)(arrays.read_list)
@@ -186,37 +181,30 @@ list_set.case(List, INT, STORED)(arrays.write_list)
 @builtin("Count() As Integer", of=List, returns=INT)
 def list_count(owner: List) -> int:
     """How many values it holds."""
-    return len(owner.items)
+    return lists.count(owner)
 
 
-list_count.case(List)(lambda owner: fast.length(items_of(owner)))
+list_count.case(List)(lists.fast_count)
 
 
 @builtin("Contains(value) As Boolean", of=List, returns=INT)
 def list_contains(task: Task, owner: List, value: Any) -> int:
     """1 if it holds an equal value."""
-    return int(_search(task, owner.items, value) >= 0)
+    return int(_search(task, owner.items, value, owner.head) >= 0)
 
 
 @builtin("IndexOf(value) As Integer", of=List, returns=INT)
 def list_index_of(task: Task, owner: List, value: Any) -> int:
     """The position of the first equal value, or -1."""
-    return _search(task, owner.items, value)
-
-
-def _remove(task: Task, owner: List, position: int) -> None:
-    task.bulk(len(owner.items) - position)
-    # A slice, because the host may have shortened the List while that was being paid for.
-    del owner.items[position : position + 1]
-    owner.stamp = None
+    return _search(task, owner.items, value, owner.head)
 
 
 @builtin("Remove(value) As Boolean", of=List, returns=INT)
 def list_remove(task: Task, owner: List, value: Any) -> int:
     """Take out the first equal value. Gives 1 if there was one."""
-    position = _search(task, owner.items, value)
+    position = _search(task, owner.items, value, owner.head)
     if position >= 0:
-        _remove(task, owner, position)
+        lists.remove(task, owner, position)
     return int(position >= 0)
 
 
@@ -236,14 +224,14 @@ for _kind in _KEYS:
 @builtin("RemoveAt(index)", of=List, returns=NONE)
 def list_remove_at(task: Task, owner: List, index: Any) -> None:
     """Take out the value at a position."""
-    _remove(task, owner, position_in(owner, index))
+    lists.remove(task, owner, position_in(owner, index))
 
 
 @list_remove_at.case(List, INT)
 def _(owner: Node, index: Node) -> None:
-    items = items_of(owner)
-    fast.require(fast.length(items).eq(index + 1))
-    fast.pop(items)
+    count = lists.fast_count(owner)
+    fast.require(count.eq(index + 1) & (index >= 0) & (lists.head_of(owner) <= count))
+    fast.pop(storage_of(owner))
     mark_changed(owner)
 
 
@@ -253,10 +241,20 @@ def _(owner: Node, index: Node) -> None:
     mark_changed(owner)
 
 
+@list_remove_at.case(List, INT)
+def _(owner: Node, index: Node) -> None:
+    head, count = lists.head_of(owner), lists.fast_count(owner)
+    fast.require(index.eq(0) & (count > SMALL) & (head <= count))
+    fast.set_item(storage_of(owner), head, None)
+    fast.set_field(owner, "head", head + 1)
+    mark_changed(owner)
+
+
 @builtin("Clear()", of=List, returns=NONE)
 def list_clear(task: Task, owner: List) -> None:
     """Take out every value."""
     task.bulk(len(owner.items))
+    owner.head = 0
     owner.items.clear()
     owner.stamp = None
 
@@ -270,7 +268,7 @@ def _(owner: Node) -> None:
 @builtin("ToArray()", of=List, returns=OBJECT)
 def list_to_array(task: Task, owner: List) -> list[Any]:
     """A new Array of its values."""
-    return _snapshot(task, owner.items)
+    return _snapshot(task, lists.elements(owner))
 
 
 list_to_array.case(List)(lambda owner: fast_lists.copied(items_of(owner)))
@@ -381,7 +379,7 @@ def dictionary_remove(task: Task, owner: Dictionary, key: Any) -> int:
 def _remove_key(owner: Node, key: Node) -> int:
     table = table_of(owner, key)
     fast.require(fast.has_key(table, key))
-    fast.builtin(delitem, table, key, returns=NONE)
+    fast.delete_key(table, key)
     mark_changed(owner)
     return 1
 

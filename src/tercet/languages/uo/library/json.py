@@ -1,8 +1,7 @@
 """JSON."""
 
-# The work is in `json_text`, which is imported at the first use.
-
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from tercet.languages.uo.library.files import path_of, read_bytes
 from tercet.languages.uo.library.table import builtin, integer, string
@@ -22,6 +21,9 @@ from tercet.runtime.kinds import INT, NONE, OBJECT, STR
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 
+if TYPE_CHECKING:
+    from tercet.library.json import Codec
+
 MAX_TEXT_LENGTH = 1 << 20
 
 _KINDS = {
@@ -36,15 +38,21 @@ _KINDS = {
 }
 
 
+@cache
+def _codec() -> "Codec":
+    """Most scripts have no use for it, so it is not imported at start-up."""
+    from tercet.languages.uo.library.json_text import BasicCodec
+
+    return BasicCodec()
+
+
 @builtin("JsonParse(text As String)", collections=True)
 def json_parse(task: Task, value: Any) -> Any:
     """The value that strict JSON text spells. An array becomes a List, an object a Dictionary."""
-    from tercet.languages.uo.library.json_text import parse
-
     text = string(task, value, "JsonParse")
     if len(text) > MAX_TEXT_LENGTH:
         raise Fault(f"`JsonParse` takes at most {MAX_TEXT_LENGTH:,} characters, not {len(text):,}")
-    return parse(task, text, "The text")
+    return _codec().parse(task, text, "The text")
 
 
 @builtin(
@@ -54,9 +62,7 @@ def json_parse(task: Task, value: Any) -> Any:
 )
 def json_stringify(task: Task, value: Any, indented: Any = 0) -> str:
     """A value as JSON, on one line unless `indented`. True is written as 1: see `JsonBoolean`."""
-    from tercet.languages.uo.library.json_text import write
-
-    return write(task, value, indented=integer(task, indented, "JsonStringify") != 0)
+    return _codec().write(task, value, indented=integer(task, indented, "JsonStringify") != 0)
 
 
 @builtin("JsonKind(value) As String", returns=STR)
@@ -88,7 +94,7 @@ def json_null() -> JsonNull:
 )
 def json_load(task: Task, name: Any, default: Any = MISSING) -> Any:
     """The value in a JSON file. If there is no such file, a deep copy of the default."""
-    from tercet.languages.uo.library.json_text import MAX_BYTES, parse, write
+    from tercet.library.json import MAX_BYTES
 
     path = path_of(task, name, "JsonLoad")
     try:
@@ -96,13 +102,13 @@ def json_load(task: Task, name: Any, default: Any = MISSING) -> Any:
     except FileRefused as refusal:
         if not refusal.missing or default is MISSING:
             raise
-        return parse(task, write(task, default, indented=False), "The default")
+        return _codec().parse(task, _codec().write(task, default, indented=False), "The default")
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Fault(f"`{path}` is not UTF-8, at line {line}", "Save it again as UTF-8.") from None
-    return parse(task, text, f"`{path}`")
+    return _codec().parse(task, text, f"`{path}`")
 
 
 @builtin(
@@ -115,8 +121,6 @@ def json_save(task: Task, name: Any, value: Any, indented: Any = 1) -> None:
 
     If that fails, the old file stays whole.
     """
-    from tercet.languages.uo.library.json_text import write
-
     path = path_of(task, name, "JsonSave")
-    text = write(task, value, indented=integer(task, indented, "JsonSave") != 0)
+    text = _codec().write(task, value, indented=integer(task, indented, "JsonSave") != 0)
     task.instance.files.write(task, path, text.encode(), parents=True)

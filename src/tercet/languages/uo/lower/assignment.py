@@ -1,13 +1,14 @@
-"""Lowers assignments, so that a string which is appended to grows in place."""
+"""Lowers assignments, so that a string that is appended to, or an Array, grows in place."""
 
 from tercet.ir.ops import Block, Constant, Operand
 from tercet.languages.uo.lower.expressions import ExpressionLowerer
 from tercet.languages.uo.lower.places import Place
+from tercet.languages.uo.lower.variables import UNIT
 from tercet.languages.uo.resolve import bound
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.tree import Expr
-from tercet.languages.uo.values import operators
-from tercet.runtime.kinds import STR
+from tercet.languages.uo.values import arrays, operators
+from tercet.runtime.kinds import NONE, STR
 from tercet.source.text import Span
 
 
@@ -22,17 +23,41 @@ def assign(frame: ExpressionLowerer, statement: tree.Assign) -> None:
         else:
             place.write(b.apply(operators.ARITHMETIC[statement.operator], old, more))
         return
-    terms = _appended(target, statement.value)
+    terms = appended(target, statement.value)
     # The receiver of a member is evaluated before the value, and the index of an element after it.
     early = None if isinstance(target, tree.Index) else frame.place(target)
-    if terms and (early is None or early.holds_text):
+    if isinstance(statement.value, bound.NewArray) and early and early.untyped:
+        _redim(frame, statement.value, early)
+    elif terms and (early is None or early.holds_text):
         _append(frame, statement, early, terms)
     else:
         value = frame.value(statement.value)
         (early or frame.place(target)).write(value)
 
 
-def _appended(target: Expr, value: Expr) -> list[Expr]:
+def _redim(frame: ExpressionLowerer, array: bound.NewArray, place: Place) -> None:
+    if array.preserved is None or len(array.bounds) > 1:
+        place.write(frame.value(array))
+        return
+    b, last = frame.b, frame.value(array.bounds[0])
+    old, anew, in_place, done = frame.preserved(array.preserved), Block(), Block(), Block()
+    b.span = array.span
+    length = b.apply(arrays.reserve_slots, old, last)
+    b.test(length, NONE, anew, in_place)
+    b.place(in_place)
+    place.let_go()
+    cell = frame.filled_cell(0, old)
+    with b.unbroken():
+        place.write(UNIT)
+        place.write(b.apply(arrays.resized, cell, length))
+    b.jump(done)
+    b.place(anew)
+    b.span = array.span
+    place.write(b.apply(arrays.preserve, old, last))
+    b.place(done)
+
+
+def appended(target: Expr, value: Expr) -> list[Expr]:
     """Return `[x, a, b]` for `x = x + a + b`, unless that plainly adds numbers."""
     terms = []
     while isinstance(value, tree.Binary) and value.operator == "+":

@@ -10,19 +10,20 @@ from typing import NamedTuple
 
 from tercet.ir.ops import Block, Constant, Operand
 from tercet.languages.uo.library import METHODS
+from tercet.languages.uo.lower import appending
 from tercet.languages.uo.lower.expressions import ExpressionLowerer
-from tercet.languages.uo.lower.places import Place
+from tercet.languages.uo.lower.places import MemberPlace, Place
 from tercet.languages.uo.lower.support import callback_or, pack_one
 from tercet.languages.uo.lower.variables import OMITTED, UNIT
 from tercet.languages.uo.resolve import bound
-from tercet.languages.uo.resolve.model import Procedure
+from tercet.languages.uo.resolve.model import Parameter, Procedure
 from tercet.languages.uo.resolve.stores import PLACES, by_ref
 from tercet.languages.uo.syntax.tree import Expr
-from tercet.languages.uo.values import calls, events, tasks
+from tercet.languages.uo.values import calls, events, operators, tasks
 from tercet.languages.uo.values.arguments import Mismatch, match
 from tercet.languages.uo.values.program import GENERATOR, Shape
 from tercet.runtime import basics
-from tercet.runtime.kinds import NONE, STR, UNSET
+from tercet.runtime.kinds import NEVER, NONE, OBJECT, STR, UNSET
 
 _MAX_HANDED_OVER = 8
 
@@ -36,6 +37,9 @@ class _CopyBack(NamedTuple):
     place: Place
     source: Operand
     in_cell: bool
+    whole: Operand | None = None
+    """The argument, if the callee may be given only the head of it."""
+    head: Operand = UNIT
 
 
 class CallLowerer(ExpressionLowerer):
@@ -101,10 +105,11 @@ class CallLowerer(ExpressionLowerer):
         cells = 0
         for position, parameter in zip(order, callee.parameters, strict=False):
             value, place = (OMITTED, None) if position is None else arguments[position]
+            whole = value if place and self._takes_head(callee, parameter, place) else None
             if parameter.place:
                 value, cells = self.filled_cell(cells, value), cells + 1
             if place is not None and parameter.info.by_ref:
-                copies.append(_CopyBack(place, value, parameter.place))
+                copies.append(_CopyBack(place, value, parameter.place, whole))
             args.append(value)
         if len(order) < len(callee.parameters):
             rest = [] if shape.names else [each.value for each in arguments[len(order) :]]
@@ -112,23 +117,47 @@ class CallLowerer(ExpressionLowerer):
         if callee.info.is_async:
             emit = partial(b.apply, tasks.start_task, Constant(callee.info), *args)
         else:
-            self._hand_over_text(copies, args)
+            self._hand_over(copies, args)
+            with b.unbroken():
+                copies = [*map(self._give_head, copies)]
             emit = partial(b.call, self.unit.functions[callee], args)
         return self._copying_back(emit, copies)
 
-    def _hand_over_text(self, copies: list[_CopyBack], args: list[Operand]) -> None:
-        """Empty a local whose String has gone into a cell, so that the callee can grow that."""
+    def _hand_over(self, copies: list[_CopyBack], args: list[Operand]) -> None:
+        """Empty a local whose String or Array has gone into a cell, so that it can grow there."""
         if len(copies) > _MAX_HANDED_OVER:
             return
         names = [copy.place.span.text.lower() for copy in copies]
-        for (place, _, in_cell), name in zip(copies, names, strict=True):
-            alone = in_cell and names.count(name) == 1 and place.private and place.holds_text
+        # Copying back to a field of a Structure reads the variable that holds the Structure.
+        objects = NEVER if any(type(copy.place) is MemberPlace for copy in copies) else OBJECT
+        for (place, _, in_cell, *_), name in zip(copies, names, strict=True):
+            grows = STR | objects if place.untyped else STR if place.holds_text else NEVER
+            alone = in_cell and names.count(name) == 1 and place.private and grows
             if alone and (value := place.read()) not in args:
-                text, done = Block(), Block()
-                self.b.test(value, STR, text, done)
-                self.b.place(text)
+                emptied, done = Block(), Block()
+                self.b.test(value, grows, emptied, done)
+                self.b.place(emptied)
                 place.write(Constant(""), quiet=True)
                 self.b.place(done)
+
+    def _takes_head(self, callee: Procedure, parameter: Parameter, place: Place) -> bool:
+        if not parameter.place or place.private or not place.holds_text or callee.info.is_async:
+            return False
+        found = self.unit.appended_to
+        if callee not in found:
+            found[callee] = appending.only_appended_to(callee)
+        return parameter.local in found[callee]
+
+    def _give_head(self, copy: _CopyBack) -> _CopyBack:
+        if copy.whole is None:
+            return copy
+        b, long, done = self.b, Block(), Block()
+        head = b.apply(appending.head, copy.whole)
+        b.test(head, NONE, done, long)
+        b.place(long)
+        b.apply(basics.write_cell, copy.source, head)
+        b.place(done)
+        return copy._replace(head=head)
 
     def _copying_back(
         self, emit: Callable[[], Operand], copies: list[_CopyBack], *, blanks: bool = False
@@ -166,8 +195,21 @@ class CallLowerer(ExpressionLowerer):
                 b.place(filled)
                 copy.place.write(value, quiet=True)
                 b.place(done)
+            elif copy.whole is not None:
+                self._append_back(copy, copy.whole, value)
             elif copy.in_cell or copy.place.disturbed():
                 copy.place.write(value, quiet=True)
+
+    def _append_back(self, copy: _CopyBack, whole: Operand, value: Operand) -> None:
+        b, store = self.b, partial(copy.place.write, quiet=True)
+        all_of_it, part, done = Block(), Block(), Block()
+        b.test(copy.head, NONE, all_of_it, part)
+        b.place(part)
+        b.accumulate(operators.add, whole, b.apply(appending.after_head, value), store)
+        b.jump(done)
+        b.place(all_of_it)
+        store(value)
+        b.place(done)
 
     def _in_cells(
         self, arguments: list[_Argument], positions: Container[int]

@@ -96,13 +96,15 @@ class ExpressionLowerer(Variables, ABC):
         if (kept := array.preserved) is None:
             self.b.span = array.span
             return self.b.apply(arrays.new_array, *bounds)
-        # A name that does not exist yet has nothing to preserve, which is no error.
-        if isinstance(kept, bound.Use) and kept.local.outer is None:
-            old: Operand = self.variable(kept.local)
-        else:
-            old = self.value(kept)
+        old = self.preserved(kept)
         self.b.span = array.span
         return self.b.apply(arrays.preserve, old, *bounds)
+
+    def preserved(self, name: Expr) -> Operand:
+        """A name that does not exist yet has nothing to preserve, which is no error."""
+        if isinstance(name, bound.Use) and name.local.outer is None:
+            return self.variable(name.local)
+        return self.value(name)
 
     # Places
 

@@ -20,6 +20,8 @@ _TEXTUAL = (VARIANT, "string")
 class Place(ABC):
     holds_text = False
     """Whether it may hold a String, and a store to it does nothing but store."""
+    untyped = False
+    """Whether it may hold anything, and a store to it does nothing but store."""
     private = False
     """Whether it ends with the call."""
 
@@ -45,7 +47,11 @@ class Place(ABC):
 
     def append(self, old: Operand, more: Operand) -> None:
         """Store `old + more`, where `old` was read from here."""
+        self.let_go()
         self.b.accumulate(operators.add, old, more, self.write)
+
+    def let_go(self) -> None:  # noqa: B027
+        """Drop any hidden reference to its value, which could not grow in place with that."""
 
     def _refuse(self, quiet: bool) -> None:
         if not quiet:
@@ -79,6 +85,7 @@ class GlobalPlace(Place):
         self._variable = variable
         self._stores = frame.stores[variable]
         self.holds_text = variable.binding.type in _TEXTUAL and not variable.binding.constant
+        self.untyped = variable.binding == PLAIN
 
     def read(self) -> Operand:
         variable = self._variable
@@ -118,6 +125,7 @@ class LocalPlace(Place):
         self.holds_text = any(each.type in _TEXTUAL for each in local.bindings) and (
             outer is None or outer.holds_text
         )
+        self.untyped = local.bindings <= {PLAIN} and (outer is None or outer.untyped)
 
     def _fork(self, tested: Operand, kind: Kind, then: Callable[[], object], done: Block) -> None:
         chosen, onward = Block(), Block()
@@ -160,11 +168,9 @@ class LocalPlace(Place):
             self._store(next(iter(local.bindings), PLAIN), value, quiet)
         b.place(done)
 
-    def append(self, old: Operand, more: Operand) -> None:
+    def let_go(self) -> None:
         if (cell := self.frame.own_cells.get(self._local)) is not None:
-            # A string grows in place only if the cell that brought it has let go.
             self.b.apply(basics.write_cell, cell, UNIT)
-        super().append(old, more)
 
     def _store(self, binding: Binding, value: Operand, quiet: bool) -> None:
         if binding.constant:
@@ -221,6 +227,11 @@ class MemberPlace(Place):
         fields = [each for each in members if isinstance(each, Field)]
         self._stored = len(fields) == len(members) and not self._foreign
         self.holds_text = self._stored and any(each.type in _TEXTUAL for each in fields)
+        self.untyped = (
+            self._stored
+            and not self._structures
+            and all(each.type == VARIANT and not each.read_only for each in fields)
+        )
 
     def read(self) -> Operand:
         return self._get(self._receiver)

@@ -4,7 +4,15 @@ from tercet.ir.ops import Module
 from tercet.languages.contract import Context
 from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.lower.members import Members
-from tercet.languages.uo.resolve.model import Field, Global, Model, Procedure, Property, Record
+from tercet.languages.uo.resolve.model import (
+    Field,
+    Global,
+    Local,
+    Model,
+    Procedure,
+    Property,
+    Record,
+)
 from tercet.languages.uo.values import arrays, operators, records
 
 
@@ -24,6 +32,8 @@ class Unit:
         self.strict = operators.lenient_truth if lenient else operators.strict_truth
         self.get_item = arrays.get_item if model.collections else arrays.get_element
         self.set_item = arrays.set_item if model.collections else arrays.set_element
+        self.appended_to: dict[Procedure, set[Local]] = {}
+        """What `only_appended_to` has found."""
         self.functions = {
             procedure: self.module.add_function(
                 procedure.info.key, procedure.name, procedure.syntax.header

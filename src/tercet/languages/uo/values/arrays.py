@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from operator import add
 from typing import Any
 
+from tercet.languages.uo.values import lists
 from tercet.languages.uo.values.conversions import integer_of
 from tercet.languages.uo.values.loops import STORED, unset_slot
 from tercet.languages.uo.values.objects import GREATEST, Dictionary, List, describe
 from tercet.library import fast_lists
 from tercet.library.tables import admit
 from tercet.library.text import CHUNK
-from tercet.runtime import fast
+from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import INT, NEVER, NONE, OBJECT, STR, VALUE
 from tercet.runtime.primitive import primitive
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
+from tercet.runtime.values import Cell
 
 _UNSET_CHUNK = 16 * CHUNK
 
@@ -114,12 +115,39 @@ def preserve(task: Task, old: Any, *bounds: Any) -> list[Any]:
     return _build(task, bounds, old)
 
 
-@preserve.case(list, INT)
+@primitive("uo.reserve_slots", returns=INT | NONE)
+def reserve_slots(task: Task, old: Any, bound: Any) -> int | None:
+    """Pay for `resized`, and give the length. Give nothing where `preserve` must do the work."""
+    length = _length(task, bound)
+    if type(old) is not list or abs(change := length - len(old)) > CHUNK:
+        return None
+    task.allocate(max(change, 0) * ELEMENT_BYTES)
+    task.bulk(abs(change))
+    return length
+
+
+@reserve_slots.case(list, INT)
 def _(old: Node, bound: Node) -> Node:
-    fast.require(bound < SMALL)
-    more = fast_lists.filled(None, bound + 1 - (size := fast.length(old)))
-    fast.allocate(size * ELEMENT_BYTES)
-    return fast.builtin(add, old, more, returns=OBJECT)
+    change = bound + 1 - fast.length(old)
+    fast.require((bound >= -1) & (change >= -SMALL) & (change <= SMALL) & fast.within_allowance())
+    fast.allocate(fast.select(change > 0, change, 0) * ELEMENT_BYTES)
+    return bound + 1
+
+
+@primitive("uo.resized", returns=OBJECT)
+def resized(task: Task, cell: Cell, length: int) -> list[Any]:
+    """Give the Array in `cell` a new length: in place, unless something else can still see it."""
+    items = task.claim(cell)
+    scans.resize(items, length, None)
+    return items
+
+
+@resized.case(Cell, INT)
+def _(cell: Node, length: Node) -> Node:
+    old = fast.expect(fast.field(cell, "value"), list)
+    fast.require((fast.length(old) <= SMALL) & (length <= SMALL))
+    fast.resize(items := fast.claim(cell), length)
+    return items
 
 
 # What a List or a Dictionary accepts
@@ -132,7 +160,7 @@ def position_in(owner: List, index: Any, *, extra: int = 0) -> int:
         position = index
     else:
         raise Fault(f"The index of a List must be a whole number, not {describe(index)}")
-    count = len(owner.items)
+    count = lists.count(owner)
     if not 0 <= position < count + extra:
         raise Fault(
             f"A List of {count} has no position {describe(index).rpartition(' ')[2]}",
@@ -156,10 +184,6 @@ def storable(value: Any) -> Any:
             "Store `JsonNull()`, 0 or an empty String to stand for nothing.",
         )
     return value
-
-
-def items_of(owner: Node) -> Node:
-    return fast.expect(fast.field(owner, "items"), list)
 
 
 def table_of(owner: Node, key: Node | None = None) -> Node:
@@ -196,7 +220,7 @@ def _slot(array: Any, index: Any) -> int:
 @primitive("uo.get_item", returns=lambda container, index: STORED if container & OBJECT else NEVER)
 def get_item(task: Task, container: Any, index: Any) -> Any:
     if type(container) is List:
-        return container.items[position_in(container, index)]
+        return container.items[container.head + position_in(container, index)]
     if type(container) is Dictionary:
         value = container.table.get(checked_key(task, index))
         if value is None:
@@ -214,7 +238,7 @@ def get_item(task: Task, container: Any, index: Any) -> Any:
 @primitive("uo.set_item", returns=lambda container, *_: NONE if container & OBJECT else NEVER)
 def set_item(task: Task, container: Any, index: Any, value: Any) -> None:
     if type(container) is List:
-        container.items[position_in(container, index)] = storable(value)
+        container.items[container.head + position_in(container, index)] = storable(value)
         container.stamp = None
     elif type(container) is Dictionary:
         admit(task, container.table, checked_key(task, index))
@@ -229,7 +253,7 @@ def read_array(array: Node, index: Node) -> Node:
 
 
 def read_list(owner: Node, index: Node) -> Node:
-    return read_array(items_of(owner), index)
+    return read_array(*lists.fast_slot(owner, index))
 
 
 def read_dictionary(owner: Node, key: Node) -> Node:
@@ -237,7 +261,7 @@ def read_dictionary(owner: Node, key: Node) -> Node:
 
 
 def write_list(owner: Node, index: Node, value: Node) -> None:
-    fast.set_item(items_of(owner), index, value)
+    fast.set_item(*lists.fast_slot(owner, index), value)
     mark_changed(owner)
 
 

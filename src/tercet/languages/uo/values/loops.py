@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from tercet.languages.uo.values import lists
 from tercet.languages.uo.values.objects import (
     GREATEST,
     LEAST,
@@ -185,17 +186,21 @@ def _walked(cursor: Any) -> Any:
     return owner.items if isinstance(owner, List) else owner.table
 
 
-def _unchanged(cursor: Node, cls: type, slot: str, contents: type) -> Node:
+def _unchanged(cursor: Node, cls: type) -> Node:
     owner = fast.expect(fast.field(cursor, "owner"), cls)
     stamp = fast.expect(fast.field(cursor, "stamp"), OBJECT)
     fast.require(fast.same(stamp, fast.field(owner, "stamp")))
-    return fast.expect(fast.field(owner, slot), contents)
+    return owner
+
+
+def _fast_entries(cursor: Node) -> Node:
+    return fast.length(fast.expect(fast.field(_unchanged(cursor, Dictionary), "table"), dict))
 
 
 @primitive("uo.each_more", returns=BOOL)
 def each_more(cursor: Any, position: int) -> bool:
     size = len(_walked(cursor))
-    return position < size
+    return position < (lists.count(cursor.owner) if type(cursor) is _ListWalk else size)
 
 
 each_more.case(list, INT)(lambda array, position: position < fast.length(array))
@@ -203,12 +208,12 @@ each_more.case(list, INT)(lambda array, position: position < fast.length(array))
 
 @each_more.case(_ListWalk, INT)
 def _(cursor: Node, position: Node) -> Node:
-    return position < fast.length(_unchanged(cursor, List, "items", list))
+    return position < lists.fast_count(_unchanged(cursor, List))
 
 
 @each_more.case(_DictionaryWalk, INT)
 def _(cursor: Node, position: Node) -> Node:
-    return position < fast.length(_unchanged(cursor, Dictionary, "table", dict))
+    return position < _fast_entries(cursor)
 
 
 @primitive("uo.each_item", returns=STORED)
@@ -218,6 +223,8 @@ def each_item(task: Task, cursor: Any, position: int) -> Any:
     if type(cursor) is _DictionaryWalk:
         task.allocate(OBJECT_BYTES)
         return Entry(next(cursor.keys), next(cursor.values))
+    if type(cursor) is _ListWalk:
+        position += cursor.owner.head
     if items[position] is None:
         raise unset_slot(position)
     return items[position]
@@ -228,12 +235,12 @@ each_item.case(list, INT)(lambda array, position: fast.expect(fast.item(array, p
 
 @each_item.case(_ListWalk, INT)
 def _(cursor: Node, position: Node) -> Node:
-    return fast.expect(fast.item(_unchanged(cursor, List, "items", list), position), STORED)
+    return fast.expect(fast.item(*lists.fast_slot(_unchanged(cursor, List), position)), STORED)
 
 
 @each_item.case(_DictionaryWalk, INT)
 def _(cursor: Node, position: Node) -> Node:
-    fast.require(position < fast.length(_unchanged(cursor, Dictionary, "table", dict)))
+    fast.require(position < _fast_entries(cursor))
     keys, values = fast.field(cursor, "keys"), fast.field(cursor, "values")
     key, value = (fast.builtin(next, source, returns=STORED) for source in (keys, values))
     return fast.new(Entry, key=key, value=value)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tercet.languages.uo.values import lists
 from tercet.languages.uo.values.arrays import checked_key
 from tercet.languages.uo.values.objects import (
     GREATEST,
@@ -21,7 +22,7 @@ def to_host(task: Task, value: Any) -> Any:
     if type(value) is str:
         return outgoing(task, value)
     if type(value) is List:
-        return value.items
+        return lists.elements(value)
     if type(value) is Dictionary:
         return _rekeyed(task, value.table)
     if isinstance(value, Structure):

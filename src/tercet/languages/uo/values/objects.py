@@ -32,11 +32,13 @@ class Object(Value):
 class List(Object):
     """A `For Each` leaves a token in `stamp`, and any change takes it away. So too `Dictionary`."""
 
-    __slots__ = ("items", "stamp")
+    __slots__ = ("head", "items", "stamp")
     type_name = "List"
 
     def __init__(self, items: list[Any]) -> None:
         self.items = items
+        self.head = 0
+        """How many unused slots come first in `items`, so that a queue moves no elements."""
         self.stamp: Cell | None = None
 
 

@@ -83,6 +83,13 @@ def write(routines: Routines) -> None:
             out.decref(old)
         out.end(f"ret i64 {place}")
 
+    with routines.define("delete_key", "%dict", "%tag", "%key") as out:
+        key = out.support("box", "%tag", "%key")
+        return_if(out, out.equal(key, 0), 0, likely=False)
+        status = out.c("PyDict_DelItem", "%dict", key, gives="i32")
+        out.decref(key)
+        out.end(f"ret i64 {succeeded(out, status)}")
+
     with routines.define("set_key", "%stack", "%dict", "%tag", "%key", "%value") as out:
         key = out.support("box", "%tag", "%key")
         with out.when(out.equal(key, 0), likely=False):
