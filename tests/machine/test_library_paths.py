@@ -23,12 +23,13 @@ POOLS = {
     "v": [0, 3, 255, 2.5, "", "b", "z"],
     "l": [
         [], [3], [1, 2, 3, 3], [3.0, 2.5], ["a", "b", ""], [1, "b", 3], [[3], 3], [*range(256)],
-        [*range(257)], ["b"] * 86, ["ab"] * 86,
+        [*range(257)], ["b"] * 86, ["ab"] * 86, ["b" * 256, 2.5], ["b" * 257, 2.5],
     ],
     "d": [{}, {"b": 1}, {"a": [1], "b": "x", "": 2.5}, {f"k{n}": n for n in range(257)}],
 }  # fmt: skip
 POOLS["r"] = POOLS["s"]
 POOLS["m"] = POOLS["n"]
+POOLS["g"] = POOLS["f"]
 
 # After a `;` comes what to give back, once the rest has been done.
 CALLS = {
@@ -39,17 +40,20 @@ CALLS = {
         |x = List(l);x.IndexOf(v)|x = List(l);x.Contains(v)|x = List(l)~x.Remove(v);x.ToArray()
         |x = List(l)~x.RemoveAt(n);x|x = List(l)~x.Insert(n, v);x|x = List(l)~x.Clear();x
         |CStr(f)|BasicXor(n, m)|List(l)|Dictionary(d)|ReDim Preserve l[n];GetArrayLength(l)
-        |d.Keys()|d.Values()|d.Remove(v);d|Dim x[n];GetArrayLength(x)""",
+        |d.Keys()|d.Values()|d.Remove(v);d|Dim x[n];GetArrayLength(x)
+        |x = l~ReDim Preserve x[n]~ReDim Preserve x[m];CStr(x) + CStr(l)""",
     "aukimi": """Trim(t)|TrimString(t, s)|Lower(t)|Left(t, n)|Right(t, n)|Mid(t, n, m)|Spaces(n)
         |FindString(t, s, 0, n)|FindString(t, s, 1, n)|ReplaceString(t, s, r, n)|Val(t)|ValFloat(t)
         |CountStringTokens(t, s)|GetStringToken(t, s, n)|CountStringTokens2(t, s)|Str(f, n)|Hex(n)
         |GetStringToken2(t, s, n)|Bin(n)|l.find(v)|l.remove(n);l|l.insert(v, n);l|l.length = n;l
         |Str(f)|StripString(t, s)|FindStringReverse(t, s, n, m)|FindStringCount(t, s, n, m)|t + f
         |l.sort();l|l.reverse();l|x = l~x.insert(1);[x, l]|n + t|Random2(n, m)
-        |x = [l, [l, v]]~y = x~y[1][0].insert(n);[x, y]""",
+        |x = [l, [l, v]]~y = x~y[1][0].insert(n);[x, y]|l.insertSorted(v);l
+        |ATanFull(f, g)|ATanFullRad(f, g)""",
     "scscript": """Str.Trim(t)|Str.Upper(t)|Str.Find(t, s, n)|Str.Split(t, s)|Str.Join(l, s)
         |Str.Replace(t, s, r)|Sys.Int(t)|Sys.Flt(t)|Arr.New(n, v)|Arr.Find(l, v)|Arr.Copy(l)
-        |Arr.Sort(l);l|Sys.Str(f)|t + f|n + t|Arr.Insert(l, n, v);l|Dict.Keys(d)|Dict.Copy(d)""",
+        |Arr.Sort(l);l|Sys.Str(f)|t + f|n + t|Arr.Insert(l, n, v);l|Dict.Keys(d)|Dict.Copy(d)
+        |Str.Sub(t, n, m)|Dict.Remove(d, s);d""",
 }
 FUNCTIONS = {
     "uo": "Function Run({names})\n{before}\nReturn {result}\nEnd Function",
@@ -132,6 +136,10 @@ def chain_program(seed):
         "AddMapElement(table(), Str(turn MOD 11))",
         "PreviousElement(items())",
         "NextElement(items())",
+        "SelectElement(items(), turn * 7 MOD 12 - 1)",
+        "ResetList(items())",
+        "PushListPosition(items()) : FirstElement(items()) : PopListPosition(items())",
+        "PushListPosition(items()) : AddElement(items()) : PopListPosition(items())",
         f"table(Str(turn MOD 7)){field} = turn",
         f"table(Str(turn MOD 5)){field} = turn",
         "DeleteMapElement(table(), Str(turn MOD 3))",
@@ -144,10 +152,40 @@ def chain_program(seed):
         NewList items(){kind}
         NewMap table(){kind}
         FUNCTION Run(turn)
-        {chr(10).join(dice.choices(moves, k=14))}
+        {chr(10).join(dice.choices(moves, k=20))}
         ENDFUNCTION Str(items) + Str(table) + Str(ListIndex(items())) + NextMapElement(table())"""
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_lists_and_maps_come_out_alike_in_every_tier(seed):
     assert_alike(chain_program(seed), "aukimi", [[turn] for turn in range(60)])
+
+
+@pytest.mark.parametrize("clear", ["ClearList(items())", "ClearMap(table())"])
+def test_clearing_ends_the_handles_to_the_elements(clear):
+    source = f"""FUNCTION Run(count)
+        NewList items()
+        NewMap table()
+        FOR i = 0 TO count : AddElement(items()) : table(Str(i)) = i : NEXT
+        first = @items() : second = @table("0")
+        {clear}
+        ENDFUNCTION [IsRef(first) + IsRef(second), ListSize(items()) + MapSize(table())]"""
+    rows = [[0], [3], [254], [255], [256]]
+    assert_alike(source, "aukimi", rows)
+    assert outcomes(source, "aukimi", [[3]], "native")[0][1] == "[1, 4]"
+
+
+@pytest.mark.parametrize("first", ["key AS integer", "key AS string", "key"])
+@pytest.mark.parametrize("call", ["all.sort()", "all.insertSorted(one)", "one.n = all.find(v)"])
+def test_records_are_ordered_and_found_alike_in_every_tier(first, call):
+    source = f"""TYPE Item
+        {first}
+        n AS integer
+        ENDTYPE
+        FUNCTION Run(l, v)
+        all AS Item[] : one AS Item
+        FOR i = 0 TO l.length : one.key = l[l.length - i] : one.n = i : all.insert(one) : NEXT
+        one.key = v
+        {call}
+        ENDFUNCTION [all, one]"""
+    assert_alike(source, "aukimi", [[items, v] for items in POOLS["l"] for v in (3, "b")])

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from operator import mul
 
+from tercet.library.text import SHORT
 from tercet.runtime import fast, scans
 from tercet.runtime.fast import SMALL, Node, Term, length, select
 from tercet.runtime.kinds import FLOAT, INT, OBJECT, STR
+from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES
 
-SHORT = 32
-"""The longest part, or set of characters, that is looked for."""
+_LONGEST_NUMBER = 24
 _DIGITS = "0123456789"
 
 
@@ -104,6 +105,18 @@ def joined(parts: Node, separator: Node) -> Node:
     return fast.builtin(str.join, separator, parts, returns=STR)
 
 
+def joined_with_numbers(parts: Node, separator: Node) -> Node:
+    """Join, for a step each, where `text.is_short_mixed_join` holds and there is a number."""
+    size = length(parts)
+    fast.require((size <= SMALL) & (length(separator) <= SHORT) & fast.within_allowance())
+    own = fast.scan(scans.scalar_length, parts)
+    fast.require((own >= 0) & (own <= SMALL) & (fast.scan(scans.text_length, parts) < 0))
+    fast.allocate((own + size * (length(separator) + _LONGEST_NUMBER)) << 2)
+    fast.charge(size)
+    texts = fast.builtin(map, fast.constant(str), parts, returns=OBJECT)
+    return fast.builtin(str.join, separator, texts, returns=STR)
+
+
 def whole_number(text: Node) -> Node:
     """Read a text that is one to nine digits, with or without a minus. `-0` is left out."""
     require_plain(text)
@@ -126,6 +139,12 @@ def require_fraction(text: Node) -> None:
 def fraction(text: Node) -> Node:
     require_fraction(text)
     return fast.builtin(float, text, returns=FLOAT)
+
+
+def add_float_cases(reader: AnyPrimitive) -> None:
+    """Give fast paths for plain numerals to a primitive that reads text as a float."""
+    reader.case(STR)(lambda text: fast.to_float(whole_number(text)))
+    reader.case(STR)(fraction)
 
 
 def shortest(number: Node) -> Node:

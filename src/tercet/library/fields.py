@@ -74,12 +74,10 @@ def fast_nth(text: Node, characters: Node | str, least: int, number: Node) -> No
 
 
 def _split(text: str, rule: Rule) -> list[str]:
-    separator = rule.separator
-    if rule.any_of and len(separator) > 1:
-        for character in set(separator).intersection(text):
-            text = text.replace(character, separator[0])
-        separator = separator[0]
-    fields = text.split(separator) if separator else [text]
+    if rule.any_of or not rule.separator:
+        fields = scans.split_at_any(text, rule.separator)
+    else:
+        fields = text.split(rule.separator)
     return [*filter(None, fields)] if rule.least else fields
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from tercet.runtime import scans
@@ -13,13 +14,19 @@ Key: TypeAlias = Callable[[Any], Any] | None
 _MAX_RUN = 1 << 13
 # Comparing this many characters takes about as long as comparing two numbers.
 _CHARACTERS_PER_COMPARISON = 64
+FIRST_FIELD = attrgetter("f0")
 STEPS_PER_SHORT_SORT = 8
 """For each element."""
 
 
+def comparison_price(longest: int) -> int:
+    """Give the steps for comparing two values, if a text among them may be so long."""
+    return 1 + longest // _CHARACTERS_PER_COMPARISON
+
+
 def sort_if_short(task: Task, items: list[Any], key: Key = None) -> bool:
     """Sort a few numbers or strings in place, by one call. Return whether it was such a list."""
-    if len(items) > scans.SMALL or not scans.is_sortable([*map(key, items)] if key else items):
+    if len(items) > scans.SMALL or not scans.is_sortable([*map(key, items)] if key else items, 0):
         return False
     task.pay(len(items) * STEPS_PER_SHORT_SORT)
     items.sort(key=key)
@@ -28,7 +35,7 @@ def sort_if_short(task: Task, items: list[Any], key: Key = None) -> bool:
 
 def in_order(task: Task, items: list[Any], longest: int, key: Key = None) -> list[Any]:
     """Return `items` sorted. Their keys all compare, and no text among those is over `longest`."""
-    price = 1 + longest // _CHARACTERS_PER_COMPARISON
+    price = comparison_price(longest)
     size = max(_MAX_RUN // price, 1)
     task.allocate_elements(len(items) * (1 if len(items) <= size else 2))
     runs = deque[list[Any]]()

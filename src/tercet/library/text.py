@@ -7,11 +7,13 @@ the same job does. Longer text is worked on in chunks, between which the task ca
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tercet.runtime.scans import SMALL, text_length
+from tercet.runtime.scans import SMALL, scalar_length, text_length
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.values import Value
 
 CHUNK = 1 << 16
+SHORT = 32
+"""The longest part, separator or set of characters that a fast path takes."""
 # `str.find` may compare all of a part at each of 2,000 positions before it changes to a linear
 # method, so a longer part is found by its head and then confirmed.
 _MAX_HEAD = 256
@@ -65,6 +67,11 @@ def is_short_join(parts: list[Any], separator: str) -> bool:
     if len(parts) > SMALL or len(separator) > SMALL or (length := text_length(parts)) < 0:
         return False
     return length + len(parts) * len(separator) <= SMALL
+
+
+def is_short_mixed_join(parts: list[Any], separator: str) -> bool:
+    """Whether `parts` are numbers and short strings, and few enough to be joined by one call."""
+    return len(parts) <= SMALL and len(separator) <= SHORT and 0 <= scalar_length(parts) <= SMALL
 
 
 def character_set(task: Task, characters: str) -> set[str]:

@@ -423,12 +423,12 @@ def delete_slice(items: Node, start: Term, end: Term) -> None:
 
 
 def resize(items: Node, size: Term, filler: Term = None) -> None:
-    """Cut a list, or pad it, to `size`. The case must have made sure of a `SMALL` change."""
+    """Cut a list, or pad it, to `size`. The case must have made sure that the change is quick."""
     _effect("resize", NONE, _instance(items, list), _of(INT, size), filler)
 
 
 def claim(cell: Node) -> Node:
-    """Do as `Task.claim` does. The case must have made sure that `cell` holds a `SMALL` list."""
+    """Do as `Task.claim` does. The case must have made sure that `cell` holds a short list."""
     return _effect("claim", OBJECT, _instance(cell, Cell), cls=list)
 
 

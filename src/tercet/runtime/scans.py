@@ -7,6 +7,8 @@ the text that it is tried on are ASCII, and a position lies within its text or a
 from math import isnan
 from typing import Any
 
+from tercet.runtime.values import Record
+
 SMALL = 256
 """Up to this many characters or elements, work done in bulk costs no steps."""
 UNKNOWN = -2
@@ -35,7 +37,8 @@ def skip_back(text: str, characters: str) -> int:
     return len(text.rstrip(characters))
 
 
-def _fields(text: str, characters: str) -> list[str]:
+def split_at_any(text: str, characters: str) -> list[str]:
+    """This is no scan, but what the next two share with the library's functions."""
     for character in characters[1:]:
         text = text.replace(character, characters[0])
     return text.split(characters[0]) if characters else [text]
@@ -43,14 +46,14 @@ def _fields(text: str, characters: str) -> list[str]:
 
 def count_fields(text: str, characters: str, least: int) -> int:
     """Count the parts between `characters` that are at least `least` long, which is 0 or 1."""
-    fields = _fields(text, characters)
+    fields = split_at_any(text, characters)
     return len(fields) - least * fields.count("")
 
 
 def field_span(text: str, characters: str, least: int, number: int) -> int:
     """Give the start of such a part times 65,536, plus its end; or 0 if there are too few."""
     start = 0
-    for field in _fields(text, characters):
+    for field in split_at_any(text, characters):
         number -= len(field) >= least
         if number == -1 and len(field) >= least:
             return start << 16 | start + len(field)
@@ -67,9 +70,18 @@ def digits(text: str, start: int) -> int:
 # Lists and dicts
 
 
-def index_of(items: list[Any], wanted: Any) -> int:
+def key_of(item: Any) -> Any:
+    """Give the first field of a record whose class is two below `Record`, or else the item.
+
+    This is no scan, but what the searches and sorts of lists compare if they are `keyed`.
+    """
+    base = type(item).__base__
+    return getattr(item, "f0", item) if base and base.__base__ is Record else item
+
+
+def index_of(items: list[Any], wanted: Any, keyed: int) -> int:
     """Give the position of a number or a string, or -1, if only its like come before that."""
-    for position, item in enumerate(items):
+    for position, item in enumerate(map(key_of, items) if keyed else items):
         if type(item) is not type(wanted):
             return UNKNOWN
         if item == wanted:
@@ -85,12 +97,45 @@ def text_length(items: list[Any]) -> int:
     return sum(map(len, items)) if {str}.issuperset(map(type, items)) else UNKNOWN
 
 
-def is_sortable(items: list[Any]) -> int:
+def scalar_length(items: list[Any]) -> int:
+    """Add up the lengths of the strings among strings and numbers."""
+    if not {str, int, float}.issuperset(map(type, items)):
+        return UNKNOWN
+    return sum([len(item) for item in items if type(item) is str])
+
+
+def is_sortable(items: list[Any], keyed: int) -> int:
     """Give 1 for ints alone, floats alone with no NaN, or `SMALL` strings alone."""
+    items = [*map(key_of, items)] if keyed else items
     classes = {*map(type, items)}
     if classes == {float}:
         return int(not any(map(isnan, items)))
     return int(max(map(len, items)) <= SMALL if classes == {str} else classes <= {int})
+
+
+def are_alike(items: list[Any]) -> int:
+    return int(len({*map(type, items)}) <= 1)
+
+
+def sorted_place(items: list[Any], wanted: Any) -> int:
+    """Bisect by `key_of`, past equal keys, if those met are like `wanted`: a float or a string."""
+    low, high = 0, len(items)
+    while low < high:
+        other = key_of(items[middle := (low + high) // 2])
+        if type(other) is not type(wanted):
+            return UNKNOWN
+        low, high = (low, middle) if wanted < other else (middle + 1, high)
+    return low
+
+
+sorted_place_float = sorted_place_text = sorted_place
+
+
+def follow(links: list[int], slot: int, count: int) -> int:
+    """Go `count` times from a slot to the one that it names."""
+    for _ in range(count):
+        slot = links[slot]
+    return slot
 
 
 def resize(items: list[Any], size: int, filler: Any) -> None:

@@ -35,6 +35,9 @@ _SPECIMEN = """
 TYPE Inner
   x AS float
 ENDTYPE
+TYPE Loose
+  x
+ENDTYPE
 TYPE Outer
   typed {as_type}
   untyped
@@ -50,6 +53,8 @@ FUNCTION use(anything, record AS Outer)
   DIM untyped[1]
   grid {as_type}[][]
   NewMap table()
+  loose AS Loose[]
+  loose.insertSorted(anything)
   LOCAL one {as_type}
   one = anything
   typed = pass(anything)
@@ -62,6 +67,8 @@ FUNCTION use(anything, record AS Outer)
   grid.insert(anything, 0)
   typed.insert(one, 0)
   untyped.insert(one, 0)
+  typed.insertSorted(one)
+  untyped.insertSorted(one)
   typed.length = 0
   untyped.length = 0
   typed.insert(anything)

@@ -1,17 +1,17 @@
 """The methods of arrays."""
 
+from functools import partial
 from math import isnan
-from operator import attrgetter
 from typing import Any
 
 from tercet.languages.aukimi.library.command import METHODS, command
 from tercet.languages.aukimi.values.access import checked_array, get_element, get_field, index_in
 from tercet.languages.aukimi.values.objects import Array, Struct, describe
 from tercet.languages.aukimi.values.operators import ORDERINGS
-from tercet.languages.aukimi.values.storing import BATCH, batches, copy, fit
-from tercet.languages.aukimi.values.types import element_type
+from tercet.languages.aukimi.values.storing import batches, copy, fit
+from tercet.languages.aukimi.values.types import BATCH, element_type
 from tercet.library import fast_lists
-from tercet.library.sorting import in_order, sort_if_short
+from tercet.library.sorting import FIRST_FIELD, in_order, sort_if_short
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
@@ -21,7 +21,6 @@ from tercet.runtime.primitive import primitive
 from tercet.runtime.task import ELEMENT_BYTES, Task
 
 _KEY_CLASSES = frozenset((float, str))
-_first_field = attrgetter("f0")
 
 
 @command("array.insert(value AS any)")
@@ -94,7 +93,7 @@ def _keys(part: list[Any]) -> list[Any]:
     classes = {*map(type, part)}
     if classes <= _KEY_CLASSES:
         return part
-    return [*map(_first_field if _are_records(classes) else _key, part)]
+    return [*map(FIRST_FIELD if _are_records(classes) else _key, part)]
 
 
 def _are_records(classes: set[type]) -> bool:
@@ -109,7 +108,7 @@ def sort(task: Task, array: Any) -> None:
     Equal elements keep their order, and NaN comes last.
     """
     records = len(checked_array(array)) <= SMALL and _are_records({*map(type, array)})
-    if sort_if_short(task, array, _first_field if records else None):
+    if sort_if_short(task, array, FIRST_FIELD if records else None):
         return
     task.allocate_elements(len(array))
     items, unordered = array[:], []
@@ -139,13 +138,12 @@ def _survey_keys(task: Task, array: list[Any]) -> tuple[type, int]:
     return type(first), longest
 
 
-@command("array.insertSorted(value AS any)")
+@command("array.insertSorted(value AS any)", steps=16)
 def insert_sorted(task: Task, array: Any, value: Any) -> None:
     """Add `value` to a sorted array, after every element that is not greater."""
     task.allocate_elements(1)
     value = fit(task, value, element_type(checked_array(array)))
     low, high, key = 0, len(array), _key(value)
-    task.pay(4 * high.bit_length())
     while low < high:
         middle = (low + high) // 2
         other = _key(array[middle])
@@ -176,6 +174,10 @@ def find(task: Task, array: Any, value: Any) -> float:
     return -1.0
 
 
+def _fast_find(array: Node, key: Node) -> Node:
+    return fast.to_float(fast_lists.index_of(array, key, keyed=True))
+
+
 def _fast_reverse(array: Node) -> None:
     fast.require(fast.length(array) <= SMALL)
     fast.builtin(list.reverse, array, returns=NONE)
@@ -183,9 +185,10 @@ def _fast_reverse(array: Node) -> None:
 
 for _layout in (Array, list):
     sort.case(_layout)(fast_lists.sort)
+    sort.case(_layout)(partial(fast_lists.sort, keyed=True))
     reverse.case(_layout)(_fast_reverse)
     for _kind in (FLOAT, STR):
-        find.case(_layout, _kind)(lambda *args: fast.to_float(fast_lists.index_of(*args)))
+        find.case(_layout, _kind)(_fast_find)
 
 
 @primitive("aukimi.method")

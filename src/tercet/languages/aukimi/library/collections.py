@@ -9,11 +9,11 @@ from tercet.languages.aukimi.values.chains import checked, fast_int, fast_list
 from tercet.languages.aukimi.values.objects import Handle, List, Map, mismatch
 from tercet.languages.aukimi.values.storing import default, fit
 from tercet.languages.aukimi.values.types import INTEGER, NUMBER, UNTYPED, Type
-from tercet.runtime import fast
+from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
-from tercet.runtime.fast import Node
-from tercet.runtime.kinds import INT, STR, VALUE
-from tercet.runtime.task import OBJECT_BYTES, Task
+from tercet.runtime.fast import SMALL, Node
+from tercet.runtime.kinds import INT, NONE, STR, VALUE
+from tercet.runtime.task import ELEMENT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell
 
 # Lists
@@ -49,8 +49,10 @@ def insert_element(task: Task, items: Any) -> float:
 
 
 def _fast_insert(items: Node, **flags: bool) -> float:
-    fast.require((at := fast_int(items, "at")) > 0)
-    chains.fast_link(items, chains.fast_slot(fast_list(items, "before"), at), **flags)()
+    at, position = fast_int(items, "at"), fast_int(items, "position")
+    previous = fast.select(at > 0, chains.fast_slot(fast_list(items, "before"), at), 0)
+    chains.fast_link(items, previous, **flags)()
+    fast.set_field(items, "position", fast.select(position < 0, 0, position))
     return 1.0
 
 
@@ -71,6 +73,13 @@ def delete_element(items: Any, forward: int) -> None:
 def _(items: Node, forward: Node) -> None:
     fast.require(forward.eq(0) | (fast_int(items, "position") > 0))
     chains.fast_unlink(items, fast_int(items, "at"))()
+
+
+@delete_element.case(List, INT)
+def _(items: Node, forward: Node) -> None:
+    fast.require(forward.ne(0) & fast_int(items, "position").eq(0))
+    following = chains.fast_slot(fast_list(items, "after"), at := fast_int(items, "at"))
+    chains.fast_unlink(items, at, onward=(following, fast.select(following > 0, 0, -1)))()
 
 
 def _move(items: List, slot: int, position: int) -> bool:
@@ -149,6 +158,30 @@ def select_element(task: Task, items: Any, index: int) -> bool:
     return True
 
 
+def _fast_select(items: Node, index: Node, *, links: str) -> Node:
+    at, position, size = (fast_int(items, name) for name in ("at", "position", "size"))
+    fast.require((index >= 0) & (index < size))
+
+    def distance() -> Node:
+        return fast.select(index < position, position - index, index - position)
+
+    nearer = index < distance()
+    at, position = fast.select(nearer, 0, at), fast.select(nearer, -1, position)
+    nearer = size - index < distance()
+    at = fast.select(nearer, _fast_end(items, "before"), at)
+    position = fast.select(nearer, size - 1, position)
+    count = index - position if links == "after" else position - index
+    fast.require((count >= 0) & (count <= SMALL))
+    slot = fast.scan(scans.follow, fast_list(items, links), at, count)
+    moves = _fast_move(items, slot, index)
+    fast.charge(count * 2)
+    return moves
+
+
+for _links in ("after", "before"):
+    select_element.case(List, INT)(partial(_fast_select, links=_links))
+
+
 @command("ResetList(list())")
 def reset_list(items: Any) -> None:
     """Move to before the first element."""
@@ -178,12 +211,23 @@ def clear_list(task: Task, items: Any) -> None:
     chains.clear(task, checked(items, List))
 
 
+clear_list.case(List)(chains.fast_clear)
+
+
 @command("PushListPosition(list())")
 def push_position(task: Task, items: Any) -> None:
     """Remember which element is current, for `PopListPosition`."""
-    task.allocate(3 * OBJECT_BYTES)
+    task.allocate(5 * ELEMENT_BYTES)
     at = checked(items, List).at
-    items.saved.append((at, items.cells[at], items.position, items.size, items.removed))
+    items.saved += (items.cells[at], at, items.position, items.size, items.removed)
+
+
+@push_position.case(List)
+def _(items: Node) -> None:
+    names = ("at", "position", "size", "removed")
+    saved, numbers = fast_list(items, "saved"), [fast_int(items, name) for name in names]
+    for each in (fast.item(fast_list(items, "cells"), numbers[0]), *numbers):
+        fast.append(saved, each)
 
 
 @command("PopListPosition(list())")
@@ -191,13 +235,25 @@ def pop_position(task: Task, items: Any) -> None:
     """Go back to the element that the last `PushListPosition` remembered."""
     if not checked(items, List).saved:
         raise Fault("No position of this list was saved", "Call `PushListPosition` first")
-    slot, cell, position, size, removed = items.saved.pop()
+    cell, slot, position, size, removed = items.saved[-5:]
+    del items.saved[-5:]
     if slot and (size, removed) != (items.size, items.removed):
         slots = (other for other, _ in chains.in_order(task, items))
         position = next((at for at, other in enumerate(slots) if other == slot), position)
     if slot >= len(items.cells) or items.cells[slot] is not cell:
         raise Fault("The element at the saved position has been deleted")
     items.at, items.position = slot, position
+
+
+@pop_position.case(List)
+def _(items: Node) -> None:
+    saved = fast_list(items, "saved")
+    start = fast.length(saved) - 5
+    slot, position, size, removed = (chains.fast_slot(saved, start + n) for n in range(1, 5))
+    fast.require(size.eq(fast_int(items, "size")) & removed.eq(fast_int(items, "removed")))
+    fast.set_field(items, "at", slot)
+    fast.set_field(items, "position", position)
+    fast.resize(saved, start)
 
 
 # Maps
@@ -291,6 +347,14 @@ def map_size(table: Any) -> float:
 def clear_map(task: Task, table: Any) -> None:
     """Remove every entry."""
     chains.clear(task, checked(table, Map))
+
+
+@clear_map.case(Map)
+def _(table: Node) -> None:
+    keys, slots = fast_list(table, "keys"), fast.expect(fast.field(table, "slots"), dict)
+    chains.fast_clear(table)
+    fast.resize(keys, 1)
+    fast.builtin(dict.clear, slots, returns=NONE)
 
 
 @command("ResetMap(map())")

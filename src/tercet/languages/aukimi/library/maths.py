@@ -150,7 +150,12 @@ def _angles(suffix: str, unit: str, to_radians: float, back: float) -> None:
 
     doc = f"Give the direction of (x, y) in {unit}, clockwise from straight up; y grows downward."
     declare = command(f"ATanFull{suffix}(x AS float, y AS float) AS float", doc=doc)
-    declare(lambda x, y: math.atan2(x, 0.0 - y) * back % (math.tau * back))
+    direction = declare(lambda x, y: math.atan2(x, 0.0 - y) * back % (math.tau * back))
+
+    @direction.case(FLOAT, FLOAT)
+    def _(x: Node, y: Node) -> Node:
+        angle = fast.libm("atan2", x, -y) * back
+        return angle + fast.select(angle < 0.0, math.tau * back, 0.0)
 
 
 _angles("", "degrees", _RADIANS, _DEGREES)

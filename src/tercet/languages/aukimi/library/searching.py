@@ -64,7 +64,7 @@ def count(task: Task, text: str, part: str, ignore_case: int, first: int) -> flo
 
 def _fast_folded(text: Node, part: Node, ignore_case: Node, *, folds: bool) -> list[Node]:
     fast_text.require_plain(text)
-    fast_text.require_plain(part, fast_text.SHORT)
+    fast_text.require_plain(part, texts.SHORT)
     fast.require((length(part) > 0) & (ignore_case.ne(0) if folds else ignore_case.eq(0)))
     return [fast.builtin(str.lower, each, returns=STR) if folds else each for each in (text, part)]
 

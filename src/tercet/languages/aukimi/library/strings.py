@@ -87,8 +87,7 @@ def leading_float(task: Task, text: str) -> float:
     return leading_number(text)
 
 
-leading_float.case(STR)(lambda text: fast.to_float(fast_texts.whole_number(text)))
-leading_float.case(STR)(fast_texts.fraction)
+fast_texts.add_float_cases(leading_float)
 
 
 @command("Hex(number AS integer) AS string")

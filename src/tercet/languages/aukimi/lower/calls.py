@@ -197,6 +197,8 @@ class Calls(References):
             primitive = self.variants.append(array.type, array.sure)
         elif primitive is arrays.insert and array is not None:
             primitive = self.variants.insert(array.type, array.sure)
+        elif primitive is arrays.insert_sorted and array is not None:
+            primitive = self.variants.insert_sorted(array.type, array.sure)
         elif primitive in (system.sync, system.sleep) and not self._may_wait(node, command):
             return NOTHING
         result = self.apply(node.span, primitive, *args)

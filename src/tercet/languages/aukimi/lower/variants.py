@@ -22,7 +22,7 @@ from tercet.library import fast_lists
 from tercet.library.fast_text import shortest
 from tercet.runtime import fast
 from tercet.runtime.fast import Node, Pattern
-from tercet.runtime.kinds import ANY, FLOAT, OBJECT, STR, VALUE
+from tercet.runtime.kinds import ANY, FLOAT, OBJECT, STR, VALUE, Kind
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.values import Cell
 
@@ -160,6 +160,19 @@ class Variants:
             made.case(kind.pattern, kind.element.pattern, FLOAT)(partial(_insert, kind))
         return made
 
+    @_once
+    def insert_sorted(self, owner: Type, sure: bool) -> AnyPrimitive:
+        made = arrays.insert_sorted.variant()
+        for kind in self._stores(owner, sure):
+            element = first = kind.element
+            if isinstance(element, RecordType) and element.fields:
+                first = next(iter(element.fields.values())).type
+            for key in (FLOAT, STR):
+                if first.pattern in (key, VALUE):
+                    pattern = element.pattern if first is not element else key
+                    made.case(kind.pattern, pattern)(partial(_insert_sorted, kind, key))
+        return made
+
     # Fields
 
     def field_types(self, key: str) -> list[Type]:
@@ -249,6 +262,12 @@ def _append(kind: ArrayType, array: Node, value: Node) -> None:
 
 def _insert(kind: ArrayType, array: Node, value: Node, position: Node) -> None:
     fast_lists.insert(kind.fitted(array), fast.truncate(position), kind.element.fitted(value))
+
+
+def _insert_sorted(kind: ArrayType, key_kind: Kind, array: Node, value: Node) -> None:
+    value = kind.element.fitted(value)
+    key = fast.expect(fast.field(value, "f0"), key_kind) if value.cls else value
+    fast_lists.insert(kind.fitted(array), fast_lists.sorted_place(array, key), value)
 
 
 def _get_entry(table: Node, key: Node) -> Node:

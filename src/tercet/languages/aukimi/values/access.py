@@ -6,8 +6,9 @@ from typing import Any
 from tercet.languages.aukimi.values.chains import entry
 from tercet.languages.aukimi.values.numbers import number_text
 from tercet.languages.aukimi.values.objects import Array, Chain, Map, Struct, describe, mismatch
-from tercet.languages.aukimi.values.storing import BATCH, extend, fit
+from tercet.languages.aukimi.values.storing import extend, fit
 from tercet.languages.aukimi.values.types import (
+    BATCH,
     NUMBER,
     STRING,
     ArrayType,

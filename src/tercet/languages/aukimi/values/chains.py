@@ -33,11 +33,11 @@ def checked(value: Any, layout: type[C]) -> C:
 def in_order(task: Task, chain: Chain) -> Iterator[tuple[int, Any]]:
     """Yield the slot and the value of each element, and leave the current one as it is."""
     slot = chain.after[0]
-    cells, after = chain.cells, chain.after
-    while slot and (value := cells[slot].value) is not MISSING:
+    while 0 < slot < len(chain.cells) and (value := chain.cells[slot].value) is not MISSING:
+        following = chain.after[slot]
         yield slot, value
         task.charge(1)
-        slot = after[slot]
+        slot = following
 
 
 def new_value(task: Task, chain: Chain) -> Any:
@@ -84,7 +84,6 @@ def clear(task: Task, chain: Chain) -> None:
     while chain.size:
         unlink(chain, chain.before[0])
         task.charge(4)
-    # With no slot free, the next elements are appended, which fast paths can do for a map too.
     if not chain.size:
         chain.cells, chain.after, chain.before, chain.free = chain.cells[:1], [0], [0], 0
         if isinstance(chain, Map):
@@ -151,8 +150,13 @@ def fast_link(
     return effect
 
 
-def fast_unlink(chain: Node, slot: Node) -> Callable[[], None]:
-    """Do the reading of `unlink`, and return its effect on all but a map's keys."""
+def fast_unlink(
+    chain: Node, slot: Node, onward: tuple[Node, Node] | None = None
+) -> Callable[[], None]:
+    """Do the reading of `unlink`, and return its effect on all but a map's keys.
+
+    `onward` is the slot and the position to go to, where those are not the usual ones.
+    """
     at, position = fast_int(chain, "at"), fast_int(chain, "position")
     cells, after, before = (fast_list(chain, name) for name in ("cells", "after", "before"))
     fast.require(slot > 0)
@@ -168,8 +172,8 @@ def fast_unlink(chain: Node, slot: Node) -> Callable[[], None]:
         "free": slot,
         "size": fast_int(chain, "size") - 1,
         "removed": fast_int(chain, "removed") + 1,
-        "at": fast.select(at.eq(slot), previous, at),
-        "position": fast.select(at.eq(slot), position - 1, position),
+        "at": onward[0] if onward else fast.select(at.eq(slot), previous, at),
+        "position": onward[1] if onward else fast.select(at.eq(slot), position - 1, position),
     }
 
     def effect() -> None:
@@ -180,6 +184,23 @@ def fast_unlink(chain: Node, slot: Node) -> Callable[[], None]:
             fast.set_field(chain, name, value)
 
     return effect
+
+
+def fast_clear(chain: Node) -> None:
+    """Do as `clear` does, to all but a map's keys."""
+    lists = cells, after, before = [fast_list(chain, name) for name in ("cells", "after", "before")]
+    fast.require(fast.length(cells) <= SMALL)
+    size, removed = fast_int(chain, "size"), fast_int(chain, "removed")
+    for store in [fast.slot_of(links, 0) for links in (after, before)]:
+        store(0)
+    fast.charge(size * 4)
+    fast_rewind(chain)
+    fast.set_field(chain, "size", 0)
+    fast.set_field(chain, "free", 0)
+    fast.set_field(chain, "removed", removed + size)
+    fast.empty_cells(cells)
+    for each in lists:
+        fast.resize(each, 1)
 
 
 @primitive("aukimi.current", returns=OBJECT)

@@ -79,7 +79,8 @@ class List(Chain):
 
     def __init__(self, element: "Type") -> None:
         super().__init__(element)
-        self.saved: list[tuple[int, Cell, int, int, int]] = []
+        self.saved: list[Any] = []
+        """For each saved position: the current cell, `at`, `position`, `size` and `removed`."""
 
 
 class Map(Chain):

@@ -8,6 +8,7 @@ from typing import Any
 from tercet.languages.aukimi.values.numbers import leading_number, number_text, truncated, wrapped
 from tercet.languages.aukimi.values.objects import Array, Chain, Handle, Struct, mismatch
 from tercet.languages.aukimi.values.types import (
+    BATCH,
     HANDLE,
     STRING,
     ArrayType,
@@ -16,6 +17,7 @@ from tercet.languages.aukimi.values.types import (
     RecordType,
     Schema,
     Type,
+    add_defaults,
     element_type,
 )
 from tercet.runtime import fast, scans
@@ -28,9 +30,6 @@ from tercet.runtime.values import MISSING, Cell
 
 PLAIN = FLOAT | STR | NONE
 """The kinds that never need copying."""
-
-BATCH = 1 << 16
-"""How many elements one call of C code is given, so that the script can be stopped between."""
 
 _PLAIN_CLASSES = frozenset((float, str, type(None), Handle))
 
@@ -171,40 +170,9 @@ def default(task: Task, wanted: Type) -> Any:
 
 def extend(task: Task, array: list[Any], element: Type, sizes: tuple[int, ...]) -> None:
     """Add `sizes[0]` defaults, whose own sizes are the rest. The memory has been paid for."""
-    rows = [(array, element, sizes)]
     work = 0
-    while rows:
-        array, element, sizes = rows.pop()
-        if element.initial is not MISSING:
-            for start in range(0, sizes[0], BATCH):
-                count = min(sizes[0] - start, BATCH)
-                work = _worked(task, work + 2 + count // 16)
-                array += [element.initial] * count
-            continue
-        for _ in range(sizes[0]):
-            if isinstance(element, ArrayType):
-                work = _worked(task, work + 4)
-                array.append(element.holding())
-                if len(sizes) > 1:
-                    rows.append((array[-1], element.element, sizes[1:]))
-                continue
-            assert isinstance(element, RecordType)
-            records = [element.layout()]
-            made = records[0]
-            while records:
-                record = records.pop()
-                work = _worked(task, work + 4 + len(record.slots))
-                for _, slot, kind, field_sizes in record.type.fields.values():
-                    value = kind.initial
-                    if isinstance(kind, RecordType):
-                        value = kind.layout()
-                        records.append(value)
-                    elif isinstance(kind, ArrayType):
-                        value = kind.holding()
-                        if field_sizes:
-                            rows.append((value, kind.element, field_sizes))
-                    setattr(record, slot, value)
-            array.append(made)
+    for more in add_defaults(array, element, sizes):
+        work = _worked(task, work + more)
 
 
 def _worked(task: Task, work: int) -> int:
@@ -219,10 +187,7 @@ def fast_default(kind: Type) -> Node:
     if not isinstance(kind, RecordType):
         return fast.constant(kind.initial)
     if not any(isinstance(field.type, RecordType) for field in kind.fields.values()):
-        blank = kind.layout()
-        for field in kind.fields.values():
-            setattr(blank, field.slot, field.type.initial)
-        return fast.clone(fast.constant(blank))
+        return fast.clone(fast.constant(kind.blank()))
     return fast.new(kind.layout, **{f.slot: fast_default(f.type) for f in kind.fields.values()})
 
 

@@ -1,5 +1,6 @@
 """Types. Each is a conversion, applied on every store into a place of that type."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from math import prod
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ from tercet.runtime.kinds import FLOAT, STR, VALUE
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES
 from tercet.runtime.values import MISSING, record_class
 
+BATCH = 1 << 16
+"""How many elements one call of C code is given, so that the script can be stopped between."""
 _MAX_PROTOTYPE_BYTES = 2048
 
 
@@ -43,7 +46,15 @@ class Type:
     @cached_property
     def prototype(self) -> Any:
         """A default for fast paths to copy, if it is an array or a record and small."""
-        return _blank(self, ()) if 0 < self.weight <= _MAX_PROTOTYPE_BYTES else None
+        small = 0 < self.weight <= _MAX_PROTOTYPE_BYTES
+        return self.blank() if small and not isinstance(self, ChainType) else None
+
+    def blank(self) -> Any:
+        """Make the default of a small array or record, which no script pays for."""
+        holder: list[Any] = []
+        for _ in add_defaults(holder, self, (1,)):
+            pass
+        return holder[0]
 
     @cached_property
     def array(self) -> "ArrayType":
@@ -129,15 +140,41 @@ class RecordType(Type):
         """How many fields it has at all depths; past any limit if one of them is an array."""
 
 
-def _blank(kind: Type, sizes: tuple[int, ...]) -> Any:
-    if isinstance(kind, ArrayType):
-        return kind.holding(_blank(kind.element, sizes[1:]) for _ in range(sum(sizes[:1])))
-    if not isinstance(kind, RecordType):
-        return None if isinstance(kind, ChainType) else kind.initial
-    record = kind.layout()
-    for field in kind.fields.values():
-        setattr(record, field.slot, _blank(field.type, field.sizes))
-    return record
+def add_defaults(array: list[Any], element: Type, sizes: tuple[int, ...]) -> Iterator[int]:
+    """Add `sizes[0]` defaults, whose own sizes are the rest. Yield the steps of each part first."""
+    rows = [(array, element, sizes)]
+    while rows:
+        array, element, sizes = rows.pop()
+        if element.initial is not MISSING:
+            for start in range(0, sizes[0], BATCH):
+                count = min(sizes[0] - start, BATCH)
+                yield 2 + count // 16
+                array += [element.initial] * count
+            continue
+        for _ in range(sizes[0]):
+            if isinstance(element, ArrayType):
+                yield 4
+                array.append(element.holding())
+                if len(sizes) > 1:
+                    rows.append((array[-1], element.element, sizes[1:]))
+                continue
+            assert isinstance(element, RecordType)
+            records = [element.layout()]
+            made = records[0]
+            while records:
+                record = records.pop()
+                yield 4 + len(record.slots)
+                for _, slot, kind, field_sizes in record.type.fields.values():
+                    value = kind.initial
+                    if isinstance(kind, RecordType):
+                        value = kind.layout()
+                        records.append(value)
+                    elif isinstance(kind, ArrayType):
+                        value = kind.holding()
+                        if field_sizes:
+                            rows.append((value, kind.element, field_sizes))
+                    setattr(record, slot, value)
+            array.append(made)
 
 
 class Schema:

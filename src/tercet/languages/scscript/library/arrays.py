@@ -8,7 +8,7 @@ from tercet.languages.scscript.values.containers import direct, past_the_end, th
 from tercet.languages.scscript.values.objects import all_held, held
 from tercet.languages.scscript.values.operators import unordered
 from tercet.library import fast_lists
-from tercet.library.sorting import in_order, sort_if_short
+from tercet.library.sorting import comparison_price, in_order, sort_if_short
 from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
@@ -22,13 +22,6 @@ _NUMBERS = frozenset({int, float})
 _ELEMENT = VALUE & ~NONE
 # How many elements one call into C works on, so that a limit can stop the work between two.
 _BATCH = 1 << 14
-# Comparing this many characters takes about as long as comparing two numbers.
-_CHARACTERS_PER_COMPARISON = 64
-
-
-def _batch_size(longest: int, most: int) -> int:
-    """Return how many values to compare at once, if a Str among them may be so long."""
-    return max(most // (1 + longest // _CHARACTERS_PER_COMPARISON), 1)
 
 
 @GROUP.function("New(n, v)", AN_INT, ANYTHING, returns=OBJECT)
@@ -151,7 +144,7 @@ def _(items: Node, index: Node) -> Node:
 def find(task: Task, items: list[Any], wanted: Any) -> int:
     """Give the position of the first element that is `==` to `v`, or -1."""
     longest = len(wanted) if type(wanted) is str else 0
-    size = _batch_size(longest, SMALL)
+    size = max(SMALL // comparison_price(longest), 1)
     # Python's own search would look inside containers, and would find a `nan`.
     compare = operator.eq if type(wanted) in (int, float, str) else operator.is_
     for start in range(0, len(items), size):

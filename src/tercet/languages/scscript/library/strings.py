@@ -38,9 +38,9 @@ def sub(task: Task, text: str, start: int, count: int) -> str:
 
 @sub.case(STR, INT, INT)
 def _(text: Node, start: Node, count: Node) -> Node:
-    end, size = fast.wrap(start + count, 64), fast.length(text)
-    fast.require(count >= 0)
-    return fast.substring(text, start, fast.select(end < size, end, size))
+    end = fast.wrap(start + count, 64)
+    fast.require((count >= 0) & (end >= start))
+    return fast_text.cut(text, start, end)
 
 
 @GROUP.function("Find(s, part, from)", A_STR, A_STR, AN_INT)
@@ -104,6 +104,11 @@ def join(task: Task, items: list[Any], separator: str) -> str:
     """Give the elements of `a` as text, with `sep` between them."""
     if texts.is_short_join(items, separator):
         return texts.joined(task, items, separator)
+    if texts.is_short_mixed_join(items, separator):
+        task.pay(len(items))
+        text = separator.join(map(str, items))
+        task.allocate(text.__sizeof__())
+        return text
     writer = Writer(task)
     for start in range(0, len(items), _BATCH):
         batch = items[start : start + _BATCH]
@@ -130,4 +135,5 @@ def replace(task: Task, text: str, old: str, new: str) -> str:
 
 split.case(STR, STR)(fast_text.split)
 join.case(list, STR)(fast_text.joined)
+join.case(list, STR)(fast_text.joined_with_numbers)
 replace.case(STR, STR, STR)(fast_text.replaced)

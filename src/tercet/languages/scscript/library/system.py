@@ -93,8 +93,7 @@ def to_flt(task: Task, value: Any) -> float:
 
 
 to_flt.case(NUMBER)(fast.to_float)
-to_flt.case(STR)(lambda text: fast.to_float(fast_text.whole_number(text)))
-to_flt.case(STR)(fast_text.fraction)
+fast_text.add_float_cases(to_flt)
 
 
 @GROUP.function("Str(v)", ANYTHING, returns=STR)

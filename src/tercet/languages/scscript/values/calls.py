@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from tercet.languages.scscript.values.objects import (
-    FEW_ELEMENTS,
     RANDOM_GLOBAL,
     Builtin,
     Granted,
@@ -17,6 +16,7 @@ from tercet.languages.scscript.values.objects import (
     Signature,
     describe,
 )
+from tercet.library import fast_lists
 from tercet.runtime import fast
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
@@ -149,10 +149,7 @@ def argument_array(task: Task, cells: list[Cell]) -> list[Cell]:
     return cells.copy()
 
 
-@argument_array.case(list)
-def _(cells: Node) -> Node:
-    fast.require(fast.length(cells) <= FEW_ELEMENTS)
-    return fast.builtin(list.copy, cells, returns=OBJECT)
+argument_array.case(list)(fast_lists.copied)
 
 
 @primitive("sc.argument_count", returns=INT)

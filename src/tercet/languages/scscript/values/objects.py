@@ -18,9 +18,6 @@ INT_MAX = 2**63 - 1
 RANDOM_GLOBAL = 0
 RANDOM_KEY = "<random>"
 
-# Each tier charges a fixed amount of memory for a `fast.builtin`, which covers this many elements.
-FEW_ELEMENTS = 16
-
 _MAX_QUOTED = 40
 
 

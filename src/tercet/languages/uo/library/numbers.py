@@ -40,8 +40,7 @@ def c_dbl(task: Task, value: Any) -> float:
 
 
 c_dbl.case(NUMBER)(to_float)
-c_dbl.case(STR)(lambda text: to_float(fast_text.whole_number(text)))
-c_dbl.case(STR)(fast_text.fraction)
+fast_text.add_float_cases(c_dbl)
 
 
 @builtin("CInt(value) As Integer", "CLng(value) As Integer", returns=INT)

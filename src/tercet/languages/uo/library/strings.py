@@ -202,9 +202,8 @@ def part(task: Task, value: Any, start: Any, count: Any) -> str:
 
 @part.case(STR, INT, INT)
 def _(text: Node, start: Node, count: Node) -> Node:
-    fast.require((start >= 0) & (count >= 0))
-    end = start + count
-    return fast.substring(text, start, select(end < length(text), end, length(text)))
+    fast.require(start >= 0)
+    return fast_text.cut(text, start, start + count)
 
 
 def _trimmer(name: str, where: str, *, leading: bool, trailing: bool) -> None:

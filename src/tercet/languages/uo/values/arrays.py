@@ -144,8 +144,8 @@ def resized(task: Task, cell: Cell, length: int) -> list[Any]:
 
 @resized.case(Cell, INT)
 def _(cell: Node, length: Node) -> Node:
-    old = fast.expect(fast.field(cell, "value"), list)
-    fast.require((fast.length(old) <= SMALL) & (length <= SMALL))
+    # It must not read the Array: the Python loop would still hold that when the case is abandoned.
+    fast.require(length <= SMALL)
     fast.resize(items := fast.claim(cell), length)
     return items
 

@@ -9,6 +9,7 @@ from tercet.machine.codegen.heap import Heap
 from tercet.machine.codegen.support import dicts
 from tercet.machine.codegen.support.writer import Routines, counting, return_if
 from tercet.runtime.scans import SMALL, UNKNOWN
+from tercet.runtime.values import Record
 
 
 def write(routines: Routines) -> None:
@@ -16,6 +17,7 @@ def write(routines: Routines) -> None:
     _write_skipping(routines)
     _write_fields(routines)
     _write_lists(routines)
+    _write_bisecting(routines)
     _write_dicts(routines)
 
 
@@ -126,11 +128,27 @@ def _write_fields(routines: Routines) -> None:
         out.end("ret i64 0")
 
 
+def _item(out: Heap, position: Word, keyed: Word) -> str:
+    """Give an element of `%items`, or if `keyed` what `key_of` does."""
+    item = out.load(out.element("%items", position), 0, "reference")
+    key, done, cls = out.local(), out.label(), out.type_of(item)
+    out.set(key, item)
+    out.require(out.compare("ne", keyed, 0), done, None)
+    base = out.load(cls, layout.TYPE_BASE, "fixed")
+    out.require(out.compare("ne", base, 0), done)
+    out.require(out.equal(out.load(base, layout.TYPE_BASE, "fixed"), out.keep(Record)), done, None)
+    size = out.load(cls, layout.TYPE_BASIC_SIZE, "fixed")
+    out.require(out.compare("sgt", size, object.__basicsize__), done)
+    out.set(key, out.load(item, object.__basicsize__, "reference"))
+    out.place(done)
+    return out.get(key)
+
+
 @contextmanager
-def _each_item(out: Heap, cls: type | None = None) -> Iterator[tuple[str, str]]:
+def _each_item(out: Heap, cls: type | None = None, keyed: Word = 0) -> Iterator[tuple[str, str]]:
     """Write a loop over `%items`, which gives up at one that is no `cls`."""
     with counting(out, 0, out.size_of("%items")) as position:
-        item = out.load(out.element("%items", position), 0, "reference")
+        item = _item(out, position, keyed)
         if cls is not None:
             return_if(out, out.negate(out.has_type(item, cls)), UNKNOWN, likely=False)
         yield position, item
@@ -147,8 +165,8 @@ def _write_lists(routines: Routines) -> None:
         "text": (str, lambda out, item: out.equal(out.support("text_equal", item, "%wanted"), 1)),
     }
     for name, (cls, same) in tests.items():
-        with routines.define(f"index_of_{name}", "%items", "%wanted") as out:
-            with _each_item(out, cls) as (position, item):
+        with routines.define(f"index_of_{name}", "%items", "%wanted", "%keyed") as out:
+            with _each_item(out, cls, "%keyed") as (position, item):
                 return_if(out, same(out, item), position)
             out.end("ret i64 -1")
 
@@ -158,9 +176,25 @@ def _write_lists(routines: Routines) -> None:
             out.set(total, out.op("add", out.get(total), out.size_of(item)))
         out.end(f"ret i64 {out.get(total)}")
 
-    with routines.define("is_sortable", "%items") as out:
+    with routines.define("scalar_length", "%items") as out:
+        total = out.local(first=0)
         with _each_item(out) as (_, item):
-            first = out.load(out.element("%items", 0), 0, "reference")
+            number = out.either(out.has_type(item, int), out.has_type(item, float))
+            with out.when(out.negate(number)):
+                return_if(out, out.negate(out.has_type(item, str)), UNKNOWN)
+                out.set(total, out.op("add", out.get(total), out.size_of(item)))
+        out.end(f"ret i64 {out.get(total)}")
+
+    with routines.define("follow", "%links", "%slot", "%count") as out:
+        slot = out.local(first="%slot")
+        with counting(out, 0, "%count"):
+            link = out.load(out.element("%links", out.get(slot)), 0, "reference")
+            out.set(slot, out.int_value(link))
+        out.end(f"ret i64 {out.get(slot)}")
+
+    with routines.define("is_sortable", "%items", "%keyed") as out:
+        with _each_item(out, keyed="%keyed") as (_, item):
+            first = _item(out, 0, "%keyed")
             return_if(out, out.compare("ne", out.type_of(item), out.type_of(first)), 0)
             onward = out.label()
             with out.when(out.has_type(item, float)):
@@ -172,10 +206,39 @@ def _write_lists(routines: Routines) -> None:
             out.place(onward)
         out.end("ret i64 1")
 
+    with routines.define("are_alike", "%items") as out:
+        with _each_item(out) as (_, item):
+            return_if(out, out.compare("ne", out.type_of(item), out.type_of(_item(out, 0, 0))), 0)
+        out.end("ret i64 1")
+
     with routines.define("list_holds", "%items", "%class") as out:
         with _each_item(out) as (_, item):
             return_if(out, out.equal(out.type_of(item), "%class"), 1)
         out.end("ret i64 0")
+
+
+def _write_bisecting(routines: Routines) -> None:
+    def float_before(out: Heap, key: str) -> str:
+        wanted = out.let("bitcast i64 %wanted to double")
+        return out.let(f"fcmp olt double {wanted}, {out.float_value(key)}")
+
+    def text_before(out: Heap, key: str) -> str:
+        order = out.c("PyUnicode_Compare", "%wanted", key, gives="i32")
+        return out.let(f"icmp slt i32 {order}, 0")
+
+    for name, cls, before in (("float", float, float_before), ("text", str, text_before)):
+        with routines.define(f"sorted_place_{name}", "%items", "%wanted") as out:
+            low, high = out.local(first=0), out.local()
+            out.set(high, out.size_of("%items"))
+            out.place(again := out.label())
+            return_if(out, out.equal(out.get(low), out.get(high)), out.get(low))
+            middle = out.op("lshr", out.op("add", out.get(low), out.get(high)), 1)
+            key = _item(out, middle, 1)
+            return_if(out, out.negate(out.has_type(key, cls)), UNKNOWN, likely=False)
+            earlier = before(out, key)
+            out.set(high, out.select(earlier, middle, out.get(high)))
+            out.set(low, out.select(earlier, out.get(low), out.op("add", middle, 1)))
+            out.jump(again)
 
 
 def _write_dicts(routines: Routines) -> None:
