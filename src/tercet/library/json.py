@@ -134,37 +134,38 @@ class Codec(ABC):
         """Have Python's encoder write a small value, if it spells that as `_Writer` would."""
         strings: list[str] = []
         try:
-            (plain,) = self._plain((value,), strings, [SMALL], 0)
+            plain = self._plain(value, strings, [SMALL], 0)
             if sum(map(len, strings)) > _RUN or self.escaped.search("".join(strings)):
                 return ""
         except (_UnusualError, Fault, TypeError):  # The last is for a key that is no string.
             return ""
         return _encode(plain)
 
-    def _plain(self, values: Any, strings: list[str], room: list[int], depth: int) -> list[Any]:
-        """Copy `values` as Python's own, gather their strings, and take their count from `room`."""
-        room[0] -= len(values)
-        if room[0] < 0 or depth >= MAX_NESTING:
+    def _plain(self, value: Any, strings: list[str], room: list[int], depth: int) -> Any:
+        """Copy `value` as Python's own, gather its strings, and take its members from `room`."""
+        cls = type(value)
+        if cls is str:
+            strings.append(value)
+        if cls is str or cls is int:
+            return value
+        if cls is float:
+            text = self.number_text(self.checked_number(value))
+            if text != repr(value) and text != repr(value := int(value)):
+                raise _UnusualError
+            return value
+        cls = type(value := self.exported(value))
+        if cls is not dict and cls is not list:
+            return value
+        room[0] -= len(value)
+        if room[0] < 0 or depth == MAX_NESTING:
             raise _UnusualError
-        copies = []
-        for value in values:
-            cls = type(value)
-            if cls is str:
-                strings.append(value)
-            elif cls is float:
-                text = self.number_text(self.checked_number(value))
-                if text != repr(value) and text != repr(value := int(value)):
-                    raise _UnusualError
-            elif cls is not int:
-                value = self.exported(value)
-                if type(value) is list:
-                    value = self._plain(value, strings, room, depth + 1)
-                elif type(value) is dict:
-                    members = self._plain(value.values(), strings, room, depth + 1)
-                    strings += value
-                    value = dict(zip(value, members))  # noqa: B905
-            copies.append(value)
-        return copies
+        if cls is dict:
+            strings += value
+        copy = value.copy()
+        for key, member in value.items() if cls is dict else enumerate(value):
+            if type(member) is not int:
+                copy[key] = self._plain(member, strings, room, depth + 1)
+        return copy
 
 
 class _UnusualError(Exception):

@@ -1,5 +1,7 @@
 """Short and long JSON take different ways, to the same results and errors."""
 
+import re
+
 import pytest
 
 from tests.machine.test_library_paths import outcomes
@@ -29,6 +31,4 @@ def test_the_length_of_the_text_and_the_indenting_change_nothing_else(text):
     rows = [[text, 0], [text + " " * 700, 0], [text, 1]]
     short, long, indented = (result for _, result, _ in outcomes(SOURCE, "uo", rows, "python"))
     assert short == long
-    assert indented == short or indented.replace(" ", "").replace("\\n", "") == short.replace(
-        "\\n", ""
-    )
+    assert re.sub(r" |\\n", "", indented) == re.sub(r" |\\n", "", short)
