@@ -187,3 +187,39 @@ def test_redim_preserve_leaves_each_alias_and_a_refused_array_as_they_were():
     assert [result for _, result, _ in outcomes(source, "uo", rows, "auto")] == [
         "15", "90600", "90600",
     ]  # fmt: skip
+
+
+def test_optimised_code_counts_the_variables_that_only_view_an_array():
+    source = """Module G
+            Public Var row = 0
+            Public Function Grown(ByVal size)
+                Var alias = row
+                ReDim Preserve row[size]
+                Return GetArrayLength(alias)
+            End Function
+        End Module
+        Function Run(count)
+            Var total = 0
+            For Var i = 0 To count
+                total += G.Grown(i Mod 300)
+            Next
+            Return total
+        End Function"""
+    rows = [[10], [3000], [3000], [3000]]
+    assert_alike(source, "uo", rows)
+    assert outcomes(source, "uo", rows[:1], "auto")[0][1] == "55"
+
+
+def test_a_procedure_that_a_reload_makes_read_its_string_gets_all_of_it():
+    turn = 'G.kept = String(300, "x")\nWait(10)\nGrow(G.kept, "a")'
+    before, after = (
+        PLACES.format(grow=grow, turn=turn, result="Right(G.kept, 4)")
+        for grow in ("text &= tail", "text &= CStr(Len(text))")
+    )
+    with tercet.Engine(clock="virtual") as engine:
+        script = engine.load(engine.compile(before, "uo"))
+        task = script.start("Run", 1)
+        engine.step()
+        script.reload(engine.compile(after, "uo"))
+        engine.run()
+        assert task.result == "x300"
