@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import call
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 from weakref import ref
@@ -9,12 +10,12 @@ from weakref import ref
 from tercet.embed.program import Program
 from tercet.embed.task import Task
 from tercet.errors import LimitError, UsageError
-from tercet.interop.invoking import find, invoke, invoke_by_name, take_result
+from tercet.interop.invoking import call_by_name, find, invoke, invoke_by_name, take_result
 from tercet.interop.shapes import NOTHING
 from tercet.machine.executable import Executable, ProfileRow
 from tercet.runtime.code import Code, Env
 from tercet.runtime.errors import Fault
-from tercet.runtime.requests import Outcome, ignoring, then
+from tercet.runtime.requests import Deferred, Outcome, ignoring, then
 from tercet.scheduler import calling
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Fiber
 from tercet.scheduler.greenlets import current_fiber
@@ -90,7 +91,7 @@ class Script:
 
     def call(self, name: str, /, *args: Any) -> Any:
         """Run a function to its end and return its result. If it waits, the engine runs on."""
-        return calling.complete(self._instance, invoke, find(self._instance, name), args)
+        return call(call_by_name, self._instance, name, args)
 
     async def call_async(self, name: str, /, *args: Any) -> Any:
         """Do as `call` does, while the event loop goes on. Cancelling one cancels the other."""
@@ -269,7 +270,7 @@ def _raise_event(instance: ScriptInstance, name: str, args: Sequence[Any]) -> Fi
 def _event(fiber: Fiber, name: str, args: Sequence[Any]) -> Outcome:
     values = fiber.instance.marshaller.give_all(fiber, args)
     invoker = fiber.instance.driver.event(name, values)
-    return None if invoker is None else ignoring(invoker(fiber, values))
+    return None if invoker is None else ignoring(Deferred(invoker, values))
 
 
 def _post(fiber: Fiber, name: str, args: Sequence[Any]) -> bool:

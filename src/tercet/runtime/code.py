@@ -4,13 +4,25 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from tercet.runtime.compiled import compiled
 from tercet.runtime.values import MISSING, Cell, Value
 
 
 class Routine:
     """One function of a program, however it is run at present."""
 
-    __slots__ = ("hidden", "index", "info", "key", "linkage", "name", "places", "shape")
+    __slots__ = (
+        "hidden",
+        "host_entries",
+        "index",
+        "info",
+        "key",
+        "linkage",
+        "name",
+        "places",
+        "shape",
+        "takes_places",
+    )
 
     def __init__(
         self,
@@ -27,6 +39,7 @@ class Routine:
         self.key = key
         self.name = name
         self.places = places
+        self.takes_places: bool = True in places
         self.shape = shape
         self.hidden = hidden
         self.info = info
@@ -40,6 +53,16 @@ class Routine:
 class Code:
     """The routines of one program. The machine's subclass holds their instructions."""
 
+    __slots__ = (
+        "by_key",
+        "entries",
+        "global_indexes",
+        "globals",
+        "host_entries",
+        "info",
+        "routines",
+    )
+
     def __init__(self, routines: Sequence[Routine], globals_: Sequence[str], info: Any) -> None:
         self.routines = routines
         self.by_key = {routine.key: routine for routine in routines}
@@ -48,16 +71,24 @@ class Code:
         self.info = info
         self.entries: dict[str, Callable[..., Any]] = {}
         """Where a driver may keep the ways into it that the host has asked for."""
+        self.host_entries: dict[str, Any] = {}
+        """The same for the engine, by the host's own spelling."""
 
 
 class Env(Value):
     """One set of a program's globals. After a reload, its direct calls go to its successor's."""
 
     __slots__ = ("cells", "code", "successor")
+    cells: list[Cell]
 
+    @compiled
     def __init__(self, code: Code, cells: list[Cell] | None = None) -> None:
         self.code = code
-        self.cells = [Cell(MISSING) for _ in code.globals] if cells is None else cells
+        if cells is None:
+            cells = []
+            while len(cells) < len(code.globals):
+                cells.append(Cell(MISSING))
+        self.cells = cells
         self.successor: Env | None = None
 
     @property

@@ -1,33 +1,44 @@
 """The ways in which the host has a script do something. Each `function` takes the fiber first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextvars import copy_context
 from functools import partial
+from operator import call
 from typing import Any
 
 from tercet.errors import LimitError, RunError, ScriptError, UsageError
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, LimitReached
-from tercet.runtime.requests import SUSPEND, Deferred, Outcome
+from tercet.runtime.requests import SUSPEND, Deferred, Outcome, Resumable
 from tercet.scheduler import greenlets
 from tercet.scheduler.blocking import suspend, wait_for
 from tercet.scheduler.failures import public
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, UNBOUNDED, Budget, Fiber
-from tercet.scheduler.instance import REENTRIES_PER_STACK, ScriptInstance
+from tercet.scheduler.greenlets import Seat
+from tercet.scheduler.instance import ScriptInstance
 from tercet.scheduler.memory import GREENLET_BYTES
+
+# Each call back from a host function takes Python frames and C stack. After so many it moves.
+_ENTRIES_PER_STACK = 8
 
 
 def new_fiber(
-    instance: ScriptInstance, function: Callable[..., Outcome], args: Sequence[Any]
+    instance: ScriptInstance, function: Callable[..., Outcome], args: tuple[Any, ...]
 ) -> Fiber:
     """Make a fiber for the host, in no queue yet, with the context variables of the caller."""
+    fiber = _admit(instance, Deferred(function, *args))
+    fiber.context = copy_context()
+    return fiber
+
+
+@compiled
+def _admit(instance: ScriptInstance, first: Resumable) -> Fiber:
     if instance.closed:
         raise UsageError("The script is closed")
     try:
-        fiber = instance.new_fiber(function, args)
+        return instance.new_fiber(first)
     except LimitReached as limit:
         raise public(limit) from None
-    fiber.context = copy_context()
-    return fiber
 
 
 def start(
@@ -46,7 +57,7 @@ def start(
 def new_or_refused(
     instance: ScriptInstance,
     function: Callable[..., Outcome],
-    args: Sequence[Any],
+    args: tuple[Any, ...],
     *,
     claimed: bool = False,
 ) -> Fiber:
@@ -60,6 +71,7 @@ def new_or_refused(
             meters = {**(cause.budget.meters or {}), cause.instance: cause.meter}
             fiber.budget.meters = {each: meter for each, meter in meters.items() if not each.closed}
             fiber.meter = meters.get(instance, fiber.budget)
+            cause.budget.shared = True
         return fiber
     if not claimed:
         instance.scheduler.report(instance, refusal, False)
@@ -72,16 +84,25 @@ def ended_fiber(instance: ScriptInstance, error: RunError | None = None) -> Fibe
     return fiber
 
 
+@compiled
 def complete(instance: ScriptInstance, function: Callable[..., Outcome], *args: Any) -> Any:
     """Run `function` to its end, and return its result or raise its public error."""
-    outer = greenlets.current_fiber()
-    scheduler = instance.scheduler
-    if outer is None:
-        return scheduler.enter(_complete, instance, function, args, None, blocking=True)
-    if outer.instance is not instance or instance.closed:
-        blocking = outer.instance.scheduler.blocking
-        return scheduler.enter(_complete, instance, function, args, outer, blocking=blocking)
-    # A script's host function calls it back: the same task goes on, under the same limits.
+    seat = greenlets.current_seat()
+    outer = seat.fiber
+    if outer is not None and outer.instance is instance and not instance.closed:
+        return _call_back(outer, function, args)
+    return complete_from(seat, instance, Deferred(function, *args), None)
+
+
+@compiled
+def complete_from(seat: Seat, instance: ScriptInstance, first: Resumable, value: Any) -> Any:
+    """Do as `complete` does, in a new fiber whose `first` frame gets `value`."""
+    blocking = seat.fiber is None or seat.fiber.instance.scheduler.blocking
+    return instance.scheduler.hold(seat, blocking, _complete, instance, first, value)
+
+
+def _call_back(outer: Fiber, function: Callable[..., Outcome], args: tuple[Any, ...]) -> Any:
+    """A script's host function calls it back: the same task goes on, under the same limits."""
     try:
         return reenter(outer, function, *args)
     except Fault as fault:
@@ -91,23 +112,18 @@ def complete(instance: ScriptInstance, function: Callable[..., Outcome], *args: 
     raise error
 
 
-def _complete(
-    instance: ScriptInstance,
-    function: Callable[..., Outcome],
-    args: Sequence[Any],
-    outer: Fiber | None,
-) -> Any:
+@compiled
+def _complete(seat: Seat, instance: ScriptInstance, first: Resumable, value: Any) -> Any:
     if instance.paused and not instance.closed:
         raise UsageError("The script is paused, so a call would never end. Resume it first")
-    scheduler = instance.scheduler
-    fiber = new_fiber(instance, function, args)
-    budget = fiber.budget
+    scheduler, fiber = instance.scheduler, _admit(instance, first)
+    budget, fiber.result = fiber.budget, value
     try:
         budget.claimed = budget.blocks_host = True
-        if outer is None:
-            scheduler.turn(fiber, NEVER, UNBOUNDED, greenlets.run_inline)
+        if seat.fiber is None:
+            scheduler.turn(fiber, NEVER, UNBOUNDED, seat)
         else:
-            _nest(outer, fiber)
+            _nest(seat.fiber, fiber)
         if fiber.status != DONE:
             wait_for(scheduler, fiber)
     finally:
@@ -116,13 +132,16 @@ def _complete(
         if fiber.status != DONE:
             scheduler.cancel(fiber)
         budget.claimed = False
-    return fiber.result if fiber.error is None else fiber.outcome()
+    if fiber.error is not None or fiber.cancelled or budget.shared:
+        return fiber.outcome()
+    result, fiber.result, scheduler.spare = fiber.result, None, fiber
+    return result
 
 
 def _nest(outer: Fiber, fiber: Fiber) -> None:
     """Run `fiber` for a host function that `outer` called. In one engine they pause as one."""
     scheduler = fiber.instance.scheduler
-    fiber.nesting = outer.nesting + 1
+    fiber.context, fiber.nesting, fiber.budget.shared = copy_context(), outer.nesting + 1, True
     fiber.check_nesting()
     if outer.instance.scheduler is not scheduler:
         scheduler.turn(fiber)
@@ -142,26 +161,28 @@ def _nest(outer: Fiber, fiber: Fiber) -> None:
 
 def reenter(fiber: Fiber, function: Callable[..., Outcome], *args: Any) -> Any:
     """From a host function of the running fiber, carry out `function` and all that it requests."""
-    floor, room, depth = len(fiber.frames), fiber.room, fiber.reentries
+    floor, room, entries = len(fiber.frames), fiber.room, fiber.entries
     try:
-        fiber.reentries = depth + 1
-        if fiber.reentries % REENTRIES_PER_STACK:
+        fiber.entries = (entries + 1) % _ENTRIES_PER_STACK
+        if fiber.entries:
             return _carry_out(fiber, Deferred(function, *args), floor)
         fiber.allocate(GREENLET_BYTES)
         work = partial(_carry_out, fiber, Deferred(function, *args), floor)
         return greenlets.on_fresh_stack(fiber, work)
     finally:
-        fiber.room, fiber.reentries = room, depth
+        fiber.room, fiber.entries = room, entries
         del fiber.frames[floor:]
 
 
 def _carry_out(fiber: Fiber, request: Outcome, floor: int) -> Any:
-    outcome = fiber.advance(request, None, floor)
+    outcome = call(fiber.advance, request, None, floor)
     while outcome is SUSPEND:
         try:
             suspend(fiber)
         except BaseException as error:
+            fiber.result = None
             outcome = fiber.advance(None, error, floor)
         else:
-            outcome = fiber.advance(None, None, floor)
+            value, fiber.result = fiber.result, None
+            outcome = fiber.advance(value, None, floor)
     return outcome

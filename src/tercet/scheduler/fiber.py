@@ -5,6 +5,7 @@ from contextvars import Context
 from typing import TYPE_CHECKING, Any, Final
 
 from tercet.errors import RunError
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import LimitReached
 from tercet.runtime.requests import SUSPEND
 from tercet.runtime.task import Task
@@ -12,7 +13,7 @@ from tercet.runtime.task import Task
 if TYPE_CHECKING:
     from tercet.scheduler.instance import ScriptInstance
 
-UNBOUNDED: Final = 1 << 60
+UNBOUNDED: Final = 1 << 59
 NEVER: Final = float("inf")
 # Each level holds a greenlet, which no limit on one script's depth or memory sees.
 _MAX_NESTING = 16
@@ -33,13 +34,14 @@ class Budget:
 
     __slots__ = (
         "blocks_host", "claimed", "deadline", "error", "hurried", "meters", "output", "renewed",
-        "seconds", "steps",
+        "seconds", "shared", "steps",
     )  # fmt: skip
 
+    @compiled
     def __init__(self) -> None:
         self.seconds = 0.0
         self.steps = self.output = 0
-        self.renewed = -1
+        self.renewed: int = -1
         """The scheduler's round in which a wait last renewed it."""
         self.claimed = False
         """Whether the host is waiting for the outcome, and so needs no report of a failure."""
@@ -47,6 +49,8 @@ class Budget:
         """Whether the host is in a `call` for it."""
         self.hurried = False
         """Whether its waits give the host no rest, and so renew nothing."""
+        self.shared = False
+        """Whether anything but its first fiber has come to refer to it."""
         self.deadline: float | None = None
         """When a blocking call that is hurried must give up."""
         self.error: RunError | None = None
@@ -60,7 +64,7 @@ class Fiber(Task):
     __slots__ = (
         "active", "blocker", "budget", "cancelled", "context", "error", "excused", "failure",
         "hosts", "inline", "limit_mark", "mark", "meter", "nesting", "number", "pending",
-        "reentries", "result", "since", "start", "status", "timer", "turn_mark", "until",
+        "result", "since", "start", "status", "timer", "turn_mark", "until",
         "waited", "waiting_since", "watchers",
     )  # fmt: skip
     instance: "ScriptInstance"
@@ -81,10 +85,12 @@ class Fiber(Task):
     mark: int
     """The lesser of the two."""
     # Set for each wait.
-    waiting_since: float
+    waiting_since: Any
+    """In ticks, or by the wall if it is `BLOCKED`."""
     blocker: Any
     """While it is `BLOCKED`, what has a `done()` that it waits for."""
 
+    @compiled
     def __init__(self, instance: "ScriptInstance", budget: Budget, number: int) -> None:
         Task.__init__(self, instance, instance.room)
         self.budget = self.meter = budget
@@ -101,13 +107,12 @@ class Fiber(Task):
         """The context variables of whoever started it, which its host functions see."""
         self.hosts: tuple[Any, ...] = ()
         """The greenlets on which it has Python frames, outermost first."""
-        self.reentries = 0
-        """How many of its own host functions are calling it back."""
         self.nesting = 0
         """How many other fibers are inside host functions that wait for this one."""
         self.pending: BaseException | None = None
         """What to raise in it when it goes on."""
         self.result: Any = None
+        """What it has given. Until then, what its topmost frame is to get when it goes on."""
         self.failure: BaseException | None = None
         self.error: RunError | None = None
         """Its failure, as the host sees it."""
@@ -115,15 +120,29 @@ class Fiber(Task):
         """Called when it ends."""
         self.timer: list[Any] | None = None
 
+    @compiled
     def proceed(self) -> None:
         """Go on until it suspends or ends. It has ended when it has no frames."""
-        error, self.pending = self.pending, None
+        error, value, self.pending, self.result = self.pending, self.result, None, None
         try:
-            result = self.advance(None, error)
+            result = self.advance(value, error)
             if result is not SUSPEND:
                 self.result = result
         except BaseException as failure:
             self.failure = failure
+
+    @compiled
+    def renew(self, instance: "ScriptInstance", number: int) -> None:
+        """Make it as new. It must have ended well in its first turn, with its budget not shared."""
+        budget = self.budget
+        self.instance, self.room, self.number, self.status = (
+            instance,
+            instance.room,
+            number,
+            RUNNING,
+        )
+        self.allocated = budget.steps = budget.output = 0
+        budget.seconds = 0.0
 
     def check_nesting(self) -> None:
         if self.nesting > _MAX_NESTING:

@@ -46,6 +46,8 @@ _EXPRESSIONS = {
     "clone": "clone({0}, task)", "within_allowance": f"task.allocated <= {ALLOWANCE}",
     "clone_tree": "scans.clone_tree({0}, {1}, {2})", "task_state": "task.state",
     "claim": "task.claim({0})",
+    # Python cannot tell more quickly than the primitive's function can read it.
+    "attribute": "MISSING",
 }  # fmt: skip
 _STATEMENTS = {
     "set_item": "{0}[{1}] = {2}",
