@@ -1,6 +1,5 @@
 """aukimi BASIC as the engine sees it."""
 
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -36,6 +35,9 @@ _SPECIMEN = """
 TYPE Inner
   x AS float
 ENDTYPE
+TYPE Loose
+  x
+ENDTYPE
 TYPE Outer
   typed {as_type}
   untyped
@@ -51,6 +53,8 @@ FUNCTION use(anything, record AS Outer)
   DIM untyped[1]
   grid {as_type}[][]
   NewMap table()
+  loose AS Loose[]
+  loose.insertSorted(anything)
   LOCAL one {as_type}
   one = anything
   typed = pass(anything)
@@ -63,6 +67,8 @@ FUNCTION use(anything, record AS Outer)
   grid.insert(anything, 0)
   typed.insert(one, 0)
   untyped.insert(one, 0)
+  typed.insertSorted(one)
+  untyped.insertSorted(one)
   typed.length = 0
   untyped.length = 0
   typed.insert(anything)
@@ -142,13 +148,8 @@ class Aukimi(Language):
         for versions in (*COMMANDS.values(), *METHODS.values()):
             yield from (version.symbol for version in versions)
         for key in PREDEFINED:
-            yield Symbol(key.upper(), "constant", signature=key.upper(), doc=_CONSTANT_DOCS[key])
-
-    def topic(self, symbol: Symbol) -> str:
-        if symbol.kind == "constant":
-            return "Constants."
-        versions = (METHODS if symbol.kind == "method" else COMMANDS)[symbol.name.lower()]
-        return sys.modules[versions[0].primitive.function.__module__].__doc__ or ""
+            name, doc = key.upper(), _CONSTANT_DOCS[key]
+            yield Symbol(name, "constant", signature=name, doc=doc, topic="Constants.")
 
     def keywords(self) -> Iterable[str]:
         words = (lexer.RESERVED, lexer.ALIASES, lexer.WORD_OPERATORS, lexer.CONTEXTUAL, DIRECTIVES)

@@ -150,7 +150,12 @@ def _angles(suffix: str, unit: str, to_radians: float, back: float) -> None:
 
     doc = f"Give the direction of (x, y) in {unit}, clockwise from straight up; y grows downward."
     declare = command(f"ATanFull{suffix}(x AS float, y AS float) AS float", doc=doc)
-    declare(lambda x, y: math.atan2(x, 0.0 - y) * back % (math.tau * back))
+    direction = declare(lambda x, y: math.atan2(x, 0.0 - y) * back % (math.tau * back))
+
+    @direction.case(FLOAT, FLOAT)
+    def _(x: Node, y: Node) -> Node:
+        angle = fast.libm("atan2", x, -y) * back
+        return angle + fast.select(angle < 0.0, math.tau * back, 0.0)
 
 
 _angles("", "degrees", _RADIANS, _DEGREES)
@@ -176,7 +181,7 @@ def _fast_after(seed: Node) -> Node:
     return fast.wrap(fast.wrap(seed, 32, signed=False) * _MULTIPLIER + _INCREMENT, 32, signed=False)
 
 
-@command("Random() AS integer", draws=True)
+@command("Random() AS integer", random=True)
 def random(state: Cell) -> float:
     """Give a random whole number from 0 to 65535."""
     return float(_draw(state))
@@ -190,7 +195,7 @@ def _(state: Node) -> Node:
     return drawn
 
 
-@command("Random(low AS integer, high AS integer) AS integer", draws=True)
+@command("Random(low AS integer, high AS integer) AS integer", random=True)
 def random_between(state: Cell, low: int, high: int) -> float:
     """Give a random whole number from `low` to `high`, both within 0 to 65535."""
     high = min(high, _MAX_DRAW) if high >= 0 else 0
@@ -207,7 +212,7 @@ def _(state: Node, low: Node, high: Node) -> Node:
     return drawn
 
 
-@command("Random2(low AS integer, high AS integer) AS integer", draws=True)
+@command("Random2(low AS integer, high AS integer) AS integer", random=True)
 def random_wide(state: Cell, low: int, high: int) -> float:
     """Give a random whole number between any two integers, both included."""
     low, high = min(low, high), max(low, high)
@@ -223,13 +228,13 @@ def _(state: Node, low: Node, high: Node) -> Node:
     return drawn
 
 
-@command("RandomSign(number AS float) AS float", draws=True)
+@command("RandomSign(number AS float) AS float", random=True)
 def random_sign(state: Cell, number: float) -> float:
     """Give `number` or its negative, at random."""
     return -number if _draw(state) & 1 else number
 
 
-@command("SetRandomSeed(seed AS integer)", draws=True)
+@command("SetRandomSeed(seed AS integer)", random=True)
 def set_random_seed(state: Cell, seed: int) -> None:
     """Start the random numbers again. One seed always gives the same ones."""
     state.value = seed & 0xFFFFFFFF
