@@ -35,24 +35,46 @@ def _load(engine: tercet.Engine, source: str) -> tercet.Script:
     return engine.load(engine.compile(source, "scscript"))
 
 
-def resuming() -> tuple[Work, Work, int]:
+def _resuming(source: str, language: str) -> tuple[Work, Work, int]:
     engine, lua = _engine(), LuaRuntime()
-    program = engine.compile("Function Live()() { Var N; While (++N) Rest(); }", "scscript")
+    program = engine.compile(source, language)
     for _ in range(_SCRIPTS):
-        engine.load(program).start("Live")
+        engine.load(program)
     live = lua.eval("function() local n = 0; while true do n = n + 1; coroutine.yield() end end")
     threads = [live.coroutine() for _ in range(_SCRIPTS)]
     return engine.step, lambda: [*map(next, threads)], _SCRIPTS
 
 
-def hook() -> tuple[Work, Work, int]:
-    script = _load(_engine(), "Function Chat(Who, Text)() Return Str.Len(Text);")
-    chat, player = LuaRuntime().eval("function(who, text) return #text end"), Player()
+def resuming() -> tuple[Work, Work, int]:
+    return _resuming("DO\nINC n\nSync()\nLOOP", "aukimi")
+
+
+def resuming_in_the_host() -> tuple[Work, Work, int]:
+    """Lua yields by itself here too, with no call of Python."""
+    return _resuming("Var N; While (++N) Rest();", "scscript")
+
+
+def _hook(ours: str, theirs: str, first: object) -> tuple[Work, Work, int]:
+    script = _load(_engine(), f"Function Chat(Who, Text)() Return {ours};")
+    chat = LuaRuntime().eval(f"function(who, text) return {theirs} end")
     return (
-        lambda: [script.call("Chat", player, "hail") for _ in range(1000)],
-        lambda: [chat(player, "hail") for _ in range(1000)],
+        lambda: [script.call("Chat", first, "hail") for _ in range(1000)],
+        lambda: [chat(first, "hail") for _ in range(1000)],
         1000,
     )
+
+
+def hook() -> tuple[Work, Work, int]:
+    return _hook("Str.Len(Text)", "#text", Player())
+
+
+def reading_hook() -> tuple[Work, Work, int]:
+    return _hook("Who.level + Str.Len(Text)", "who.level + #text", Player())
+
+
+def dictionary_hook() -> tuple[Work, Work, int]:
+    who = {"name": "Ada", "level": 7, "gold": 250, "speed": 1.5}
+    return _hook("Who.level + Str.Len(Text)", "who.level + #text", who)
 
 
 def attribute() -> tuple[Work, Work, int]:
@@ -92,7 +114,10 @@ def once() -> tuple[Work, Work, int]:
 
 MEASURES = {
     "Resuming one of 1,000 waiting scripts": (resuming, 3),
+    "The same, in a host function that returns a `Wait`": (resuming_in_the_host, 3),
     "`script.call` of a hook, with an object and text": (hook, 1.5),
+    "The same, if it reads an attribute": (reading_hook, 1.5),
+    "The same, with a dictionary of four keys": (dictionary_hook, 1.5),
     "Reading an exposed attribute": (attribute, 0.5),
     "Calling one of 300 different rules of 30 lines": (seldom, 4),
     "Compiling, loading and calling a rule, against a new Lua state": (once, 50),
@@ -100,8 +125,9 @@ MEASURES = {
 
 
 def _best_seconds(work: Work) -> float:
-    times = []
-    for _ in range(8):
+    """Take the best round of a second's worth, in which all machine code has time to arrive."""
+    times: list[float] = []
+    while sum(times) < 1:
         began = perf_counter()
         work()
         times.append(perf_counter() - began)

@@ -184,6 +184,18 @@ def test_profile(run):
     assert done.stderr.splitlines()[1].split()[2:5] == ["Python", "loop", "Busy"]
 
 
+@pytest.mark.parametrize("backend", ["python", "auto"])
+def test_profile_names_the_line_and_the_built_in(run, backend):
+    text = """Var Long = Str.Repeat("ab", 200000);
+For (Var I = 0; I < 200; I++) {
+    Var Changed = Str.Replace(Long, "a", "xy");
+}"""
+    shown = run("main.scs", text, "--profile", "--backend", backend).stderr
+    lines, built_ins = (part.splitlines()[1] for part in shown.split("\n\n")[1:])
+    assert lines.endswith('main.scs:3  Var Changed = Str.Replace(Long, "a", "xy");')
+    assert built_ins.endswith("  Str.Replace")
+
+
 def test_ir(tmp_path):
     (tmp_path / "main.scs").write_text('While (1) Show.Line("x");')
     done = command("ir", "main.scs", folder=tmp_path)

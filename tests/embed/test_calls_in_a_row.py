@@ -1,4 +1,4 @@
-"""`Script.call` reuses one job for calls in a row. Whatever a call does, the next must be sound."""
+"""Calls and turns in a row reuse one fiber or worker. Whatever one does, the next must be sound."""
 
 import contextvars
 import weakref
@@ -76,3 +76,31 @@ def test_a_call_keeps_no_argument_alive(one):
     del token
     script.close()
     assert held() is None
+
+
+def test_a_task_that_a_call_leaves_behind_keeps_its_own_limit(one):
+    one.limit(steps=50_000)
+    one.api.function(lambda: tercet.current_script().start("Spin").done, name="Begin")
+    script = one.load(
+        "def Go(); Begin(); end; def Echo(x); return x; end; def Spin(); loop; end; end"
+    )
+    script.call("Go")
+    failures = []
+    for _ in range(100):
+        assert script.call("Echo", 1) == 1
+        failures += one.engine.step(budget_steps=1000).failures
+    assert [failure.error.limit for failure in failures] == ["steps"]
+
+
+def test_scripts_that_resume_in_a_row_keep_their_order_and_context_whatever_each_does(sc):
+    seen = []
+    sc.api.function(lambda: seen.append(setting.get()), name="Note")
+    sc.api.function(lambda: tercet.Wait(frames=1, default=5), name="Rest")
+    sc.api.function(lambda: 1 / 0, name="Boom")
+    bodies = ["Rest()", "Tick()", "print Rest()", "Rest(); Note(); Boom()", "Rest()", "return 0"]
+    for number, body in enumerate(bodies):
+        setting.set(number)
+        sc.load(f"def Live(); loop; Note(); {body}; end; end").start("Live")
+    failures = [len(sc.engine.step().failures) for _ in range(3)]
+    assert seen == [0, 1, 2, 3, 4, 5, 0, 1, 2, 3, 4, 0, 1, 2, 4]
+    assert (failures, sc.printed) == ([0, 1, 0], ["5", "5"])

@@ -205,3 +205,11 @@ def test_collections_that_a_script_forces_are_paced(monkeypatch):
             engine.step(budget_ms=1)
             now[0] += 0.125
         assert all(later - earlier >= 5 for earlier, later in pairwise(whole))
+
+
+def test_the_collector_waits_longer_only_while_a_long_call_lasts(one):
+    one.api.function(lambda: gc.get_threshold()[0], name="Pace")
+    usual = gc.get_threshold()
+    script = one.load(f"def Go(); while Pace() == {usual[0]}; end; return Pace(); end")
+    assert script.call("Go") > usual[0]
+    assert gc.get_threshold() == usual

@@ -2,9 +2,8 @@
 
 import sys
 from collections import defaultdict
-from typing import TYPE_CHECKING
-from collections.abc import Mapping, Iterable, Iterator, Sequence
-from typing import TextIO, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 from tercet.errors import Frame, LimitError, RunError, clip
 from tercet.source.diagnostics import Diagnostic, printable
@@ -39,7 +38,7 @@ def show_profile(
     rows: Sequence[tuple[str, Span, float, str]], places: Mapping["Place", float]
 ) -> None:
     total = sum(seconds for _, _, seconds, _ in rows)
-    if not total:
+    if not total and not places:
         _show([[("The script ended too soon to be profiled", "")]])
         return
     lines = [[(f"{'seconds':>9} {'share':>6}  {'ran as':<12}  function", "bold")]]

@@ -46,6 +46,7 @@ class Declaration:
         self.primitive: AnyPrimitive = Primitive(
             prefix + self.path, function, returns=returns, steps=steps
         )
+        self.primitive.built_in = self.path
         self.random = random
         """Whether the primitive takes the state of the random numbers before the arguments."""
 

@@ -46,6 +46,8 @@ class Primitive(Generic[P, T]):
         """A fixed price, on top of the one step that every op costs."""
         self.foreign = foreign
         """Whether it is the host's code, which may raise anything and may call the script."""
+        self.built_in = name if foreign else ""
+        """What a script calls it, if it is a built-in or the host's."""
         code = None if foreign else getattr(function, "__code__", None)
         bound = hasattr(function, "__self__")
         leading = code.co_varnames[bound : code.co_argcount][:2] if code else ()

@@ -347,7 +347,11 @@ class ScriptInstance(Instance):
             fiber.deadline = now + (SLICE_SECONDS + GRACE_SECONDS)
             if scheduler.cursor is not None:
                 scheduler.cursor.value = None
-            if not scheduler.relaxed and fiber.until == NEVER and fiber.meter.seconds > _LONG_SECONDS:
+            if (
+                not scheduler.relaxed
+                and fiber.until == NEVER
+                and fiber.meter.seconds > _LONG_SECONDS
+            ):
                 scheduler.relaxed = True
                 cycles.relax()
         self.charged += fiber.allocated

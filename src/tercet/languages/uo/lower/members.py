@@ -300,6 +300,7 @@ class Members:
             result = reduce(or_, (form.primitive.result() for form, _ in forms.values()))
         declared = Primitive(f"uo.method[{name}]", call, returns=_on_object(result), temporary=True)
         for form, order in forms.values():
+            declared.built_in = f".{form.name}"
             if order == sorted(order):
                 for patterns, _, body in form.primitive.bodies:
                     declared.case(*patterns)(_without_cells(body) if scripted else body)
