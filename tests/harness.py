@@ -27,6 +27,8 @@ import click
 
 import tercet
 from tercet import cli
+from tercet.embed.handlers import handlers_for
+from tercet.languages import language_named
 from tercet.machine.pace import Pace
 from tercet.machine.python import handlers
 
@@ -189,3 +191,11 @@ def read_cases(path):
             raise ValueError(f"{case}: expects nothing")
         cases.append(case)
     return cases
+
+
+def compile_the_engine(language="scscript"):
+    """Have the engine's own marked functions run as machine code, as they do in any busy host."""
+    handlers = handlers_for(language_named(language))
+    handlers.obtain(wait=True)
+    assert handlers.engine.obtain(wait=True)
+    return handlers

@@ -186,8 +186,8 @@ def test_profile(run):
 
 @pytest.mark.parametrize("backend", ["python", "auto"])
 def test_profile_names_the_line_and_the_built_in(run, backend):
-    text = """Var Long = Str.Repeat("ab", 200000);
-For (Var I = 0; I < 200; I++) {
+    text = """Var Long = "ab"; While (Str.Len(Long) < 200000) Long += Long;
+For (Var I = 0; I < 100; I++) {
     Var Changed = Str.Replace(Long, "a", "xy");
 }"""
     shown = run("main.scs", text, "--profile", "--backend", backend).stderr

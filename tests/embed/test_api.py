@@ -10,6 +10,7 @@ import pytest
 
 import tercet
 from tests.embed.sketch import write
+from tests.harness import compile_the_engine
 
 
 class Player:
@@ -189,6 +190,7 @@ def test_further_annotations(one):
 
 
 def test_deep_or_cyclic_data_does_not_cross(one):
+    compile_the_engine()
     script = one.load("""
         def Nest(n); var a = 0; while n > 0; a = [a]; n = n - 1; end; return a; end
         def Cycle(); var a = []; Arr.Push(a, a); return a; end

@@ -6,24 +6,18 @@ import types
 
 import pytest
 
-from tercet.embed.handlers import handlers_for
-from tercet.languages import NAMES, language_named
+from tercet.languages import NAMES
 from tercet.machine import compiler
 from tercet.machine.aot import building, installing
 from tercet.machine.aot.types import UnsupportedError
 from tercet.runtime.compiled import MARKED
+from tests.harness import compile_the_engine
 from tests.machine import aot_samples
 from tests.machine.aot_samples import Box, Crate
 
 
-def native_loop(language="scscript"):
-    handlers = handlers_for(language_named(language))
-    handlers.obtain(wait=True)
-    return handlers.loop
-
-
 def install(functions):
-    loop, job = native_loop(), compiler.Job(building.build(functions))
+    loop, job = compile_the_engine().loop, compiler.Job(building.build(functions))
     job.wait()
     if job.failure:
         raise job.failure
@@ -118,4 +112,4 @@ def test_what_it_cannot_compile_fails_the_build():
 
 @pytest.mark.parametrize("language", NAMES)
 def test_all_that_is_marked_compiles(language):
-    assert native_loop(language).engine.obtain(wait=True)
+    assert compile_the_engine(language).engine.patience > 1000

@@ -129,7 +129,9 @@ def test_reference_counts_are_level_after_a_run_that(ending, tier):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_reference_counts_are_level_after_a_generated_program(language, seed, tier):
-    with tercet.Engine(backend="native", output=len, limits=LIMITS, **TIERS[tier]) as engine:
+    with tercet.Engine(
+        backend="native", output=len, limits=LIMITS, clock="virtual", **TIERS[tier]
+    ) as engine:
         program = engine.compile(generate(language, seed), language)
 
         def work():

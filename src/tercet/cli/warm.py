@@ -23,7 +23,7 @@ def command() -> None:
         handlers.obtain(wait=True)
         if handlers.failure is not None:
             raise click.ClickException(f"The native loop cannot run here: {handlers.failure}")
-        if not handlers.loop.stored or not handlers.loop.engine.obtain(wait=True):
+        if not handlers.loop.stored or not handlers.engine.obtain(wait=True):
             raise click.ClickException(
                 f"Cannot keep the native loop in {click.format_filename(cache.folder())}."
                 f" Set {cache.VARIABLE} to a folder that you can write to, and others cannot"

@@ -88,20 +88,9 @@ class Marshaller:
         if cls is int or cls is str or cls is float or cls is bool or plain is None:
             return plain
         if isinstance(plain, list):
-            items, position = open_list(task, plain, depth), 0
-            while position < len(items):
-                task.charge(MEMBER_STEPS)
-                items[position] = self.take(task, items[position], depth + 1)
-                position += 1
-            return items
+            return self._convert(task, open_list(task, plain, depth), depth, False)
         if isinstance(plain, dict):
-            table = open_dict(task, plain, depth)
-            for key, item in table.items():
-                task.charge(MEMBER_STEPS)
-                member = self.take(task, item, depth + 1)
-                if member is not item:
-                    table[key] = member
-            return table
+            return self._convert(task, open_dict(task, plain, depth), depth, False)
         if isinstance(plain, HostObject):
             return plain.target
         callback = self.lend(task, value, None)
@@ -169,26 +158,32 @@ class Marshaller:
 
     @compiled
     def _give_list(self, task: Task, given: Any, depth: int) -> Any:
-        items, position = open_list(task, given, depth), 0
-        while position < len(items):
-            task.charge(MEMBER_STEPS)
-            items[position] = self.give(task, items[position], depth + 1)
-            position += 1
+        items = self._convert(task, open_list(task, given, depth), depth, True)
         return self.language.from_host(task, items)
 
     @compiled
     def _give_dict(self, task: Task, given: Any, depth: int) -> Any:
-        table = open_dict(task, given, depth)
-        for key, item in table.items():
-            task.charge(MEMBER_STEPS)
-            if type(key) is str:
-                task.allocate_text(len(key), key)
-            else:
-                _admit_key(key)
-            member = self.give(task, item, depth + 1)
-            if member is not item:
-                table[key] = member
+        table = self._convert(task, open_dict(task, given, depth), depth, True)
         return self.language.from_host(task, table)
+
+    @compiled
+    def _convert(self, task: Task, copy: Any, depth: int, giving: bool) -> Any:
+        """Give or take each member of a new list or dict."""
+        outer = task.unfinished
+        try:
+            task.unfinished = (copy, outer)
+            for key, item in copy.items() if type(copy) is dict else enumerate(copy):
+                task.charge(MEMBER_STEPS)
+                if giving and type(copy) is dict:
+                    _admit_key(task, key)
+                member = (
+                    self.give(task, item, depth + 1) if giving else self.take(task, item, depth + 1)
+                )
+                if member is not item:
+                    copy[key] = member
+        finally:
+            task.unfinished = outer
+        return copy
 
     def _give_any(self, task: Task, value: Any, depth: int) -> Any:
         cls = type(value)
@@ -294,7 +289,16 @@ def _check_depth(depth: int) -> None:
         raise Fault(_TOO_DEEP)
 
 
-def _admit_key(key: Any) -> None:
+@compiled
+def _admit_key(task: Task, key: Any) -> None:
+    if type(key) is str:
+        task.allocate(OBJECT_BYTES + len(key) * (1 if key.isascii() else 4))
+        task.bulk(len(key))
+    else:
+        _check_number_key(key)
+
+
+def _check_number_key(key: Any) -> None:
     if type(key) is not float and (type(key) is not int or not -(2**63) <= key < 2**63):
         raise Fault(f"A dictionary's key must be text or a number that fits, not {describe(key)}")
 

@@ -39,13 +39,13 @@ class NativeProgram:
         "unwindings",
     )
 
-    def __init__(self, executable: Executable, loop: NativeLoop) -> None:
+    def __init__(self, executable: Executable, loop: NativeLoop, engine: CompiledEngine) -> None:
         self.executable = executable
         self.routines = executable.routines
         self.share = executable.share
         self.addresses: Mapping[str, int] = loop.addresses
         self.slots = loop.slots
-        self.engine: CompiledEngine = loop.engine
+        self.engine = engine
         self.bodies: dict[int, NativeBody] = {}
         self.endings: dict[int, Ending] = {}
         self.unwindings: dict[int, Unwinding] = {}

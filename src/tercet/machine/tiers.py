@@ -41,6 +41,8 @@ class Handlers:
         self.failure: Exception | None = None
         self.loop: Any = None
         """Once they are there, their `NativeLoop`."""
+        self.engine: Any = None
+        """And the `CompiledEngine` that goes with it."""
 
     def obtain(self, *, wait: bool) -> None:
         if self.attach is not None or self.failure is not None:
@@ -61,11 +63,13 @@ class Handlers:
         return Job(self._load())
 
     def _load(self) -> Generator[None, None, Attach]:
+        from tercet.machine.aot.loading import CompiledEngine
         from tercet.machine.native.loading import load
         from tercet.machine.program import NativeProgram
 
         loop = self.loop = yield from load(self._package, self._primitives)
-        return lambda executable: NativeProgram(executable, loop)
+        engine = self.engine = CompiledEngine(self._package, loop.addresses, loop.slots)
+        return lambda executable: NativeProgram(executable, loop, engine)
 
 
 class TieredMachine(Machine):

@@ -47,7 +47,7 @@ class Task:
 
     __slots__ = (
         "alarm", "alarm_at", "allocated", "ceiling", "crossed", "deadline", "entries", "frames",
-        "fuel", "granted", "instance", "room", "state",
+        "fuel", "granted", "instance", "room", "state", "unfinished",
     )  # fmt: skip
 
     @compiled
@@ -74,6 +74,8 @@ class Task:
         self.alarm_at = 0
         self.state: Any = None
         """The language's own, for this task. A `Value` here counts as the script's memory."""
+        self.unfinished: Any = None
+        """Data that a compiled function is building. The memory walk cannot see its locals."""
 
     # Paying
 

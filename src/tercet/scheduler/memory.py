@@ -50,7 +50,7 @@ def _walk(instance: "ScriptInstance", waste: pools.Waste) -> Iterator[int]:
     roots += instance.marshaller.lent()
     total = 0
     for fiber in list(instance.fibers):
-        roots += (fiber.state, fiber.result, *fiber.frames)
+        roots += (fiber.state, fiber.result, fiber.unfinished, *fiber.frames)
         total += FIBER_BYTES + _gather(fiber, roots)
         if fiber.hosts:
             yield total

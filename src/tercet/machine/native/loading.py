@@ -5,7 +5,6 @@ from collections.abc import Callable, Generator, Iterable
 from typing import Any, NamedTuple
 
 from tercet.machine import llvm
-from tercet.machine.aot.loading import CompiledEngine
 from tercet.machine.cache import Part
 from tercet.machine.codegen import layout
 from tercet.machine.codegen.linking import resolve
@@ -23,12 +22,11 @@ class NativeLoop(NamedTuple):
     addresses: dict[str, int]
     """Of the handlers by their keys, and of the routines of `codegen.support` by symbol."""
     slots: type[slots.Slots]
-    engine: CompiledEngine
     stored: bool
     """Whether the cache now holds it."""
 
 
-_core: list[tuple[dict[str, int], type[slots.Slots], bool]] = []
+_core: list[NativeLoop] = []
 _owners: list[Any] = []
 
 
@@ -43,12 +41,11 @@ def load(
     if not _core:
         parts, stored = yield from obtain("core", _MAKERS, lambda: _building().build_core())
         addresses = _link(parts, {})
-        _core.append((addresses, slots.make_type(addresses), stored))
+        _core.append(NativeLoop(addresses, slots.make_type(addresses), stored))
     (support, stack_class, core_stored), name = _core[0], package.rpartition(".")[2]
     makers = (*_MAKERS, "tercet.embed", "tercet.library", "tercet.interop", package)
     parts, stored = yield from obtain(name, makers, lambda: _building().build_cases(primitives()))
-    engine = CompiledEngine(package, support, stack_class)
-    return NativeLoop(_link(parts, support), stack_class, engine, stored and core_stored)
+    return NativeLoop(_link(parts, support), stack_class, stored and core_stored)
 
 
 def _building() -> Any:
