@@ -125,9 +125,9 @@ MEASURES = {
 
 
 def _best_seconds(work: Work) -> float:
-    """Take the best round of a second's worth, in which all machine code has time to arrive."""
+    """Take the best round of two seconds' worth, in which all machine code has time to arrive."""
     times: list[float] = []
-    while sum(times) < 1:
+    while sum(times) < 2:
         began = perf_counter()
         work()
         times.append(perf_counter() - began)

@@ -14,7 +14,7 @@ from tercet.machine.codegen import layout
 from tercet.machine.python.stack import PythonStack
 from tercet.runtime.values import MISSING
 from tercet.scheduler import cycles
-from tests.harness import AT_ONCE, LOOP_ALONE, run
+from tests.harness import AT_ONCE, LOOP_ALONE, compile_the_engine, run
 from tests.machine.differential import LANGUAGES, LIMITS, generate
 
 RECURSIONS = {
@@ -106,6 +106,7 @@ TIERS = {
 @pytest.mark.parametrize("tier", TIERS)
 @pytest.mark.parametrize("ending", ["returns", "fails", "is cancelled"])
 def test_reference_counts_are_level_after_a_run_that(ending, tier):
+    compile_the_engine()
     api = tercet.Api()
 
     @api.function(name="Pause")
@@ -129,6 +130,7 @@ def test_reference_counts_are_level_after_a_run_that(ending, tier):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_reference_counts_are_level_after_a_generated_program(language, seed, tier):
+    compile_the_engine(language)
     with tercet.Engine(
         backend="native", output=len, limits=LIMITS, clock="virtual", **TIERS[tier]
     ) as engine:

@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 VARIABLE = "TERCET_CACHE"
@@ -40,20 +41,26 @@ def folder() -> str:
 
 
 def path_for(name: str, packages: Iterable[str], toolchain: str) -> str:
-    """Name the file for code that is made by `packages`, as they now are, on this Python."""
+    """Name the file for code that is made by `packages` on this Python."""
     digest = hashlib.sha256(f"{sys.version} {sys.implementation.cache_tag} {toolchain}".encode())
     # A frozen program has no sources, and is one build of everything.
     if getattr(sys, "frozen", False):
         status = os.stat(sys.executable)
         digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
-    top = os.path.dirname(os.path.dirname(__file__))
     for package in packages:
-        for place, folders, files in os.walk(os.path.join(top, *package.split(".")[1:])):
-            folders[:] = sorted(set(folders) - {"__pycache__"})
-            for file in sorted(files):
-                with open(os.path.join(place, file), "rb") as source:
-                    digest.update(source.read())
+        digest.update(_digest_of(package))
     return os.path.join(folder(), f"{name}-{digest.hexdigest()[:24]}{_SUFFIX}")
+
+
+@cache
+def _digest_of(package: str) -> bytes:
+    digest, top = hashlib.sha256(), os.path.dirname(os.path.dirname(__file__))
+    for place, folders, files in os.walk(os.path.join(top, *package.split(".")[1:])):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for file in sorted(files):
+            with open(os.path.join(place, file), "rb", buffering=0) as source:
+                digest.update(source.read())
+    return digest.digest()
 
 
 def _trusted(status: os.stat_result) -> bool:

@@ -149,7 +149,7 @@ def suspend(fiber: Fiber) -> None:
         raise Escape(error) from None
     finally:
         scheduler.timetable.remove(fiber)
-        scheduler.begin_turn(fiber, NEVER, UNBOUNDED)
+        scheduler.begin_turn(fiber, NEVER, UNBOUNDED, perf_counter())
     stop, fiber.pending = fiber.pending, None
     if stop is not None:
         raise stop

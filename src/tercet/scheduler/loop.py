@@ -292,7 +292,7 @@ class Scheduler:
         shift.last_of_turn = self.steps + steps
         try:
             self.turns += 1
-            self.begin_turn(fiber, until, steps)
+            self.begin_turn(fiber, until, steps, perf_counter())
             greenlets.run_on_worker(fiber, partial(self._relay, shift))
             self.end_turn(shift.fiber)
         finally:
@@ -331,6 +331,7 @@ class Scheduler:
             if shift.deadline != NEVER and perf_counter() >= shift.deadline:
                 return
             self.end_turn(fiber)
+            now = fiber.since
             ring.popleft()
             hosts, fiber.hosts, fiber.active, instance.enlisted = fiber.hosts, (), False, False
             fiber = shift.fiber = instance.ready.pop()
@@ -338,8 +339,7 @@ class Scheduler:
             fiber.hosts = hosts
             steps = shift.steps_for_turn(self.steps)
             shift.last_of_turn = self.steps + steps
-            self.begin_turn(fiber, NEVER, steps)
-            fiber.until = shift.end_of_turn(fiber.since)
+            self.begin_turn(fiber, shift.end_of_turn(now), steps, now)
 
     @compiled
     def serve_script(self, instance: "ScriptInstance", until: float, steps: int) -> bool:
@@ -374,7 +374,7 @@ class Scheduler:
             return
         try:
             self.turns += 1
-            self.begin_turn(fiber, until, steps)
+            self.begin_turn(fiber, until, steps, perf_counter())
             if seat is not None:
                 greenlets.run_inline(fiber, seat)
             elif fiber.cancelled and fiber.pending is not None and not fiber.hosts:
@@ -401,7 +401,7 @@ class Scheduler:
             self._fail(fiber)
 
     @compiled
-    def begin_turn(self, fiber: Fiber, until: float, steps: int) -> None:
+    def begin_turn(self, fiber: Fiber, until: float, steps: int, now: float) -> None:
         fiber.status, fiber.active = RUNNING, True
         budget = fiber.budget
         if fiber.waited != READY:
@@ -420,7 +420,7 @@ class Scheduler:
             least = min(least, fiber.alarm_at - start)
         if fiber.fuel > least or fiber.alarm is not None:
             fiber.limit_fuel(least)
-        now = fiber.since = perf_counter()
+        fiber.since = now
         if now - self._stalls.read_at > READING_SECONDS:
             self._stalls.read(now, crossed=False)
             self._crossed = False

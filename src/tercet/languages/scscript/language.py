@@ -13,6 +13,7 @@ from tercet.languages.scscript.syntax.lexer import KEYWORDS, SCANNER
 from tercet.languages.scscript.syntax.parser import parse
 from tercet.languages.scscript.values.objects import INT_MAX, INT_MIN, all_held, held
 from tercet.languages.scscript.values.printing import as_text
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT, STR
@@ -65,17 +66,16 @@ class ScScript(Language):
             return {key: held(member) for key, member in value.items()}
         return value
 
+    @compiled
     def from_host(self, task: Task, value: Any) -> Any:
         if value is None or type(value) is bool:
             return int(bool(value))
-        if type(value) is int:
-            _check_fits(value)
-        elif type(value) is dict:
+        if type(value) is int and not (value >= INT_MIN and value <= INT_MAX):
+            raise Fault("This integer does not fit an Int, which has 64 bits", "Pass it as a float")
+        if type(value) is dict:
             for key in value:
-                if type(key) is int:
-                    _check_fits(key)
-                elif type(key) is not str:
-                    raise Fault(f"A key must be a Str or an Int, not a {type(key).__name__}")
+                if type(key) is float:
+                    raise Fault("A key must be a Str or an Int, not a float")
         return value
 
     def text(self, task: Task, value: Any) -> str:
@@ -97,8 +97,3 @@ class ScScript(Language):
         from tercet.languages.scscript.prompt import ScriptPrompt
 
         return ScriptPrompt(self)
-
-
-def _check_fits(number: int) -> None:
-    if not INT_MIN <= number <= INT_MAX:
-        raise Fault("This integer does not fit an Int, which has 64 bits", "Pass it as a float")

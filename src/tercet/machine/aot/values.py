@@ -139,7 +139,7 @@ class Writer(Heap):
         if type(value) is bool:
             return Value(BOOL, TRUE if value else FALSE)
         address = boxed() if boxed else self.unit.constant(self, value)
-        if type(value) is int and abs(value) < 1 << 63:
+        if type(value) is int and value.bit_length() < 63:
             return Value(INT, value, boxed=address)
         if type(value) is float:
             return Value(FLOAT, real_constant(value), boxed=address)

@@ -55,11 +55,13 @@ def sync(task: Task) -> Outcome:
 
 
 @command("Sleep(milliseconds AS float)", "Wait")
+@compiled
 def sleep(task: Task, milliseconds: float) -> Outcome:
     """Wait this long, rounded up to whole frames. A function cannot wait."""
     return _sleep_until(task, None, task.instance.clock.now() + milliseconds / 1000 - _SLACK)
 
 
+@compiled
 def _sleep_until(task: Task, _: None, deadline: float) -> Outcome:
     instance = task.instance
     left, margin = deadline - instance.clock.now(), 1 / instance.clock.frame_rate
@@ -69,6 +71,7 @@ def _sleep_until(task: Task, _: None, deadline: float) -> Outcome:
     return _pass_frame(task, None, deadline)
 
 
+@compiled
 def _pass_frame(task: Task, _: None, deadline: float) -> Outcome:
     if task.instance.clock.now() < deadline:
         return then(task.instance.next_frame(task), _sleep_until, deadline)

@@ -41,18 +41,24 @@ def timer(task: Task) -> Outcome:
 
 
 @builtin("Wait(ms As Integer)", "Sleep(ms As Integer)", returns=NONE, steps=10)
+@compiled
 def wait(task: Task, duration: Any) -> Outcome:
     """Let milliseconds pass. Timers, game events and Async tasks are served meanwhile."""
     run = run_of(task)
+    whole = duration if type(duration) is int else _checked_duration(task, duration)
+    seconds = whole / 1000 if whole > 0 else 0.0
+    nap = None if seconds else run.look()
+    return run.wait(seconds) if nap is None else then(nap, _wait_no_time)
+
+
+def _checked_duration(task: Task, duration: Any) -> int:
     whole = integer(task, duration, "Wait")
     if whole == GREATEST and lenient(task, duration) >= GREATEST + 1:
         raise Fault(
             f"`Wait` takes at most {GREATEST} milliseconds, which is 24 days",
             "Wait several times, in a loop.",
         )
-    seconds = max(whole, 0) / 1000
-    nap = None if seconds else run.look()
-    return run.wait(seconds) if nap is None else then(nap, _wait_no_time)
+    return whole
 
 
 def _wait_no_time(task: Task, _: None) -> Outcome:
