@@ -65,6 +65,11 @@ class Job(Generic[T]):
             self._offered = time.perf_counter()
 
 
+def offer_the_gil() -> None:
+    for job in list(_worker.jobs)[:1]:
+        job.offer_the_gil()
+
+
 def finish_before_exit() -> None:
     """Have the process, when it exits, wait for the job that calls this."""
     _worker.jobs[0].outlasts_exit = True

@@ -29,6 +29,12 @@ def free_unused_code() -> None:
         compiler.close_retired()
 
 
+def let_the_compiler_work() -> None:
+    """Scripts that take short turns seldom poll, which is where its thread is otherwise let in."""
+    if compiler := sys.modules.get("tercet.machine.compiler"):
+        getattr(compiler, "offer_the_gil", bool)()  # Another thread may still be importing it.
+
+
 class Handlers:
     """The native loop's handlers for one language, which are loaded when first asked for."""
 

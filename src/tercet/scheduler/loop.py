@@ -18,6 +18,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tercet.errors import Error, InternalError, LimitError, RunError, UsageError, is_interruption
+from tercet.machine.tiers import let_the_compiler_work
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Cancelled, Exit, Unwind
 from tercet.runtime.requests import Continuation
@@ -208,6 +209,7 @@ class Scheduler:
         if now - self._stalls.read_at > READING_SECONDS:
             self.excused += self._stalls.read(now, crossed=self._crossed)
             self._crossed = False
+            let_the_compiler_work()
         # A reading may excuse a little that has been counted already, so this can be below zero.
         seconds = now - fiber.since - (self.excused - fiber.excused)
         fiber.since, fiber.excused = now, self.excused

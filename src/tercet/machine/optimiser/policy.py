@@ -36,8 +36,8 @@ _CALLED_OFTEN = 4
 # Writing for LLVM may take this share of the time that scripts run, and this long at a stretch.
 _WRITING_SHARE = 2.0
 # Code arrives too late for a program that ends sooner than this, so until then the share is less.
-_YOUNG_SECONDS = 0.1
-_YOUNG_WRITING_SHARE = 0.15
+_YOUNG_SECONDS = 0.2
+_YOUNG_WRITING_SHARE = 0.1
 _EXIT_SECONDS = 0.00001
 _LEAST_EXITS = 8
 _MAX_WRITING_SECONDS = 0.0005
