@@ -19,9 +19,6 @@ import tercet
 LANGUAGES = ("uo", "aukimi", "scscript")
 SOURCES = {
     "uo": """
-        Function Trivial(n)
-            Return n
-        End Function
         Function Rest(n)
             Pause()
             Return n
@@ -45,8 +42,6 @@ SOURCES = {
             Return total
         End Function""",
     "aukimi": """
-        FUNCTION Trivial(n)
-        ENDFUNCTION n
         FUNCTION Rest(n)
             Pause()
         ENDFUNCTION n
@@ -66,7 +61,6 @@ SOURCES = {
             NEXT
         ENDFUNCTION total""",
     "scscript": """
-        Function Trivial(N)() { Return N; }
         Function Rest(N)() { Pause(); Return N; }
         Function Patrol()() { While (1) Rest(1); }
         Function Spin()() { Var N = 0; While (1) N++; }
@@ -77,7 +71,6 @@ SOURCES = {
         }""",
 }
 LUA = """
-    function trivial(n) return n end
     function rest(n) coroutine.yield() return n end
     function patrol() while true do rest(1) end end
     function calls(count)
@@ -239,27 +232,8 @@ def host_call(lang, scale):
     return ours / peer, f"{ours / count * 1e9:.0f} ns against {peer / count * 1e9:.0f}; target 0.4"
 
 
-def script_call(lang, scale):
-    """script.call of a trivial function with text, against lupa"""
-    arguments = ["ore"] * int(100_000 * scale)
-    engine, program = start(lang)
-    script, trivial, count = engine.load(program), lua().globals().trivial, len(arguments)
-
-    def call_ours():
-        for argument in arguments:
-            script.call("Trivial", argument)
-
-    def call_theirs():
-        for argument in arguments:
-            trivial(argument)
-
-    ours, peer = best_seconds(call_ours, call_theirs)
-    return ours / peer, f"{ours / count * 1e9:.0f} ns against {peer / count * 1e9:.0f}"
-
-
 MEASURES = {
-    measure.__name__: measure
-    for measure in (waiting, loading, reloading, stepping, host_call, script_call)
+    measure.__name__: measure for measure in (waiting, loading, reloading, stepping, host_call)
 }
 
 

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tercet.embed.callback import Callback
+    from tercet.embed.changes import Changes
     from tercet.embed.current import charge, current_script, next_frame, sleep, text_of
     from tercet.embed.engine import Engine, Failure, Report, run
     from tercet.embed.program import Program
-    from tercet.embed.script import Script
+    from tercet.embed.script import Script, Usage
     from tercet.embed.task import Task
     from tercet.errors import (
         Error,
@@ -27,12 +28,13 @@ if TYPE_CHECKING:
     from tercet.loading.folders import Folder
     from tercet.scheduler.limits import Limits
     from tercet.source.diagnostics import Diagnostic, Fix
+    from tercet.tools.check.text import check
 
 __all__ = [
-    "Api", "Callback", "Diagnostic", "Engine", "Error", "Failure", "FatalError", "Fix", "Folder",
-    "Frame", "InternalError", "LimitError", "Limits", "LoadError", "Program", "Report", "RunError",
-    "Script", "ScriptError", "StoppedError", "Task", "UsageError", "Wait", "charge",
-    "current_script", "next_frame", "run", "sleep", "text_of",
+    "Api", "Callback", "Changes", "Diagnostic", "Engine", "Error", "Failure", "FatalError", "Fix",
+    "Folder", "Frame", "InternalError", "LimitError", "Limits", "LoadError", "Program", "Report",
+    "RunError", "Script", "ScriptError", "StoppedError", "Task", "Usage", "UsageError", "Wait",
+    "charge", "check", "current_script", "next_frame", "run", "sleep", "text_of",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that importing one layer loads none above it.
@@ -45,7 +47,9 @@ _HOMES = {
     "loading.folders": ("Folder",),
     "scheduler.limits": ("Limits",),
     "embed.program": ("Program",),
-    "embed.script": ("Script",),
+    "embed.script": ("Script", "Usage"),
+    "embed.changes": ("Changes",),
+    "tools.check.text": ("check",),
     "embed.task": ("Task",),
     "source.diagnostics": ("Diagnostic", "Fix"),
 }

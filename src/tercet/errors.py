@@ -1,13 +1,18 @@
 """The errors that a host sees."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from tercet.source.diagnostics import Diagnostic, printable
-from tercet.source.text import Span
+from tercet.source.diagnostics import Diagnostic
+from tercet.source.rendering import STYLES, Line, advice, excerpt, heading, plain
+from tercet.source.text import Span, clip, printable
 
 _MAX_SHOWN = 2000
+_MAX_NAME = 80
+_MAX_CYCLE = 4
+_STACK_ENDS = 8
 _OWN_PACKAGES = ("tercet", "chardet", "llvmlite", "platformdirs")
 
 
@@ -33,6 +38,10 @@ class Frame(NamedTuple):
 class Error(Exception):
     """The base of every error that Tercet raises."""
 
+    def render(self) -> str:
+        """Word it as the command does, with the script's own lines. It is safe for a terminal."""
+        return printable(str(self))
+
 
 class UsageError(Error):
     """The host asked for something that cannot be done. No script is at fault."""
@@ -52,6 +61,9 @@ class LoadError(Error):
             if found.severity == "error"
         )
 
+    def render(self) -> str:
+        return "\n".join(found.render() for found in self.diagnostics)
+
 
 class RunError(Error):
     """A script's run ended early. `frames` is its stack, innermost call first."""
@@ -65,6 +77,33 @@ class RunError(Error):
     def __str__(self) -> str:
         place = f"{self.frames[0].span}: " if self.frames else ""
         return printable(place + clip(self.message, _MAX_SHOWN))
+
+    @cached_property
+    def __notes__(self) -> list[str]:  # type: ignore[override]
+        """Python prints these with a traceback, so a log has the script's whole stack."""
+        return [plain(self._stack())] if self.frames else []
+
+    def render(self) -> str:
+        return plain(self.lines())
+
+    def lines(self, file: str = "<script>") -> Iterator[Line]:
+        """`file` is named if there is no frame."""
+        style, frames = STYLES["error"], self.frames
+        title = "limit" if isinstance(self, LimitError) else "error"
+        yield heading(str(frames[0].span) if frames else file, title, style, self.message)
+        if frames:
+            yield from excerpt(frames[0].span, style)
+        if self.hint:
+            yield advice(self.hint)
+        yield from self._stack()
+
+    def _stack(self) -> list[Line]:
+        stack = [[(f"  {text}", "dim")] for text in _fold(self.frames)]
+        if len(stack) > 2 * _STACK_ENDS + 1:
+            stack[_STACK_ENDS:-_STACK_ENDS] = [
+                [(f"  ... {len(self.frames):,} calls in all", "dim")]
+            ]
+        return stack
 
 
 class ScriptError(RunError):
@@ -99,8 +138,25 @@ class StoppedError(RunError):
     """The task was cancelled, or its script stopped or closed, before it ended."""
 
 
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}..."
+def _fold(frames: Sequence[Frame]) -> Iterator[str]:
+    """Word the stack, innermost call first, with each run of recursion shown once."""
+    places = [(frame.function, frame.span.source, frame.span.start) for frame in frames]
+    position = 0
+    while position < len(frames):
+        size, repeats = 1, 0
+        for cycle in range(1, _MAX_CYCLE + 1):
+            end = position + cycle
+            while end < len(places) and places[end] == places[end - cycle]:
+                end += 1
+            if (end - position) // cycle > 3:
+                size, repeats = cycle, (end - position) // cycle - 1
+                break
+        for frame in frames[position : position + size]:
+            yield f"in {clip(frame.function, _MAX_NAME)} at {frame.span}"
+        if repeats:
+            calls = "that call" if size == 1 else f"those {size} calls"
+            yield f"... {calls} {repeats:,} more times"
+        position += size * (repeats + 1)
 
 
 def is_interruption(error: BaseException) -> bool:

@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-from tercet.source.diagnostics import Abandoned, Report, nearest, printable
+from tercet.source.diagnostics import Abandoned, Report, nearest
 from tercet.source.limits import MAX_CHAIN, MAX_ERRORS, MAX_NESTING
 from tercet.source.parser import Parser
 from tercet.source.recursion import TooDeepError, frames_left, recursive
 from tercet.source.scanner import END, STRAY, Scanner
-from tercet.source.text import Source, Span
+from tercet.source.text import Source, Span, printable
 
 SCANNER = Scanner({"number": r"\d+", "+": r"\+", "*": r"\*", "(": r"\(", ")": r"\)"}, skip=" ")
 

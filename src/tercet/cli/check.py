@@ -15,8 +15,8 @@ from tercet.errors import UsageError
 from tercet.interop.api import Api
 from tercet.languages import SUFFIXES, language_named
 from tercet.loading.compiling import choose_language
-from tercet.source.diagnostics import Diagnostic, printable
-from tercet.source.text import Span
+from tercet.source.diagnostics import Diagnostic
+from tercet.source.text import Span, printable
 from tercet.tools.check.batch import Batch
 from tercet.tools.check.files import script_files
 from tercet.tools.check.program import Setup

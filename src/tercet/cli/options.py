@@ -16,8 +16,8 @@ from tercet.errors import LoadError, UsageError
 from tercet.interop.api import Api
 from tercet.languages import NAMES, SUFFIXES
 from tercet.scheduler.limits import Limits
-from tercet.source.diagnostics import printable
 from tercet.source.size import COMMAND_LIMIT
+from tercet.source.text import printable
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem

@@ -15,7 +15,7 @@ from tercet.embed.engine import Engine
 from tercet.embed.program import Program
 from tercet.errors import LoadError, RunError, UsageError
 from tercet.loading.saving import replace_file
-from tercet.source.diagnostics import printable
+from tercet.source.text import printable
 
 if TYPE_CHECKING:
     from tercet.cli.watching import Watcher

@@ -1,10 +1,11 @@
 """`tercet run`."""
 
 import gc
+import io
 import os
 import sys
 from functools import partial
-from typing import Literal
+from typing import Literal, TextIO
 
 import click
 
@@ -16,7 +17,7 @@ from tercet.errors import InternalError, LimitError, RunError, UsageError
 from tercet.interop.api import Api
 from tercet.loading.compiling import choose_language
 from tercet.loading.folders import Folder
-from tercet.source.diagnostics import printable
+from tercet.source.text import printable
 
 # What a shell reports for a program that wrote to a pipe with no reader.
 _BROKEN_PIPE = 128 + 13
@@ -25,6 +26,7 @@ _MAX_REMEMBERED = 1000
 
 @click.command("run")
 @options.file_argument
+@click.argument("arguments", nargs=-1, metavar="[-- ARGUMENTS]")
 @options.lang_option
 @click.option("--entry", metavar="NAME", help="The function to run, in place of the usual one.")
 @options.backend_option(
@@ -56,12 +58,13 @@ _MAX_REMEMBERED = 1000
     help="Write that trace to a file instead.",
 )
 @options.api_option
-@click.option("--profile", is_flag=True, help="Afterwards, list the functions by their time.")
+@click.option("--profile", is_flag=True, help="Afterwards, list where the time went.")
 @click.pass_context
 def command(
     ctx: click.Context,
     *,
     file: str,
+    arguments: tuple[str, ...],
     lang: str | None,
     entry: str | None,
     backend: Literal["auto", "python", "native"],
@@ -90,6 +93,7 @@ def command(
     tercet run game.auk --watch
     tercet run game.auk --virtual-time --frames 600 --seed 1 --screenshot last.png
     tercet run mining.sc --world mine.toml --for 3600 --trace
+    tercet run report.scs -- --top 5 < orders.json
     tercet run stranger.scs --timeout 5 --memory 128
 
     Exit status: 0 done, 1 a run-time error, 2 bad usage, 3 a load error, 4 a limit.
@@ -109,6 +113,8 @@ def command(
             files=Folder(files, hidden=True, quota=None) if files else Folder(home, overlay=data),
             clock="virtual" if virtual_time or world else "real",
             on_failure=outcome.hear,
+            arguments=arguments,
+            input=_standard_input(),
             verify=setting.testing,
         )
         includes = Folder(home, writable=False)
@@ -145,6 +151,12 @@ def command(
             compiler.finish_what_outlasts_exit()
         os._exit(outcome.status)
     ctx.exit(outcome.status)
+
+
+def _standard_input() -> TextIO | None:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict", newline=None)
+    return sys.stdin
 
 
 class _Outcome:

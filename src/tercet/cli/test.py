@@ -12,7 +12,6 @@ import click
 
 from tercet.cli import Setting, hosts, options, rendering, simulating
 from tercet.cli.check import setups
-from tercet.cli.rendering import Line
 from tercet.cli.stage import combine
 from tercet.embed.engine import Engine
 from tercet.errors import InternalError, LoadError, RunError, ScriptError, UsageError
@@ -23,8 +22,9 @@ from tercet.loading.compiling import choose_language
 from tercet.loading.folders import Folder
 from tercet.loading.saving import replace_file
 from tercet.scheduler.limits import Limits
-from tercet.source.diagnostics import printable
+from tercet.source.rendering import Line
 from tercet.source.size import COMMAND_LIMIT
+from tercet.source.text import printable
 from tercet.tools.check.files import script_files
 from tercet.tools.testing.finding import find_tests
 from tercet.tools.testing.running import Conditions, Verdict, run_test
@@ -125,9 +125,7 @@ class _Session:
         try:
             self._test(file, named)
         except LoadError as error:
-            lines = [
-                line for each in error.diagnostics for line in rendering.diagnostic_lines(each)
-            ]
+            lines = [line for each in error.diagnostics for line in each.lines()]
             self._refuse(file, str(error), lines, options.LOAD_ERROR)
         except UsageError as error:
             self._refuse(file, str(error), [[(str(error), "")]], _BAD_USAGE)
@@ -199,9 +197,9 @@ class _Session:
 def _explanation(error: RunError, file: str) -> Iterator[Line]:
     unmet = error.__cause__
     if not isinstance(unmet, Unmet):
-        yield from rendering.error_lines(error, file)
+        yield from error.lines(file)
         return
-    yield from rendering.error_lines(ScriptError(unmet.title, "", error.frames), file)
+    yield from ScriptError(unmet.title, "", error.frames).lines(file)
     for label, value in unmet.details.items():
         yield [(f"  {label + ':':9} ", "bold"), (value, "")]
 

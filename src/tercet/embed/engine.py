@@ -3,10 +3,10 @@
 import os
 import weakref
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from operator import call
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias
 
 from tercet.embed.callback import Callback
 from tercet.embed.handlers import handlers_for
@@ -24,7 +24,7 @@ from tercet.machine.executable import Executable
 from tercet.machine.pace import Pace
 from tercet.machine.tiers import Backend, TieredMachine, free_unused_code
 from tercet.runtime.host import Host
-from tercet.runtime.instance import LONGEST_WAIT, ClockKind
+from tercet.runtime.instance import LONGEST_WAIT, ClockKind, Console
 from tercet.runtime.values import MISSING
 from tercet.runtime.weak import WeakValues
 from tercet.scheduler.blocking import run_out
@@ -80,8 +80,9 @@ class Engine:
 
     `output` takes each printed line, or is a stream. `files` is the one folder that scripts may
     use. A stepped `clock` moves by `step`, and follows the wall while a call waits on it. A virtual
-    one jumps over those waits. `on_failure` hears of each `Failure` as it happens. `verify`,
-    `slice_steps` and `pace` are for testing Tercet.
+    one jumps over those waits. `on_failure` hears of each `Failure` as it happens. `arguments` and
+    `input` are for scripts that are commands. `verify`, `slice_steps` and `pace` are for testing
+    Tercet.
     """
 
     def __init__(
@@ -95,6 +96,8 @@ class Engine:
         files: Folder | str | os.PathLike[str] | None = None,
         clock: ClockKind = "stepped",
         on_failure: Callable[[Failure], object] | None = None,
+        arguments: Sequence[str] = (),
+        input: TextIO | None = None,
         verify: bool = False,
         slice_steps: int | None = None,
         pace: Pace | None = None,
@@ -113,6 +116,7 @@ class Engine:
         self.files = files if files is None or isinstance(files, Folder) else Folder(files)
         self.output = output
         """Where the scripts that are loaded from now on print."""
+        self._console = Console(tuple(map(str, arguments)), input)
         self._on_failure = on_failure
         self._verify = verify
         self._closed = False
@@ -182,12 +186,21 @@ class Engine:
 
     # Compiling and loading
 
-    def compile(self, text: str, lang: str | None = None, name: str = "<script>") -> Program:
-        """Check `text` and make a program of it, or raise `LoadError`. Nothing is run."""
-        if not isinstance(text, str):
-            raise UsageError("`compile` takes text. For a file or its bytes, use `compile_file`")
+    def compile(
+        self,
+        text: str,
+        lang: str | None = None,
+        name: str = "<script>",
+        *,
+        modules: Mapping[str, str] | None = None,
+    ) -> Program:
+        """Check `text` and make a program of it, or raise `LoadError`. Nothing is run.
+
+        `modules` are texts that it may include or import by name, before those in any folder.
+        """
+        source = Source(name, compiling.checked_text(text))
         language = compiling.choose_language(lang, name)
-        return self._compile(Source(name, text), language, self.files, None, None)
+        return self._compile(source, language, self.files, None, None, modules)
 
     def compile_file(
         self,
@@ -196,6 +209,7 @@ class Engine:
         *,
         encoding: str | None = None,
         includes: Folder | None = None,
+        modules: Mapping[str, str] | None = None,
     ) -> Program:
         """Compile a file. What it includes must be in `includes`, or else in the granted folder."""
         path = os.fspath(path)
@@ -206,7 +220,7 @@ class Engine:
             if real.startswith(inside):
                 place = real.removeprefix(inside).replace(os.sep, "/")
         source = compiling.read_source(path, encoding, self.limits.source or NO_LIMIT)
-        return self._compile(source, language, folder, place, encoding)
+        return self._compile(source, language, folder, place, encoding, modules)
 
     def _compile(
         self,
@@ -215,10 +229,12 @@ class Engine:
         folder: Folder | None,
         place: str | None,
         encoding: str | None,
+        modules: Mapping[str, str] | None,
     ) -> Program:
         self._check_usable()
         limit = self.limits.source or NO_LIMIT
         reader = compiling.folder_reader(folder or NoFolder(), encoding, limit)
+        reader = compiling.with_modules(modules, reader, place)
         done = compiling.compile_source(
             source, language, self._host(language), reader, place=place, limit=limit
         )
@@ -286,9 +302,14 @@ class Engine:
         self._made[id(code)] = code
         return code
 
+    def check_event(self, language: Language, name: str, args: Sequence[Any]) -> None:
+        binding = self._binding(language) if self.api.events else None
+        if binding and (event := binding.events.get(language.fold(name))):
+            event.check_raised(args)
+
     def _binding(self, language: Language) -> "Binding | None":
         api = self.api
-        if not (api.functions or api.classes or api.variables):
+        if not (api.functions or api.classes or api.variables or api.events):
             return None
         from tercet.interop.binding import bind
 
@@ -298,17 +319,22 @@ class Engine:
         binding = self._binding(language)
         return binding.host if binding else Host({}, {})
 
-    def load(self, program: Program, /, **variables: Any) -> Script:
+    def load(self, program: Program, limits: Limits | None = None, /, **variables: Any) -> Script:
         """Make a script of `program`, and run its top level up to its first wait.
 
-        `variables` gives a value for each that the `Api` declared.
+        `variables` gives a value for each that the `Api` declared. `limits` take the place of the
+        engine's, whole.
         """
         return self._scheduler.enter(
-            self._load, program, variables, blocking=current_fiber() is None
+            self._load, program, limits or self.limits, variables, blocking=current_fiber() is None
         )
 
-    def _load(self, program: Program, variables: dict[str, Any]) -> Script:
+    def _load(self, program: Program, limits: Limits, variables: dict[str, Any]) -> Script:
         self._check_usable()
+        if not isinstance(limits, Limits):
+            raise UsageError(f"After the program come its `Limits`, not {describe(limits)}")
+        if limits is not self.limits:
+            limits.check()
         code = self.use(program)
         language = language_named(program.language)
         binding = self._binding(language)
@@ -322,13 +348,14 @@ class Engine:
             language,
             code,
             machine=self._machines[language],
-            limits=self.limits,
+            limits=limits,
+            console=self._console,
             seed=self.seed,
             files=self.files or _NO_FILES,
             output=Output(self.output),
         )
         instance.marshaller = Marshaller(
-            instance, binding.classes if binding else _NO_CLASSES, Callback
+            instance, self.api, binding.classes if binding else _NO_CLASSES, Callback
         )
         script = Script(self, program, instance, values)
         if not (clock := instance.clock).cooperative:
@@ -423,6 +450,13 @@ class Engine:
         run_out(self._scheduler, frames, seconds, self.limits.seconds, on_frame)
         return self._report(began, steps)
 
+    async def serve(self) -> None:
+        """Run the tasks that are started, under asyncio, until this is cancelled or it closes."""
+        from tercet.scheduler.awaiting import bridge_of
+
+        self._check_usable()
+        await self._scheduler.enter(bridge_of, self._scheduler).serve()
+
     def call_later(self, seconds: float, function: Callable[[], object]) -> None:
         """Call `function` once the clock has moved on by `seconds`, before any task due then.
 
@@ -435,6 +469,8 @@ class Engine:
         scheduler.enter(
             scheduler.timetable.add_call, function, scheduler.clock.ticks() + to_ticks(seconds)
         )
+        if scheduler.bridge is not None:
+            scheduler.bridge.nudge()
 
     def _report(self, began: float, steps: int) -> Report:
         failures, self._failures = self._failures, []

@@ -1,21 +1,22 @@
 """A loaded script, as the host holds it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from functools import partial
 from operator import call
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from weakref import ref
 
 from tercet.embed.program import Program
 from tercet.embed.task import Task
 from tercet.errors import LimitError, UsageError
 from tercet.interop.invoking import call_by_name, find, invoke, invoke_by_name, take_result
-from tercet.interop.shapes import NOTHING
+from tercet.interop.shapes import NOTHING, Shape
 from tercet.machine.executable import Executable, ProfileRow
 from tercet.runtime.code import Code, Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.requests import Deferred, Outcome, ignoring, then
+from tercet.runtime.values import MISSING
 from tercet.scheduler import calling
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Fiber
 from tercet.scheduler.greenlets import current_fiber
@@ -23,10 +24,22 @@ from tercet.scheduler.instance import NO_VARIABLES, ScriptInstance
 from tercet.scheduler.loop import EngineBusyError
 
 if TYPE_CHECKING:
+    from tercet.embed.changes import Changes
     from tercet.embed.engine import Engine
 
 # An event's handler runs at once, but a host in the middle of a tick must soon have control back.
 _EVENT_STEPS = 20_000
+
+
+class Usage(NamedTuple):
+    """What a script has used since it was loaded."""
+
+    seconds: float
+    """Of computing, host functions included."""
+    memory: int
+    """The bytes that it holds now, as `Limits.memory` counts them."""
+    steps: int
+    host_calls: int
 
 
 class Script:
@@ -80,6 +93,20 @@ class Script:
         """All the steps that it has taken."""
         return self._instance.steps
 
+    @property
+    def usage(self) -> Usage:
+        """Finding its memory takes time in proportion to its data."""
+        instance = self._instance
+        memory = 0 if instance.closed else instance.scheduler.enter(instance.weigh)
+        return Usage(max(instance.seconds, 0.0), memory, instance.steps, instance.host_calls)
+
+    @property
+    def globals(self) -> MutableMapping[str, Any]:
+        """Its global variables, which can be read and written also after a limit has struck."""
+        from tercet.embed.globals import Globals
+
+        return Globals(self._instance)
+
     def profile(self) -> list[ProfileRow]:
         """List the `function`, `span`, `seconds` and `tier` of each busy function, most first.
 
@@ -89,19 +116,33 @@ class Script:
 
     # Calling
 
-    def call(self, name: str, /, *args: Any) -> Any:
-        """Run a function to its end and return its result. If it waits, the engine runs on."""
-        return call(call_by_name, self._instance, name, args)
+    def call(self, name: str, /, *args: Any, returns: Any = MISSING) -> Any:
+        """Run a function to its end and return its result. If it waits, the engine runs on.
 
-    async def call_async(self, name: str, /, *args: Any) -> Any:
-        """Do as `call` does, while the event loop goes on. Cancelling one cancels the other."""
-        find(self._instance, name)
-        return await self._start(invoke_by_name, name, args, claimed=True)
+        `returns` is an annotation, by which the result is checked and converted.
+        """
+        if returns is MISSING:
+            return call(call_by_name, self._instance, name, args)
+        invoker, shape = find(self._instance, name), self._shape(returns)
+        return calling.complete(self._instance, invoke, invoker, args, shape)
 
-    def start(self, name: str, /, *args: Any) -> Task:
+    async def call_async(self, name: str, /, *args: Any, returns: Any = MISSING) -> Any:
+        """Do as `call` does, while the event loop goes on. Cancelling one cancels the other.
+
+        If the top level is waiting for a coroutine, the call first waits for that to go on.
+        """
+        if self._loading is None:
+            find(self._instance, name)
+        work = (self._loading, name, args, self._shape(returns))
+        return await self._start(_call_once_loaded, *work, claimed=True)
+
+    def start(self, name: str, /, *args: Any, returns: Any = MISSING) -> Task:
         """Queue a call. It begins when the engine is next stepped, run or awaited."""
         find(self._instance, name)
-        return self._start(invoke_by_name, name, args)
+        return self._start(invoke_by_name, name, args, self._shape(returns))
+
+    def _shape(self, returns: Any) -> Shape | None:
+        return None if returns is MISSING else self.engine.api.types.result_shape(returns)
 
     def _start(self, *work: Any, claimed: bool = False) -> Task:
         start = partial(calling.start, self._instance, *work, claimed=claimed)
@@ -122,6 +163,7 @@ class Script:
         The handler begins at once if the script is free. If it waits, or is long, it goes on as
         the engine is stepped.
         """
+        self.engine.check_event(self._instance.language, name, args)
         return Task(self, self._instance.scheduler.enter(_raise_event, self._instance, name, args))
 
     # Control
@@ -141,26 +183,37 @@ class Script:
         except EngineBusyError:
             scheduler.ask_to_stop(self._instance)
 
-    def reload(self, program: Program) -> None:
+    def reload(self, program: Program) -> "Changes":
         """Rebind the functions to those of `program`, and keep the other globals.
 
         Only new declarations run. If they fail, the script is left as it was.
         """
-        self._instance.scheduler.enter(self._reload, program)
+        return self._instance.scheduler.enter(self._reload, program)
 
-    def _reload(self, program: Program) -> None:
+    def _reload(self, program: Program) -> "Changes":
+        from tercet.embed.changes import compare
+
         instance = self._instance
         if program.language != self.program.language:
             raise UsageError(
                 f"A script in {self.program.language} cannot become one in {program.language}"
             )
         code = self.engine.use(program, reloading=True)
+        old, driver = cast(Executable, instance.env.code), instance.driver
+        variables = () if instance.closed else driver.variables()
         paused, instance.paused = instance.paused, False
         try:
             calling.complete(instance, _reload, code)
         finally:
             instance.paused = paused
         self.program = program
+        return compare(
+            instance.language,
+            (old.module, code.module),
+            (variables, driver.variables()),
+            instance.running_functions(),
+            keeps_globals=driver.keeps_globals(),
+        )
 
     def close(self) -> None:
         """Cancel its tasks, run its closing function if it has one, and free what it holds."""
@@ -214,6 +267,21 @@ def _load(fiber: Fiber, variables: Mapping[str, Any]) -> Outcome:
         give = instance.marshaller.give
         instance.variables = {name: give(fiber, value) for name, value in variables.items()}
     return ignoring(instance.driver.load(fiber))
+
+
+def _call_once_loaded(fiber: Fiber, loading: Fiber | None, *call: Any) -> Outcome:
+    bridge = fiber.instance.scheduler.bridge
+    if loading is None or bridge is None or (future := bridge.awaiting.get(loading)) is None:
+        if loading is not None and loading.error is not None and not loading.cancelled:
+            raise Fault(f"The top level has failed: {loading.error}")
+        return invoke_by_name(fiber, *call)
+    # The top level asked first, so it has gone on to its next wait by the time that this one does.
+    future.add_done_callback(lambda _: fiber.instance.scheduler.unblock(fiber))
+    return then(fiber.instance.block(fiber, future), _again_once_loaded, loading, *call)
+
+
+def _again_once_loaded(fiber: Fiber, _: None, *work: Any) -> Outcome:
+    return _call_once_loaded(fiber, *work)
 
 
 def _main(fiber: Fiber, loading: Fiber | None, entry: str | None, echo: bool) -> Outcome:

@@ -1,12 +1,20 @@
 """What a host offers to scripts."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeVar, overload
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar, overload
 
 from tercet.errors import UsageError
 from tercet.runtime.values import MISSING
 
+if TYPE_CHECKING:
+    from tercet.interop.annotations import Types
+    from tercet.interop.conversions import Conversion
+
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
+
+_PLAIN_CLASSES = (object, int, float, str, bool, list, tuple, dict)
 
 
 class Exposure(NamedTuple):
@@ -33,6 +41,8 @@ class Api:
         self.functions: dict[str, list[Callable[..., Any]]] = {}
         self.classes: dict[type, Exposure] = {}
         self.variables: dict[str, Declaration] = {}
+        self.events: dict[str, Callable[..., Any]] = {}
+        self.conversions: dict[type, Conversion] = {}
         self.bindings: dict[str, Any] = {}
         """This Api fitted to each language that has asked, until it next changes."""
         self._spellings: dict[str, str] = {}
@@ -57,6 +67,7 @@ class Api:
         name = name or getattr(function, "__name__", "")
         overloads = [*self.functions.get(name, ()), function]
         check_overloads(name, overloads)
+        self._check_constraints(name, function)
         self._claim(name, again=name in self.functions)
         self.functions[name] = overloads
         return function
@@ -73,7 +84,7 @@ class Api:
 
         What may be written may also be read. A subclass obeys its nearest exposed base.
         """
-        if not isinstance(cls, type) or cls in (object, int, float, str, bool, list, tuple, dict):
+        if not isinstance(cls, type) or cls in _PLAIN_CLASSES:
             raise UsageError(f"Only a class of the host's own can be exposed, not {cls!r}")
         if cls in self.classes:
             raise UsageError(f"`{cls.__name__}` is already exposed")
@@ -90,7 +101,7 @@ class Api:
             if not callable(getattr(cls, method, None)):
                 raise UsageError(f"`{cls.__name__}` has no method `{method}`")
         self.classes[cls] = exposure
-        self.bindings = {}
+        self._changed()
 
     def declare(
         self, name: str, annotation: Any = Any, *, default: Any = MISSING, doc: str = ""
@@ -99,11 +110,51 @@ class Api:
         self._claim(name, again=False)
         self.variables[name] = Declaration(annotation, default, doc)
 
+    def event(self, function: F, /) -> F:
+        """Declare what `Script.raise_event` may raise, by a function with no body.
+
+        A script's handler is checked against it when it is compiled, and the values at each raise.
+        """
+        name = getattr(function, "__name__", "")
+        if not callable(function) or not name.isidentifier():
+            raise UsageError(f"An event is declared by a function with its name, not {function!r}")
+        self._check_constraints(name, function)
+        self._claim(name, again=False)
+        self.events[name] = function
+        return function
+
+    def convert(
+        self, cls: type[T], *, to_script: Callable[[T], Any], from_script: Callable[[Any], T]
+    ) -> None:
+        """Let values of `cls` cross as simpler ones. `from_script` refuses by any exception."""
+        from tercet.interop.conversions import Conversion
+
+        if not isinstance(cls, type) or cls in _PLAIN_CLASSES or cls in self.classes:
+            raise UsageError(f"Only a class that is not plain or exposed can be converted: {cls!r}")
+        self.conversions[cls] = Conversion(to_script, from_script)
+        self._changed()
+
+    @cached_property
+    def types(self) -> "Types":
+        from tercet.interop.annotations import Types
+
+        return Types(self.classes, self.conversions)
+
+    def _changed(self) -> None:
+        self.bindings = {}
+        vars(self).pop("types", None)
+
+    def _check_constraints(self, name: str, function: Callable[..., Any]) -> None:
+        """Refuse at once what cannot be enforced. Its types may yet be exposed, and so wait."""
+        for annotation in getattr(function, "__annotations__", {}).values():
+            if notes := getattr(annotation, "__metadata__", None):
+                self.types.shape(Annotated[Any, *notes], name)
+
     def _claim(self, name: str, *, again: bool) -> None:
         if not all(part.isidentifier() for part in name.removesuffix("$").split(".")):
             raise UsageError(f"`{name}` is no name that a script can write. Give one with name=")
         _claim(self._spellings, name, again=again)
-        self.bindings = {}
+        self._changed()
 
 
 def _claim(spellings: dict[str, str], name: str, *, again: bool) -> None:

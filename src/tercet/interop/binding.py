@@ -15,25 +15,22 @@ from tercet.interop.shapes import (
     Either,
     InstanceShape,
     Shape,
-    shape_of,
 )
-from tercet.interop.signatures import HOST_CALL_STEPS, Parameter, Signature, resolve, spell, weigh
+from tercet.interop.signatures import HOST_CALL_STEPS, Parameter, Signature, spell, weigh
 from tercet.languages.contract import Language
 from tercet.library.fast_host import EXACT_IN_A_FLOAT
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
-from tercet.runtime.host import Host, HostFunction, HostParameter
+from tercet.runtime.host import Host, HostEvent, HostFunction, HostParameter
 from tercet.runtime.kinds import (
     ANY,
     BOOL,
-    FALSE,
     FLOAT,
     INT,
     NONE,
     OBJECT,
     STR,
-    TRUE,
     UNSET,
     VALUE,
     Kind,
@@ -54,6 +51,7 @@ class Binding(NamedTuple):
     variables: dict[str, Shape]
     code: dict[Any, Any]
     """What has been compiled against it, by a weak reference to each `Program`."""
+    events: dict[str, Signature]
 
 
 def bind(api: Api, language: Language) -> Binding:
@@ -63,16 +61,16 @@ def bind(api: Api, language: Language) -> Binding:
 
 
 def _bind(api: Api, language: Language) -> Binding:
-    exposed = list(api.classes)
-    classes = {cls: ExposedClass(cls, api.classes[cls], language, exposed) for cls in exposed}
+    types = api.types
+    classes = {cls: ExposedClass(cls, api.classes[cls], language, types) for cls in api.classes}
     functions = {}
     for name, overloads in api.functions.items():
-        pairs = [(Signature(name, function, exposed), function) for function in overloads]
+        pairs = [(Signature(name, function, types), function) for function in overloads]
         planned = _planned(*pairs[0], language) if len(pairs) == 1 else _overloaded(pairs)
         functions[language.fold(name)] = planned
     shapes, variables = {}, {}
     for name, (annotation, _, doc) in api.variables.items():
-        shape = shapes[name] = shape_of(resolve(annotation, Api, exposed, name), exposed, name)
+        shape = shapes[name] = types.shape(types.resolve(annotation, Api, name), name)
         known = classes.get(shape.cls) if isinstance(shape, InstanceShape) else None
         variables[language.fold(name)] = Symbol(
             name,
@@ -82,7 +80,10 @@ def _bind(api: Api, language: Language) -> Binding:
             type=known.symbol if known else None,
         )
     members = frozenset(key for each in classes.values() for key in (*each.readable, *each.methods))
-    return Binding(Host(functions, variables, members, api.incomplete), classes, shapes, {})
+    events = {language.fold(n): Signature(n, each, types) for n, each in api.events.items()}
+    declared = {key: HostEvent(_symbol([each]), each.most) for key, each in events.items()}
+    host = Host(functions, variables, members, api.incomplete, declared)
+    return Binding(host, classes, shapes, {}, events)
 
 
 def _planned(
@@ -98,7 +99,7 @@ def _planned(
         tuple(map(host_parameter, signature.parameters)),
         signature.required,
         host_parameter(signature.rest) if signature.rest else None,
-        _foreign(signature.name, signature.entry(function)),
+        _foreign(signature.name, function),
         _result(signature, language),
         weigh if signature.rest else None,
     )
@@ -172,6 +173,7 @@ def _converter(signature: Signature, parameter: Parameter, language: Language) -
     same |= integers if WHOLE in options and options[0] in (WHOLE, TEXT, NOTHING) else 0
     same |= FLOAT if shape is REAL else 0
     same |= STR & language.plain if TEXT in options else 0
+    same |= BOOL if shape in (TRUTH, ANYTHING) else 0
     if same:
         primitive.case(same)(_same)
     if (shape is ANYTHING or TEXT in options) and not language.plain & STR:
@@ -209,8 +211,6 @@ def _result(signature: Signature, language: Language) -> AnyPrimitive:
         returns=kinds.get(shape, VALUE),
         temporary=True,
     )
-    if signature.waits:
-        return primitive
 
     def integer(value: Node) -> Node:
         if numbers is None:
@@ -222,23 +222,18 @@ def _result(signature: Signature, language: Language) -> AnyPrimitive:
         # Joining to nothing gives the same string, and has its memory charged.
         return fast.concat(value if language.plain & STR else _ascii(value), fast.constant(""))
 
-    def truth(value: bool) -> Callable[[Node], Node]:
-        # Converting a truth allocates nothing, so it needs no task.
-        return lambda _: fast.constant(language.from_host(cast(Task, None), value))
-
-    if shape in (NOTHING, ANYTHING):
-        primitive.case(ANY & ~OBJECT if shape is NOTHING else NONE)(
-            lambda _: fast.constant(language.nothing)
-        )
+    if shape is NOTHING:
+        primitive.case(ANY & ~OBJECT)(lambda _: fast.constant(language.nothing))
+    elif shape is ANYTHING or (isinstance(shape, Either) and NOTHING in shape.options):
+        primitive.case(NONE)(lambda _: fast.constant(language.null))
     if shape in (WHOLE, ANYTHING):
         primitive.case(INT)(integer)
     if shape in (REAL, ANYTHING) and floats:
         primitive.case(FLOAT)(_same)
     if shape in (TEXT, ANYTHING):
         primitive.case(STR)(text)
-    if shape is TRUTH:
-        primitive.case(TRUE)(truth(True))
-        primitive.case(FALSE)(truth(False))
+    if shape in (TRUTH, ANYTHING):
+        primitive.case(BOOL)(_same)
     return primitive
 
 

@@ -75,9 +75,11 @@ class _Return:
 _RETURN = _Return()
 
 
-def invoke_by_name(fiber: Fiber, name: str, args: Sequence[Any]) -> Outcome:
+def invoke_by_name(
+    fiber: Fiber, name: str, args: Sequence[Any], shape: Shape | None = None
+) -> Outcome:
     """The name is looked up only now, as the script may have been reloaded while this waited."""
-    return invoke(fiber, fiber.instance.driver.find(name), args)
+    return invoke(fiber, fiber.instance.driver.find(name), args, shape)
 
 
 @compiled

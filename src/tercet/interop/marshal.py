@@ -1,11 +1,10 @@
 """Values crossing between one script and its host. Containers are copied, and paid for."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from operator import index
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 
-from tercet.errors import clip
 from tercet.interop.callbacks import Lent
 from tercet.library.fast_host import EXACT_IN_A_FLOAT
 from tercet.runtime.compiled import compiled
@@ -16,8 +15,10 @@ from tercet.runtime.kinds import FLOAT, STR
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.weak import WeakValues
 from tercet.scheduler.limits import spell_bytes
+from tercet.source.text import clip
 
 if TYPE_CHECKING:
+    from tercet.interop.api import Api
     from tercet.interop.objects import ExposedClass
     from tercet.interop.shapes import Shape
     from tercet.scheduler.instance import ScriptInstance
@@ -42,25 +43,29 @@ class Marshaller:
         "_plain_text",
         "_prune_at",
         "_wrappers",
+        "api",
         "classes",
         "greatest",
         "instance",
         "language",
         "least",
         "nothing",
+        "null",
     )
 
     def __init__(
         self,
         instance: "ScriptInstance",
+        api: "Api",
         classes: Mapping[type, "ExposedClass"],
         lend_as: type[Lent],
     ) -> None:
         self._lend_as = lend_as
         self.instance = instance
         self.language = language = instance.language
+        self.api = api
         self.classes = classes
-        self.nothing = language.nothing
+        self.nothing, self.null = language.nothing, language.null
         self.least, self.greatest = language.numbers or (-EXACT_IN_A_FLOAT, EXACT_IN_A_FLOAT)
         """The integers that need no closer look."""
         self._integers: bool = language.numbers is not None
@@ -104,7 +109,7 @@ class Marshaller:
     @compiled
     def checked(self, task: Task, taken: Any) -> Any:
         cls = type(taken)
-        if cls is list or cls is tuple or cls is dict:
+        if taken is not None and cls is not int and cls is not float and cls is not str:
             self.check_size(task, (taken,))
         return taken
 
@@ -129,6 +134,9 @@ class Marshaller:
                 elif type(member) is dict:
                     task.charge(1)
                     pending += (member, member.values())
+                elif type(member) not in _PLAIN and (parts := self._parts(task, member)):
+                    task.charge(1)
+                    pending.append(parts)
             if total > limit:
                 raise LimitReached(
                     "memory",
@@ -137,6 +145,15 @@ class Marshaller:
                     "Text counts each time that it occurs",
                 )
         return total + members * ELEMENT_BYTES
+
+    def _parts(self, task: Task, taken: Any) -> Iterable[Any]:
+        """Give what a script has put into a set or a record. An exposed object holds none."""
+        if isinstance(taken, Set):
+            return taken
+        if isinstance(taken, Lent) or self._wrappers.get(id(taken)) is not None:
+            return ()
+        fields: Iterable[Any] = _read(task, self.api.types.fields, taken)
+        return fields
 
     @compiled
     def give(self, task: Task, value: Any, depth: int = 0) -> Any:
@@ -149,6 +166,8 @@ class Marshaller:
             return value
         if cls is float and self._plain_floats:
             return value
+        if cls is bool or value is None:
+            return self.null if value is None else value
         if cls is list or cls is tuple:
             return self._give_list(task, value, depth)
         if cls is dict:
@@ -163,7 +182,12 @@ class Marshaller:
 
     @compiled
     def _give_dict(self, task: Task, given: Any, depth: int) -> Any:
-        table = self._convert(task, open_dict(task, given, depth), depth, True)
+        table = open_dict(task, given, depth)
+        for key in table:
+            if type(key) is not str and type(key) is not int:
+                table = self._with_plain_keys(task, table)
+                break
+        table = self._convert(task, table, depth, True)
         return self.language.from_host(task, table)
 
     @compiled
@@ -171,7 +195,7 @@ class Marshaller:
         """Give or take each member of a new list or dict."""
         outer = task.unfinished
         try:
-            task.unfinished = (copy, outer)
+            task.unfinished = (copy, outer, depth)
             for key, item in copy.items() if type(copy) is dict else enumerate(copy):
                 task.charge(MEMBER_STEPS)
                 if giving and type(copy) is dict:
@@ -185,6 +209,17 @@ class Marshaller:
             task.unfinished = outer
         return copy
 
+    def _with_plain_keys(self, task: Task, table: dict[Any, Any]) -> dict[Any, Any]:
+        plain = {}
+        for key, item in table.items():
+            task.charge(MEMBER_STEPS)
+            simplify = self.api.types.simplifier(type(key))
+            simpler = key if simplify is None else _read(task, simplify, key)
+            plain[simpler if type(simpler) in _PLAIN else key] = item
+        if len(plain) < len(table):
+            raise Fault("The host gave a dict with two keys that are the same to a script")
+        return plain
+
     def _give_any(self, task: Task, value: Any, depth: int) -> Any:
         cls = type(value)
         if cls is int:
@@ -196,7 +231,11 @@ class Marshaller:
             for base in cls.__mro__:
                 if base in self.classes:
                     return self._wrap(task, value, self.classes[base])
-            if isinstance(value, list | tuple):
+            if (simplify := self.api.types.simplifier(cls)) is not None:
+                _check_depth(depth)
+                task.charge(MEMBER_STEPS)
+                return self.give(task, _read(task, simplify, value), depth + 1)
+            if isinstance(value, list | tuple | Set):
                 return self._give_list(task, _read(task, list, value), depth)
             if isinstance(value, Mapping):
                 return self._give_dict(task, _read(task, dict, value), depth)
@@ -217,14 +256,13 @@ class Marshaller:
             return self.give(task, str.__str__(value))
         if isinstance(value, float):
             return self.give(task, _read(task, float, value))
-        if hasattr(type(value), "__index__"):
+        if hasattr(type(value), "__index__") and not hasattr(type(value), "__len__"):
             return self.give(task, int(_read(task, index, value)))
-        for callback in self._callbacks or ():
-            if callback is value:
-                return callback.value
+        if isinstance(value, Lent) and value.belongs_to(self.instance):
+            return value.value
         raise Fault(
             f"The host gave {describe(value)}, which scripts cannot use",
-            "The host lets a class cross with Api.expose",
+            "The host lets a class cross with Api.expose or Api.convert",
         )
 
     def _wrap(self, task: Task, target: object, exposed: "ExposedClass") -> HostObject:
@@ -242,10 +280,10 @@ class Marshaller:
 
     def lend(self, task: Task, value: Any, result: "Shape | None") -> Lent | None:
         """Make a script's function callable by the host, if `value` is one."""
-        invoker = self.instance.driver.callback(task, value)
-        if invoker is None:
+        found = self.instance.driver.callback(task, value)
+        if found is None:
             return None
-        callback = self._lend_as(self.instance, value, invoker, result)
+        callback = self._lend_as(self.instance, value, found, result)
         if self._callbacks is None:
             self._callbacks = WeakValues()
         self._callbacks[id(callback)] = callback

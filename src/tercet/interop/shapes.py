@@ -1,18 +1,17 @@
 """Shapes: what the host's annotations ask of the values that cross."""
 
-import types
+import sys
 import typing
 from abc import ABC, abstractmethod
 from collections import abc
-from collections.abc import Collection
+from collections.abc import Callable
 from typing import Any
 
-from tercet.errors import UsageError
-from tercet.interop.callbacks import Lent
 from tercet.interop.marshal import MEMBER_STEPS, Marshaller, describe, open_dict, open_list
 from tercet.runtime.errors import Fault
 from tercet.runtime.host import HostObject
 from tercet.runtime.task import Task
+from tercet.source.text import clip
 
 
 class MismatchError(Exception):
@@ -20,6 +19,45 @@ class MismatchError(Exception):
 
     def __init__(self, found: str) -> None:
         self.found = found
+
+
+def is_numpy_scalar(cls: type) -> bool:
+    """Whether it is one of numpy's numbers or its boolean."""
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and issubclass(cls, numpy.integer | numpy.floating | numpy.bool_)
+
+
+def build(task: Task, found: str, function: Callable[[Any], Any], plain: Any) -> Any:
+    """Have the host's code make or check a value. It refuses by any exception."""
+    task.crossed = True
+    try:
+        return function(plain)
+    except MismatchError:
+        raise
+    except Exception as error:
+        if isinstance(error, MemoryError | RecursionError):
+            raise
+        # Only pydantic's words are known to be meant for whoever sent the data.
+        if type(error).__name__ == "ValidationError" and hasattr(error, "errors"):
+            first = error.errors()[0]
+            place = ".".join(part for part in first["loc"] if type(part) is str)
+            found += f" ({place}{': ' * bool(place)}{clip(first['msg'], 200)})"
+        raise MismatchError(found) from error
+
+
+class Stage:
+    """Keeps a container that is being filled where the memory walk sees it, and gives its depth."""
+
+    def __init__(self, task: Task, container: Any) -> None:
+        self._task, self._container, self._outer = task, container, task.unfinished
+
+    def __enter__(self) -> int:
+        depth: int = self._outer[2] + 1 if self._outer else 0
+        self._task.unfinished = self._container, self._outer, depth
+        return depth
+
+    def __exit__(self, *_: object) -> None:
+        self._task.unfinished = self._outer
 
 
 class Shape(ABC):
@@ -40,8 +78,9 @@ class Shape(ABC):
         try:
             return marshaller.checked(task, self.take(task, marshaller, value))
         except MismatchError as mismatch:
-            message = f"{subject} must be {self.wanted}, but it is {mismatch.found}"
-        raise Fault(message, hint)
+            fault = Fault(f"{subject} must be {self.wanted}, but it is {mismatch.found}", hint)
+            fault.__cause__ = mismatch.__cause__
+        raise fault
 
 
 class Scalar(Shape):
@@ -57,7 +96,7 @@ class Whole(Scalar):
     wanted = "a whole number"
 
     def fit(self, plain: Any) -> int:
-        whole = type(plain) is int or (type(plain) is float and plain.is_integer())
+        whole = type(plain) in (int, bool) or (type(plain) is float and plain.is_integer())
         if not whole:
             raise MismatchError(describe(plain))
         if not -(2**63) <= plain < 2**63:
@@ -65,21 +104,21 @@ class Whole(Scalar):
         return int(plain)
 
     def holds(self, value: Any) -> bool:
-        return hasattr(type(value), "__index__")
+        return hasattr(type(value), "__index__") and not hasattr(type(value), "__len__")
 
 
 class Real(Scalar):
     wanted = "a number"
 
     def fit(self, plain: Any) -> float:
-        if type(plain) not in (int, float):
+        if type(plain) not in (int, float, bool):
             raise MismatchError(describe(plain))
         if type(plain) is int and float(plain) != plain:
             raise MismatchError(f"{describe(plain)}, which no float holds exactly")
         return float(plain)
 
     def holds(self, value: Any) -> bool:
-        return isinstance(value, int | float)
+        return isinstance(value, int | float) or is_numpy_scalar(type(value))
 
 
 class TextShape(Scalar):
@@ -103,7 +142,7 @@ class Truth(Scalar):
         return bool(plain)
 
     def holds(self, value: Any) -> bool:
-        return isinstance(value, int)
+        return isinstance(value, int) or is_numpy_scalar(type(value))
 
 
 class Nothing(Scalar):
@@ -128,7 +167,7 @@ class ChoiceShape(Scalar):
         return self.choices[self.choices.index(plain)]
 
     def holds(self, value: Any) -> bool:
-        return value in self.choices
+        return isinstance(value, abc.Hashable) and value in self.choices
 
 
 class InstanceShape(Scalar):
@@ -150,7 +189,7 @@ class Anything(Shape):
     wanted = "any value"
 
     def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
-        return marshaller.take(task, value)
+        return marshaller.take(task, value, task.unfinished[2] + 1 if task.unfinished else 0)
 
     def holds(self, value: Any) -> bool:
         return True
@@ -173,7 +212,7 @@ class FunctionShape(Shape):
 
 
 class Series(Shape):
-    """A list or a tuple: of any length with one shape of member, or else `fixed`."""
+    """A list, a set or a tuple: of any length with one shape of member, or else `fixed`."""
 
     def __init__(self, cls: type, members: list[Shape], *, fixed: bool = False) -> None:
         self.cls = cls
@@ -189,15 +228,22 @@ class Series(Shape):
         plain = marshaller.outermost(task, value)
         if not isinstance(plain, list) or (self.fixed and len(plain) != len(self.members)):
             raise MismatchError(describe(plain))
-        items = open_list(task, plain, 0)
-        for position, item in enumerate(items):
+        items: list[Any] = []
+        with Stage(task, items) as depth:
+            for position, item in enumerate(open_list(task, plain, depth)):
+                items.append(take_member(self._shape(position), task, marshaller, item))
+        if self.cls is list or self.cls is tuple:
+            return self.cls(items)
+        # Members can be chosen to collide, so the time limit must be heard between them.
+        members: set[Any] = set()
+        for item in items:
             task.charge(MEMBER_STEPS)
-            items[position] = _member(self._shape(position), task, marshaller, item, "a list")
-        return items if self.cls is list else tuple(items)
+            build(task, "a list that holds containers", members.add, item)
+        return self.cls(members)
 
     def holds(self, value: Any) -> bool:
         return (
-            isinstance(value, list | tuple)
+            isinstance(value, list | tuple | abc.Set)
             and (not self.fixed or len(value) == len(self.members))
             and all(self._shape(position).holds(item) for position, item in enumerate(value))
         )
@@ -216,13 +262,20 @@ class TableShape(Shape):
         plain = marshaller.outermost(task, value)
         if not isinstance(plain, dict):
             raise MismatchError(describe(plain))
-        table = open_dict(task, plain, 0)
-        for key, item in table.items():
-            task.charge(MEMBER_STEPS)
-            if not self.key.holds(key):
-                raise MismatchError(f"a dictionary with {describe(key)} as a key")
-            table[key] = _member(self.member, task, marshaller, item, "a dictionary")
+        table: dict[Any, Any] = {}
+        with Stage(task, table) as depth:
+            for key, item in open_dict(task, plain, depth).items():
+                taken = take_member(self.member, task, marshaller, item, None, "a dictionary")
+                table[self._key(task, marshaller, key)] = taken
+        if len(table) < len(plain):
+            raise MismatchError("a dictionary with two keys that mean the same")
         return table
+
+    def _key(self, task: Task, marshaller: Marshaller, key: Any) -> Any:
+        try:
+            return key if self.key.holds(key) else self.key.take(task, marshaller, key)
+        except MismatchError:
+            raise MismatchError(f"a dictionary with {describe(key)} as a key") from None
 
     def holds(self, value: Any) -> bool:
         return isinstance(value, abc.Mapping) and all(
@@ -234,12 +287,14 @@ class Either(Shape):
     def __init__(self, options: list[Shape]) -> None:
         self.wanted = " or ".join(option.wanted for option in options)
         # Each takes all that the one before it does, so the closest fit must be tried first.
-        order: dict[type, int] = {Real: 1, Truth: 2, FunctionShape: 3, Anything: 4}
+        order: dict[type, int] = {Nothing: -1, Real: 1, Truth: 2, FunctionShape: 3, Anything: 4}
         self.options = sorted(options, key=lambda option: order.get(type(option), 0))
 
     def take(self, task: Task, marshaller: Marshaller, value: Any) -> Any:
         options = self.options
         if type(value) is float and marshaller.language.numbers and REAL in options:
+            return value
+        if type(value) is bool and TRUTH in options:
             return value
         for option in options[:-1]:
             try:
@@ -252,11 +307,23 @@ class Either(Shape):
         return any(option.holds(value) for option in self.options)
 
 
-def _member(shape: Shape, task: Task, marshaller: Marshaller, item: Any, container: str) -> Any:
+def take_member(
+    shape: Shape,
+    task: Task,
+    marshaller: Marshaller,
+    item: Any,
+    field: str | None = None,
+    container: str = "a list",
+) -> Any:
+    task.charge(MEMBER_STEPS)
     try:
         return shape.take(task, marshaller, item)
     except MismatchError as mismatch:
-        raise MismatchError(f"{container} that holds {mismatch.found}") from None
+        found = f"{container} that holds {mismatch.found}"
+        if field is not None:
+            wanted = "" if mismatch.found.startswith("a record") else f", not {shape.wanted}"
+            found = f"a record whose `{field}` is {mismatch.found}{wanted}"
+        raise MismatchError(clip(found, 1000)) from mismatch.__cause__
 
 
 WHOLE, REAL, TEXT, TRUTH, NOTHING, ANYTHING = (
@@ -278,36 +345,3 @@ SIMPLE: dict[Any, Shape] = {
     Any: ANYTHING,
     object: ANYTHING,
 }
-
-
-def shape_of(annotation: Any, exposed: Collection[type], owner: str) -> Shape:
-    """Read an annotation of `owner`, whose name is for the error if no value could cross."""
-    origin, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
-    if origin is typing.Annotated:
-        return shape_of(args[0], exposed, owner)
-    if origin is typing.Literal:
-        return ChoiceShape(args)
-    if origin is abc.Callable:
-        return FunctionShape(shape_of(args[-1], exposed, owner) if args else ANYTHING)
-    if isinstance(origin, typing.NewType):
-        return shape_of(origin.__supertype__, exposed, owner)
-    members = [shape_of(arg, exposed, owner) for arg in args if arg is not ...]
-    if origin in (typing.Union, types.UnionType):
-        return Either(members)
-    if origin in (list, abc.Sequence, abc.Iterable, abc.Collection):
-        return Series(list, members or [ANYTHING])
-    if origin is tuple:
-        return Series(tuple, members or [ANYTHING], fixed=bool(args) and args[-1] is not ...)
-    if origin in (dict, abc.Mapping):
-        return TableShape(*members or (ANYTHING, ANYTHING))
-    if isinstance(origin, abc.Hashable) and origin in SIMPLE:
-        return SIMPLE[origin]
-    if isinstance(origin, type):
-        if issubclass(origin, Lent):
-            return FunctionShape(ANYTHING)
-        if any(origin in cls.__mro__ or cls in origin.__mro__ for cls in exposed):
-            return InstanceShape(origin)
-    raise UsageError(
-        f"`{owner}` is annotated with {annotation!r}, which cannot cross to or from a script."
-        " Use a plain type, or list the class with Api.expose"
-    )

@@ -2,19 +2,19 @@
 
 import inspect
 import re
-import sys
 import typing
-from collections.abc import Callable, Collection, Sequence
-from functools import partial, reduce
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from functools import reduce
 from itertools import combinations
 from operator import or_
-from types import SimpleNamespace, UnionType
+from types import UnionType
 from typing import Any, NamedTuple, cast
 
 from tercet.errors import UsageError
 from tercet.interop import waits
+from tercet.interop.annotations import Types
 from tercet.interop.marshal import describe
-from tercet.interop.shapes import ANYTHING, NOTHING, REAL, WHOLE, Shape, shape_of
+from tercet.interop.shapes import ANYTHING, NOTHING, REAL, TRUTH, WHOLE, Shape
 from tercet.interop.waits import Wait
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
@@ -27,6 +27,7 @@ from tercet.scheduler.fiber import UNBOUNDED, Fiber
 
 HOST_CALL_STEPS = 500
 """The price of a call: about what a short function of the host's takes in optimised steps."""
+_EXACT_CLASSES: dict[Shape, type] = {WHOLE: int, REAL: float, TRUTH: bool}
 
 
 @primitive("host.weigh", returns=NONE)
@@ -53,29 +54,25 @@ class Signature:
         "result",
         "spellings",
         "text",
-        "waits",
     )
 
     def __init__(
         self,
         name: str,
         function: Callable[..., Any],
-        exposed: Collection[type],
+        types: Types,
         *,
         bound: bool = False,
     ) -> None:
         """With `bound`, the first parameter is the object's, and not the script's to give."""
         self.name = name
-        self.waits: bool = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
-            type(function).__call__
-        )
         self.doc = inspect.getdoc(function) or ""
         declared = _declared(name, function)
 
         def shape(annotation: Any) -> Shape:
             if annotation is declared.empty:
                 return ANYTHING
-            return shape_of(resolve(annotation, function, exposed, name), exposed, name)
+            return types.shape(types.resolve(annotation, function, name), name)
 
         self.parameters: list[Parameter] = []
         self.rest: Parameter | None = None
@@ -97,8 +94,8 @@ class Signature:
         self.most = UNBOUNDED if self.rest else len(self.parameters)
         self.result: Shape = ANYTHING
         if (returned := declared.return_annotation) is not declared.empty:
-            returned = _after_waiting(resolve(returned, function, exposed, name))
-            self.result = shape_of(returned, exposed, name)
+            returned = _after_waiting(types.resolve(returned, function, name))
+            self.result = types.shape(returned, name)
         self.spellings = tuple(each.spelling for each in (*self.parameters, self.rest) if each)
         self.text = f"{name}({', '.join(self.spellings)})"
         if self.result not in (NOTHING, ANYTHING):
@@ -114,47 +111,51 @@ class Signature:
             raise Fault(f"{subject} is missing", hint)
         return parameter.default
 
-    @compiled
-    def outcome(self, task: Task, value: Any) -> Outcome:
-        """Convert what `entry` returned, after any wait that it asks for."""
-        return self._awaited(task, value) if self.waits else self._returned(task, value)
+    def check_raised(self, args: Sequence[Any]) -> None:
+        """For an event: refuse values of the host's that are not as it declared."""
+        if not self.required <= len(args) <= self.most:
+            raise UsageError(f"The event is {self.text}, but {len(args)} values were given")
+        for parameter, value in zip(self._taking(len(args)), args, strict=False):
+            if not parameter.shape.holds(value):
+                raise UsageError(
+                    f"`{parameter.name}` of the event `{self.name}` must be"
+                    f" {parameter.shape.wanted}, but it is {describe(value)}"
+                )
+
+    def _taking(self, count: int) -> list[Parameter]:
+        return self.parameters + [cast(Parameter, self.rest)] * (count - len(self.parameters))
 
     def _awaited(self, task: Task, value: Any) -> Outcome:
         from tercet.scheduler.awaiting import bridge_of
 
         fiber = cast(Fiber, task)
         awaited = bridge_of(fiber.instance.scheduler).wait_in_script(fiber, value, self.name)
-        return then(awaited, self._returned)
+        return then(awaited, self.outcome)
 
     @compiled
-    def _returned(self, task: Task, value: Any) -> Outcome:
+    def outcome(self, task: Task, value: Any) -> Outcome:
+        """Convert what the function returned, after any wait that it asks for."""
         if not isinstance(value, Wait):
-            return self._converted(task, value)
+            awaitable = hasattr(type(value), "__await__")
+            return self._awaited(task, value) if awaitable else self._converted(task, value)
         wait: Wait[Any] = value
         return waits.begin(cast(Fiber, task), wait, self._converted(task, wait.default))
 
     @compiled
     def _converted(self, task: Task, value: Any) -> Any:
         marshaller, shape = cast(Fiber, task).instance.marshaller, self.result
-        if shape is NOTHING or (value is None and shape is ANYTHING):
+        if shape is NOTHING:
             return marshaller.nothing
-        return marshaller.give(task, value if shape is ANYTHING else self._checked(value))
+        return marshaller.give(task, value if shape is ANYTHING else self._checked(task, value))
 
-    def _checked(self, value: Any) -> Any:
+    def _checked(self, task: Task, value: Any) -> Any:
         shape = self.result
-        if not shape.holds(value):
+        if not task.call_host(self.name, shape.holds, value):
             raise Fault(f"The host's `{self.name}` gave {describe(value)}, not {shape.wanted}")
-        if shape is WHOLE:
-            value = int(value)
-        elif shape is REAL:
-            if isinstance(value, int) and (value.bit_length() > 1000 or float(value) != value):
-                raise Fault(f"The host gave {describe(value)}, which no float holds exactly")
-            value = float(value)
-        return value
-
-    def entry(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """Return what to call for `function`: itself, or what puts off the call of a coroutine."""
-        return partial(partial, function) if self.waits else function
+        if shape is REAL and isinstance(value, int) and not _is_exact_float(value):
+            raise Fault(f"The host gave {describe(value)}, which no float holds exactly")
+        exact = _EXACT_CLASSES.get(shape)
+        return value if exact is None else task.call_host(self.name, exact, value)
 
     def call(self, task: Task, function: Callable[..., Any], args: Sequence[Any]) -> Outcome:
         """Check, convert and call all at once, where that could not be planned at load."""
@@ -163,20 +164,22 @@ class Signature:
                 f"`{self.name}` does not take {len(args)} argument{'s' * (len(args) != 1)}",
                 f"It is called as {self.text}",
             )
-        parameters = self.parameters + [cast(Parameter, self.rest)] * (
-            len(args) - len(self.parameters)
-        )
+        parameters = self._taking(len(args))
         given = [self.argument(task, *pair) for pair in zip(parameters, args, strict=False)]
         if self.rest is not None:
             weigh(task, *given[len(self.parameters) :])
-        return self.outcome(task, task.call_host(self.name, self.entry(function), *given))
+        return self.outcome(task, task.call_foreign(self.name, function, *given))
+
+
+def _is_exact_float(number: int) -> bool:
+    return number.bit_length() <= 1000 and float(number) == number
 
 
 def _after_waiting(annotation: Any) -> Any:
-    """Return the annotation of a result with each `Wait[T]` in it replaced by its `T`."""
+    """Replace each `Wait[T]` or `Awaitable[T]` in the annotation of a result by its `T`."""
     origin, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
-    if origin is Wait:
-        return args[0] if args else Any
+    if origin in (Wait, Awaitable, Coroutine):
+        return args[-1] if args else Any
     if origin in (typing.Union, UnionType):
         return reduce(or_, map(_after_waiting, args))
     return annotation
@@ -205,20 +208,6 @@ def check_overloads(name: str, functions: list[Callable[..., Any]]) -> None:
         shared = max(least, other_least)
         if shared <= min(most, other_most):
             raise UsageError(f"There is already a function `{name}` that takes {shared} arguments")
-
-
-def resolve(annotation: Any, home: Any, exposed: Collection[type], owner: str) -> Any:
-    """Evaluate what is quoted in an annotation that was written in the function or class `home`."""
-    home = inspect.unwrap(getattr(home, "func", home) if isinstance(home, partial) else home)
-    module = sys.modules.get(getattr(home, "__module__", ""))
-    names = getattr(home, "__globals__", vars(module) if module else {})
-    holder = SimpleNamespace(__annotations__={"it": annotation})
-    try:
-        return typing.get_type_hints(holder, names, {cls.__name__: cls for cls in exposed})["it"]
-    except (NameError, SyntaxError, TypeError) as error:
-        raise UsageError(
-            f"Cannot read the annotation {annotation!r} of `{owner}`: {error}"
-        ) from None
 
 
 def spell(annotation: Any) -> str:

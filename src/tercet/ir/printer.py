@@ -4,7 +4,7 @@ from tercet.ir import ops
 from tercet.ir.ops import Block, Function, Module, Op, Operand, Variable
 from tercet.runtime.kinds import TRUE, kind_name
 from tercet.runtime.values import Unset
-from tercet.source.diagnostics import printable
+from tercet.source.text import printable
 
 _MAX_CONSTANT_LENGTH = 60
 

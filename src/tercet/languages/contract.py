@@ -1,10 +1,10 @@
 """What a language gives the engine. Nothing outside `languages` asks which one it has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
-from tercet.ir.ops import Module
+from tercet.ir.ops import Function, Module
 from tercet.runtime.code import Env
 from tercet.runtime.host import Host
 from tercet.runtime.instance import Instance
@@ -29,6 +29,23 @@ It may start its request at once, so only a `Deferred` can put a continuation ar
 
 HOSTS_MEMBER = "exposed"
 """A specimen may take it that some object of the host's has a member of this name."""
+
+
+class Handed(NamedTuple):
+    """A function that a script has handed to the host."""
+
+    invoker: Invoker
+    key: Hashable
+    """Equal for one function, also across a reload."""
+
+
+class EntryPoint(NamedTuple):
+    """A function that the host may call by name. Overloads share one."""
+
+    name: str
+    function: Function
+    required: int
+    """How many arguments it needs."""
 
 
 class Includes(ABC):
@@ -92,7 +109,7 @@ class Driver(ABC):
         """
 
     @abstractmethod
-    def callback(self, task: Task, value: Any) -> Invoker | None:
+    def callback(self, task: Task, value: Any) -> Handed | None:
         """Return the way to call `value`, if a script can hand it to the host as a function."""
 
     @abstractmethod
@@ -105,6 +122,23 @@ class Driver(ABC):
 
         If this raises, the engine puts `old` and the values of its globals back.
         """
+
+    @abstractmethod
+    def variables(self) -> dict[str, str]:
+        """Return the name of each global variable that the host may reach, by its key."""
+
+    def read_variable(self, task: Task, key: str) -> Outcome:
+        env = self.instance.env
+        return env.cells[env.code.global_indexes[key]].value
+
+    def write_variable(self, task: Task, key: str, value: Any) -> Outcome:
+        """Store as an assignment would."""
+        env = self.instance.env
+        env.cells[env.code.global_indexes[key]].value = value
+
+    def keeps_globals(self) -> bool:
+        """Return whether it has globals that outlast a reload."""
+        return True
 
     def wait(self, task: Task, seconds: float) -> Outcome:
         """Wait on behalf of a host function, as the language's own wait does."""
@@ -123,6 +157,8 @@ class Language(ABC):
     """The least and greatest integer, or `None` if every number is a float."""
     nothing: ClassVar[Any]
     """What a call gives that has no result."""
+    null: ClassVar[Any] = None
+    """What a host's `None` is. Its `True` and `False` are themselves."""
     plain: ClassVar[Kind]
     """Among `FLOAT` and `STR`, the kinds whose every value crosses as it is, both ways."""
     token_classes: ClassVar[Mapping[str, str]]
@@ -150,6 +186,17 @@ class Language(ABC):
     def driver(self, instance: Instance) -> Driver: ...
 
     @abstractmethod
+    def entry_points(self, module: Module) -> Iterable[EntryPoint]: ...
+
+    @abstractmethod
+    def top_levels(self, module: Module) -> Iterable[Function]:
+        """Return the functions that give the globals their first values, and run only once."""
+
+    def storage(self, value: Any) -> list[Any] | dict[Any, Any] | None:
+        """Return the very list or dict with the members of a container that `from_host` made."""
+        return value if type(value) in (list, dict) else None
+
+    @abstractmethod
     def to_host(self, task: Task, value: Any) -> Any:
         """Convert the outermost level of a value, and leave the members of a container as they are.
 
@@ -159,7 +206,7 @@ class Language(ABC):
 
     @abstractmethod
     def from_host(self, task: Task, value: Any) -> Any:
-        """Convert one of those, or raise `Fault` if it does not fit.
+        """Convert a number, a `str`, a `list` or a `dict`, or raise `Fault` if it does not fit.
 
         A list or dict is new, paid for and now the script's; its members are converted already.
         """

@@ -12,9 +12,9 @@ from tercet.runtime.kinds import NONE
 from tercet.runtime.primitive import AnyPrimitive, Primitive
 from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
-from tercet.source.diagnostics import printable
 from tercet.source.parser import Parser
 from tercet.source.scanner import Token
+from tercet.source.text import printable
 
 # A value is shown for a person to read. The language's own printing gives all of it.
 _MAX_MEMBERS = 200

@@ -1,4 +1,4 @@
-"""Fast paths for the numbers and short text that a host's object simply holds."""
+"""Fast paths for the numbers, booleans and short text that a host's object simply holds."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +7,7 @@ from typing import TypeAlias
 from tercet.runtime import fast
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.host import ATTRIBUTE_STEPS, HostObject, Shortcuts
-from tercet.runtime.kinds import FLOAT, INT, NONE, STR, Kind
+from tercet.runtime.kinds import BOOL, FLOAT, INT, NONE, STR, Kind
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.task import OBJECT_BYTES
 
@@ -33,7 +33,7 @@ def add_reading(getter: AnyPrimitive, integers: Range, name: str | None = None) 
         fast.charge(ATTRIBUTE_STEPS)
         return value
 
-    for kind in (INT, FLOAT, STR):
+    for kind in (INT, FLOAT, STR, BOOL):
         _add(getter, name, (), partial(read, kind))
 
 

@@ -27,7 +27,7 @@ _SHORT_ESCAPES = {"\\": r"\\", "\b": r"\b", "\f": r"\f", "\n": r"\n", "\r": r"\r
 _WORDS = {True: "true", False: "false", None: "null"}
 # An object comes as a tuple of pairs, in which a key that is there twice can be seen.
 _SHORT_DECODER = json.JSONDecoder(object_pairs_hook=tuple)
-_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 class Codec(ABC):
@@ -39,7 +39,8 @@ class Codec(ABC):
     words: ClassVar[Mapping[bool | None, Any]]
     """The values of `true`, `false` and `null`."""
     escaped: ClassVar[re.Pattern[str]]
-    """Matches a character to escape. All that JSON demands, and all beyond ASCII, must match."""
+    """Matches a character to escape. All that JSON demands must match."""
+    short_escapes: ClassVar[Mapping[str, str]] = _SHORT_ESCAPES
     array: Callable[[list[Any]], Any]
     table: Callable[[dict[str, Any]], Any]
 
@@ -237,10 +238,6 @@ class _Meter:
             self.task.allocate(2 * OBJECT_BYTES + each * len(value))
 
 
-def _escape(match: re.Match[str]) -> str:
-    return _SHORT_ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04X}"
-
-
 class _Writer:
     def __init__(self, codec: Codec, task: Task, *, indented: bool) -> None:
         self.codec = codec
@@ -262,10 +259,13 @@ class _Writer:
         self.add('"')
         units = units if units.isascii() else self.codec.units(self.task, units)
         for piece in chunks(self.task, units):
-            escaped, count = self.codec.escaped.subn(_escape, piece)
+            escaped, count = self.codec.escaped.subn(self._escape, piece)
             self.task.charge(count)
             self.add(escaped)
         self.add('"')
+
+    def _escape(self, match: re.Match[str]) -> str:
+        return self.codec.short_escapes.get(match[0]) or f"\\u{ord(match[0]):04X}"
 
     def line(self, depth: int) -> str:
         return "\n" + "  " * depth if self.indented else ""

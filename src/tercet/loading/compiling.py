@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from tercet.errors import LoadError, UsageError
@@ -10,6 +10,7 @@ from tercet.ir.ops import Module
 from tercet.languages import NAMES, SUFFIXES, language_named
 from tercet.languages.contract import Context, Includes, Language
 from tercet.loading.decoding import UndecodableError, decode
+from tercet.loading.events import check_handlers
 from tercet.loading.folders import split_path
 from tercet.runtime.host import FileRefused, Folder, Host
 from tercet.source import size
@@ -20,7 +21,7 @@ from tercet.source.recursion import TooDeepError, with_frames
 from tercet.source.scanner import Scanner
 from tercet.source.size import COMMAND_LIMIT, Size, TooLargeError
 from tercet.source.symbols import Index
-from tercet.source.text import Source, Span
+from tercet.source.text import Source, Span, clip
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
@@ -69,6 +70,8 @@ def compile_source(
         context = Context(source, host, includes, report, includes.size, index, reloading)
         with collector_paused():
             module = with_frames(language.compile, context)
+        if host.events and isinstance(language, Language) and not report.errors:
+            check_handlers(module, language, host, report)
     except Abandoned:
         pass
     except TooLargeError as error:
@@ -145,6 +148,37 @@ def folder_reader(
             raise FileRefused(f"Cannot read `{path}`. {error.message}", error.hint) from None
 
     return read
+
+
+def with_modules(
+    modules: Mapping[str, str] | None, otherwise: Reader, place: str | None = None
+) -> Reader:
+    """Answer first from the host's own texts, as if they lay beside the main file at `place`.
+
+    One that has no suffix also goes by its name with any.
+    """
+    texts = {"/".join(split_path(n)): checked_text(text) for n, text in (modules or {}).items()}
+    folded = {name.casefold(): name for name in texts}
+
+    def read(path: str) -> tuple[str, str]:
+        near = path.removeprefix(posixpath.dirname(place or "") + "/")
+        for spelling in (near, posixpath.splitext(near)[0]):
+            if name := spelling if spelling in texts else folded.get(spelling.casefold()):
+                return posixpath.join(posixpath.dirname(place or ""), name), texts[name]
+        try:
+            return otherwise(path)
+        except FileRefused as refusal:
+            if texts:
+                refusal.hint = f"The host offers {clip(', '.join(texts), 200)}"
+            raise
+
+    return read
+
+
+def checked_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise UsageError("A script must be text here. For a file or its bytes, use `compile_file`")
+    return text
 
 
 def read_source(path: str, encoding: str | None = None, limit: int = COMMAND_LIMIT) -> Source:

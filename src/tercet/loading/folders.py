@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tercet.errors import UsageError, clip
+from tercet.errors import UsageError
 from tercet.languages import SUFFIXES
 from tercet.loading.saving import make_folders, remove_drafts, replace_file
 from tercet.runtime import host
@@ -12,6 +12,7 @@ from tercet.runtime.host import FileRefused
 from tercet.runtime.task import Task
 from tercet.scheduler.failures import public
 from tercet.scheduler.greenlets import current_fiber
+from tercet.source.text import clip
 
 _MAX_PATH_LENGTH = 1024
 _MAX_PARTS = 32

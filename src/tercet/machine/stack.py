@@ -43,6 +43,10 @@ class Stack(ABC):
     def throw(self, task: Task, error: BaseException) -> Outcome: ...
 
     @abstractmethod
+    def activations(self) -> list[Activation]:
+        """Return its frames, outermost first."""
+
+    @abstractmethod
     def weigh(self, roots: list[Any]) -> int:
         """Add all that it holds to `roots`, and return the bytes of the frames themselves."""
 
@@ -70,6 +74,6 @@ def apply(task: Task, env: Env, instruction: Instruction, args: list[Any]) -> Ou
     if isinstance(instruction.op, ops.Apply):
         task.fuel -= primitive.steps
     if primitive.foreign:
-        return task.call_host(primitive.name, primitive.function, *args)
+        return task.call_foreign(primitive.name, primitive.function, *args)
     supplied = [task] * primitive.takes_task + [env] * primitive.takes_env
-    return primitive.function(*supplied, *args)
+    return primitive.lenient(*supplied, *args)

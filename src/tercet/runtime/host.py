@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from tercet.runtime.compiled import compiled
@@ -39,6 +40,12 @@ class HostFunction(NamedTuple):
         return self.required <= count and (self.rest is not None or count <= len(self.parameters))
 
 
+class HostEvent(NamedTuple):
+    symbol: Symbol
+    most: int
+    """How many values it may come with."""
+
+
 class Host(NamedTuple):
     """The host's names, each keyed as the language folds it. `symbol.name` is the host's spelling.
 
@@ -51,6 +58,7 @@ class Host(NamedTuple):
     """Every attribute and method that some `HostObject` has."""
     incomplete: bool = False
     """Whether it is known to lack commands that scripts may rightly name."""
+    events: Mapping[str, HostEvent] = MappingProxyType({})
 
 
 @primitive("host.variable")

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TextIO, TypeAlias
 
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault, Unwind
@@ -49,6 +49,13 @@ class Clock(ABC):
         """Return the seconds since the engine started."""
 
 
+class Console(NamedTuple):
+    """What the host gives a script that is run as a command."""
+
+    arguments: Sequence[str] = ()
+    input: TextIO | None = None
+
+
 class Machine(ABC):
     """What runs a script's functions."""
 
@@ -70,6 +77,7 @@ class Instance(ABC):
 
     __slots__ = (
         "clock",
+        "console",
         "cursors",
         "env",
         "files",
@@ -87,6 +95,7 @@ class Instance(ABC):
     """The host's seed for random numbers."""
     files: Folder
     """What the host granted. With no grant it refuses everything."""
+    console: "Console"
     variables: Mapping[str, Any]
     """The script's values for what the host declared, by the host's spelling."""
     cursors: tuple[Any, ...]
@@ -134,6 +143,10 @@ class Instance(ABC):
         """End `task`, which may be the running one, without running its handlers."""
 
     @abstractmethod
+    def join(self, waiter: Task, task: Task) -> Request | None:
+        """Return the request to wait until another task has ended, unless it has."""
+
+    @abstractmethod
     def running(self, task: Task) -> bool:
         """Return whether `task` has yet to end."""
 
@@ -171,6 +184,10 @@ class Instance(ABC):
 
         Raise `LimitReached` if they do not fit, or if the time is up. This costs no steps.
         """
+
+    @abstractmethod
+    def before_host_call(self, task: Task) -> None:
+        """The task has passed its `call_mark`. Raise, or else the call is made."""
 
     @abstractmethod
     def excuse(self, task: Task, seconds: float) -> None:

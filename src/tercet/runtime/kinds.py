@@ -21,11 +21,11 @@ TRUE: Kind = 64
 FALSE: Kind = 128
 
 BOOL: Kind = TRUE | FALSE
-"""A condition. No language lets a script hold one."""
+"""A condition, or a host's `True` or `False`: see `runtime.primitive.Held`."""
 NUMBER: Kind = INT | FLOAT
-VALUE: Kind = NUMBER | STR | OBJECT | NONE
+VALUE: Kind = NUMBER | STR | OBJECT | NONE | BOOL
 """Whatever a script can hold."""
-ANY: Kind = VALUE | UNSET | BOOL
+ANY: Kind = VALUE | UNSET
 
 _BY_TYPE = {int: INT, float: FLOAT, str: STR, type(None): NONE, Unset: UNSET}
 _NAMES = {

@@ -2,18 +2,36 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import cached_property
+from itertools import count as counting
 from itertools import product
-from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
+from typing import Annotated, Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from tercet.runtime.fast import Body, Case, Pattern, trace
-from tercet.runtime.kinds import FLOAT, INT, NUMBER, VALUE, Kind
+from tercet.runtime.kinds import FLOAT, INT, NUMBER, VALUE, Kind, kind_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _MAX_FAST_ARGUMENTS = 64
+_HAS_REST = 0x4  # inspect.CO_VARARGS
 
 ResultRule: TypeAlias = Kind | Callable[..., Kind]
+
+Held: TypeAlias = Annotated[Any, "as it is"]
+"""Annotates a parameter that stores its value, or passes it on.
+
+No language has booleans of its own, and scScript has no `None`. But a host's must come back as they
+went in, so scripts hold them as they are, and each stands for a number wherever it is used. Only a
+parameter that is `Held` or `bool` ever sees one. Any other gets the number.
+"""
+
+_NUMBERS_FOR: dict[str, dict[bool | None, float]] = {}
+
+
+def stand_for_numbers(package: str, numbers: dict[bool | None, float]) -> None:
+    """Say what the host's values stand for in the primitives of a language's package."""
+    _NUMBERS_FOR[package] = numbers
 
 
 class Primitive(Generic[P, T]):
@@ -61,7 +79,50 @@ class Primitive(Generic[P, T]):
 
     def result(self, *kinds: Kind) -> Kind:
         """Return what the function can give for arguments of these kinds."""
-        return self.returns if isinstance(self.returns, int) else self.returns(*kinds)
+        if isinstance(self.returns, int):
+            return self.returns
+        return self.returns(*map(self._as_seen, counting(), kinds))
+
+    @cached_property
+    def _numbers(self) -> dict[bool | None, float]:
+        module = "" if self.foreign else getattr(self.function, "__module__", None) or ""
+        return _NUMBERS_FOR.get(".".join(module.split(".")[:3]), {})
+
+    @cached_property
+    def _kept(self) -> list[bool]:
+        """Whether each parameter is `Held`. The last also speaks for any further arguments."""
+        function = getattr(self.function, "__wrapped__", self.function)
+        code, annotations = function.__code__, function.__annotations__
+        names = code.co_varnames[: code.co_argcount + bool(code.co_flags & _HAS_REST)]
+        own = names[self.takes_task + self.takes_env + hasattr(function, "__self__") :]
+        return [annotations.get(name) in (Held, bool) for name in own] or [True]
+
+    def _standing_in(self, position: int) -> Kind:
+        """Return the kinds that this argument never has, as a number takes their place."""
+        if not self._numbers or self._kept[min(position, len(self._kept) - 1)]:
+            return 0
+        return sum(map(kind_of, self._numbers))
+
+    def _as_seen(self, position: int, kind: Kind) -> Kind:
+        standing_in = kind & self._standing_in(position)
+        return kind & ~standing_in | kind_of(self._numbers[True]) if standing_in else kind
+
+    @cached_property
+    def lenient(self) -> Callable[..., T]:
+        """What to call in place of `function` if an argument may be a `bool` or `None`."""
+        if not self._numbers or all(self._kept):
+            return self.function
+        function, numbers, standing_in = self.function, self._numbers, self._standing_in
+        first = self.takes_task + self.takes_env
+
+        def call(*args: Any) -> T:
+            given = list(args)
+            for at, arg in enumerate(args):
+                if (arg is None or type(arg) is bool) and standing_in(at - first):
+                    given[at] = numbers.get(arg)
+            return function(*given)  # type: ignore[call-arg]
+
+        return call
 
     def case(self, *patterns: Pattern, rest: Pattern | None = None) -> Callable[[Body], Body]:
         """Add a fast path for arguments that match `patterns`, and any further that match `rest`.
@@ -93,10 +154,16 @@ class Primitive(Generic[P, T]):
                     for split in product(
                         *((INT, FLOAT) if p == NUMBER else (p,) for p in patterns)
                     ):
-                        if not any(case.total and case.patterns == split for case in cases):
-                            cases.append(trace(body, split + more))
+                        seen = tuple(map(self._narrowed, counting(), split + more))
+                        if not any(c.total and c.patterns == seen for c in cases):
+                            cases.append(trace(body, seen))
             self._cases[count] = cases
         return self._cases[count]
+
+    def _narrowed(self, position: int, pattern: Pattern) -> Pattern:
+        if isinstance(pattern, int) and not (pattern := pattern & ~self._standing_in(position)):
+            raise TypeError(f"a case of `{self.name}` needs its argument to be `Held`")
+        return pattern
 
     def count_fast_paths(self) -> int:
         return len(self.bodies)
@@ -119,7 +186,7 @@ class Primitive(Generic[P, T]):
         return twin
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self.function(*args, **kwargs)
+        return self.lenient(*args, **kwargs)
 
     def __repr__(self) -> str:
         return self.name

@@ -46,8 +46,22 @@ class Task:
     """
 
     __slots__ = (
-        "alarm", "alarm_at", "allocated", "ceiling", "crossed", "deadline", "entries", "frames",
-        "fuel", "granted", "instance", "room", "state", "unfinished",
+        "alarm",
+        "alarm_at",
+        "allocated",
+        "call_mark",
+        "ceiling",
+        "crossed",
+        "deadline",
+        "entries",
+        "frames",
+        "fuel",
+        "granted",
+        "host_calls",
+        "instance",
+        "room",
+        "state",
+        "unfinished",
     )  # fmt: skip
 
     @compiled
@@ -64,6 +78,10 @@ class Task:
         """The reading of `perf_counter` past which the scheduler must be heard before any op."""
         self.crossed = False
         """Set by whatever runs the host's code for it, as that may block."""
+        self.host_calls = 0
+        """How many it has made in this turn."""
+        self.call_mark = 0
+        """Past so many, the instance must hear of each first."""
         self.allocated = 0
         """Bytes that the instance has not yet been told of."""
         self.room = room
@@ -75,7 +93,8 @@ class Task:
         self.state: Any = None
         """The language's own, for this task. A `Value` here counts as the script's memory."""
         self.unfinished: Any = None
-        """Data that a compiled function is building. The memory walk cannot see its locals."""
+        """Data that a compiled function is building, as the memory walk cannot see its locals: the
+        data, what this held before, and how deep in other data it is."""
 
     # Paying
 
@@ -240,6 +259,13 @@ class Task:
             failure = self.instance.host_failure(error, name)
         raise failure
 
+    def call_foreign(self, name: str, function: Callable[..., Any], *args: Any) -> Any:
+        """Do as `call_host` does, for a function that the script itself has called."""
+        self.host_calls += 1
+        if self.host_calls > self.call_mark:
+            self.instance.before_host_call(self)
+        return self.call_host(name, function, *args)
+
     @compiled
     def caught(self, fault: Fault) -> Fault:
         """Pay for an error that a handler takes. It costs far more than the op that raised it."""
@@ -263,3 +289,7 @@ def as_limit(error: BaseException) -> BaseException:
     if isinstance(error, RecursionError):
         return LimitReached("depth", "Calls through the host are nested too deeply")
     return error
+
+
+def before_host_call(task: Task) -> None:
+    task.instance.before_host_call(task)

@@ -1,7 +1,7 @@
 """The layout of values.
 
-A script's value is an `int`, a `float`, a `str`, `None`, a `list`, a `dict` or a `Value`. All are
-ordinary Python objects, which every tier and the host share.
+A script's value is an `int`, a `float`, a `str`, a `bool`, `None`, a `list`, a `dict` or a `Value`.
+All are ordinary Python objects, which every tier and the host share.
 """
 
 from functools import cache

@@ -1,7 +1,7 @@
 """The bridge to asyncio: scripts that wait for coroutines, and coroutines that wait for scripts."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from contextlib import suppress
 from time import perf_counter
 from typing import Any
@@ -40,6 +40,7 @@ class Bridge:
         self.awaiting: dict[Fiber, asyncio.Task[Any]] = {}
         """The fibers that wait for a coroutine."""
         self._awaited: dict[asyncio.Future[None], Fiber] = {}
+        self._servers: list[asyncio.Future[None]] = []
         self._pump: asyncio.Task[None] | None = None
         self._news: asyncio.Future[None] | None = None
         self._own_loop: asyncio.AbstractEventLoop | None = None
@@ -47,9 +48,7 @@ class Bridge:
 
     # A script waits
 
-    def wait_in_script(
-        self, fiber: Fiber, call: Callable[[], Awaitable[Any]], name: str
-    ) -> Outcome:
+    def wait_in_script(self, fiber: Fiber, awaitable: Awaitable[Any], name: str) -> Outcome:
         """Return the request to wait for a coroutine of the host's function `name`."""
         instance = fiber.instance
         loop = _running_loop() or self._own_loop
@@ -58,10 +57,12 @@ class Bridge:
 
         async def run() -> Any:
             awaited_by.set(instance)
-            return await call()
+            return await awaitable
 
         future = self.awaiting[fiber] = loop.create_task(run())
         future.add_done_callback(lambda _: self._scheduler.unblock(fiber))
+        if asyncio.iscoroutine(awaitable):  # Python warns of one that is cancelled unstarted.
+            future.add_done_callback(lambda _: awaitable.close())
         waiting = Deferred(instance.block, future)
         return Continuation(waiting, (future, name), _result_of, cleanup=self._forget)
 
@@ -91,14 +92,9 @@ class Bridge:
             fiber.budget.claimed = True
             fiber.budget.hurried = scheduler.clock.virtual and scheduler.stepped_at is None
             self._awaited[ended] = fiber
-            if self._pump is None or self._pump.done() or self._pump.get_loop() is not loop:
-                self._pump = loop.create_task(self._drive())
-            self.nudge()
             try:
-                scheduler.clock.follow(ended)
-                await ended
+                await self._pump_until(ended)
             finally:
-                scheduler.clock.release(ended)
                 del self._awaited[ended]
                 fiber.budget.claimed = fiber.budget.hurried = False
                 if fiber.status != DONE:
@@ -106,13 +102,38 @@ class Bridge:
                 self.nudge()
         return fiber.outcome()
 
+    async def serve(self) -> None:
+        """Run the engine until this is cancelled, or the engine is closed."""
+        ended = asyncio.get_running_loop().create_future()
+        self._servers.append(ended)
+        try:
+            await self._pump_until(ended)
+        finally:
+            self._servers.remove(ended)
+            self.nudge()
+
+    async def _pump_until(self, ended: "asyncio.Future[None]") -> None:
+        loop, clock = ended.get_loop(), self._scheduler.clock
+        if self._pump is None or self._pump.done() or self._pump.get_loop() is not loop:
+            self._pump = loop.create_task(self._drive())
+        self.nudge()
+        try:
+            clock.follow(ended)
+            await ended
+        finally:
+            clock.release(ended)
+
+    @property
+    def _wanted(self) -> bool:
+        return bool(self._awaited or self._servers)
+
     async def _drive(self) -> None:
         """Run the engine, a little at a time, for as long as some coroutine awaits a fiber."""
         try:
-            while self._awaited:
+            while self._wanted:
                 await self._round()
         except Exception as error:
-            for ended in self._awaited:
+            for ended in (*self._awaited, *self._servers):
                 if not ended.done():
                     ended.set_exception(error)
 
@@ -126,12 +147,12 @@ class Bridge:
         elif moment is not None and self._may_jump():
             scheduler.enter(advance, scheduler, moment)
             await asyncio.sleep(0)
-        elif self._awaited and clock.virtual:
+        elif self._wanted and clock.virtual:
             await self._await_news(None)
-        elif self._awaited:
+        elif self._wanted:
             seconds = NEVER if moment is None else (moment - clock.ticks()) / TICKS
             await self._await_news(min(seconds, stepping or _STEPPING_SECONDS))
-        if self._awaited and not (clock.virtual and scheduler.stepped_at is not None):
+        if self._wanted and not (clock.virtual and scheduler.stepped_at is not None):
             scheduler.enter(advance, scheduler, 0, 0 if self._stepping_seconds() else UNBOUNDED)
 
     def _stepping_seconds(self) -> float:
@@ -142,6 +163,8 @@ class Bridge:
         return max(stepped_at + _STEPPING_SECONDS - perf_counter(), 0.0)
 
     def _may_jump(self) -> bool:
+        if self._servers and not self.awaiting:
+            return self._scheduler.clock.virtual and self._scheduler.stepped_at is None
         return self._scheduler.stepped_at is None and any(
             fiber.budget.hurried and fiber.status != DONE and fiber not in self.awaiting
             for fiber in self._awaited.values()
@@ -170,6 +193,8 @@ class Bridge:
                 news.get_loop().call_soon_threadsafe(_settle, news)
 
     def close(self) -> None:
+        for ended in self._servers:
+            _settle(ended)
         loop, self._own_loop = self._own_loop, None
         if loop is None or loop.is_running():
             return

@@ -104,7 +104,9 @@ def complete_from(seat: Seat, instance: ScriptInstance, first: Resumable, value:
 def _call_back(outer: Fiber, function: Callable[..., Outcome], args: tuple[Any, ...]) -> Any:
     """A script's host function calls it back: the same task goes on, under the same limits."""
     try:
-        return reenter(outer, function, *args)
+        result = reenter(outer, function, *args)
+        outer.instance.write_back(outer, False)
+        return result
     except Fault as fault:
         error = public(fault)
         assert isinstance(error, ScriptError)

@@ -1,8 +1,9 @@
 """Between the errors that scripts see and those that the host sees."""
 
-from tercet.errors import FatalError, LimitError, RunError, ScriptError, StoppedError, clip
+from tercet.errors import FatalError, LimitError, RunError, ScriptError, StoppedError
 from tercet.runtime.errors import Fault, LimitReached, Unwind
 from tercet.runtime.task import as_limit
+from tercet.source.text import clip
 
 # The host keeps errors, and a script chooses the text of some.
 _MAX_MESSAGE = 10_000

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from tercet.errors import RunError
 from tercet.runtime.compiled import compiled
-from tercet.runtime.errors import LimitReached
+from tercet.runtime.errors import Exit, Fault, LimitReached, Unwind
 from tercet.runtime.requests import SUSPEND
 from tercet.runtime.task import Task
 
@@ -17,6 +17,7 @@ UNBOUNDED: Final = 1 << 59
 NEVER: Final = float("inf")
 # Each level holds a greenlet, which no limit on one script's depth or memory sees.
 _MAX_NESTING = 16
+_OWN_DOING = (Fault, Exit)
 
 # What a fiber is doing. Plain numbers, because reading an enum's member takes as long as a call.
 READY: Final = 0
@@ -33,14 +34,14 @@ class Budget:
     """What a fiber that the host started has used, together with all that it spawned."""
 
     __slots__ = (
-        "blocks_host", "claimed", "deadline", "error", "hurried", "meters", "output", "renewed",
-        "seconds", "shared", "steps",
+        "blocks_host", "claimed", "deadline", "error", "host_calls", "hurried", "meters", "output",
+        "renewed", "seconds", "shared", "steps",
     )  # fmt: skip
 
     @compiled
     def __init__(self) -> None:
         self.seconds = 0.0
-        self.steps = self.output = 0
+        self.steps = self.output = self.host_calls = 0
         self.renewed: int = -1
         """The scheduler's round in which a wait last renewed it."""
         self.claimed = False
@@ -128,8 +129,18 @@ class Fiber(Task):
             result = self.advance(value, error)
             if result is not SUSPEND:
                 self.result = result
+                self.instance.write_back(self, True)
         except BaseException as failure:
             self.failure = failure
+            if self.instance.copies is not None and isinstance(failure, _OWN_DOING):
+                self._write_back_after_failure()
+
+    def _write_back_after_failure(self) -> None:
+        """What was changed before an error stays changed, as in any other attribute."""
+        try:
+            self.instance.write_back(self, True)
+        except Unwind as failure:
+            self.failure = failure if isinstance(self.failure, Exit) else self.failure
 
     @compiled
     def renew(self, instance: "ScriptInstance", number: int) -> None:
@@ -141,7 +152,7 @@ class Fiber(Task):
             number,
             RUNNING,
         )
-        self.allocated = budget.steps = budget.output = 0
+        self.allocated = budget.steps = budget.output = budget.host_calls = 0
         budget.seconds = 0.0
 
     def check_nesting(self) -> None:

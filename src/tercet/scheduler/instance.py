@@ -9,11 +9,12 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 
 from tercet.languages.contract import Driver, Language
+from tercet.machine.stack import Stack
 from tercet.runtime.code import Code, Env
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
 from tercet.runtime.host import Folder
-from tercet.runtime.instance import Instance, Machine
+from tercet.runtime.instance import Console, Instance, Machine
 from tercet.runtime.requests import SUSPEND, Continuation, Deferred, Outcome, Request, Resumable
 from tercet.runtime.task import GRACE_SECONDS, Task
 from tercet.runtime.values import Cell
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from weakref import ref
 
     from tercet.embed.script import Script
+    from tercet.interop.copies import Copies
     from tercet.interop.marshal import Marshaller
 
 awaited_by: ContextVar["ScriptInstance"] = ContextVar("awaited_by")
@@ -59,14 +61,18 @@ class ScriptInstance(Instance):
         "charged",
         "closed",
         "closing",
+        "copies",
         "driver",
         "enlisted",
         "exited",
         "exiting",
         "fibers",
+        "host_calls",
         "language",
         "limits",
         "marshaller",
+        "max_host_calls",
+        "max_memory",
         "max_seconds",
         "max_steps",
         "max_tasks",
@@ -78,6 +84,7 @@ class ScriptInstance(Instance):
         "room",
         "scheduler",
         "script",
+        "seconds",
         "slice_seconds",
         "spare_fuel",
         "steps",
@@ -99,6 +106,7 @@ class ScriptInstance(Instance):
         limits: Limits,
         seed: int | None,
         files: Folder,
+        console: Console,
         output: Output,
     ) -> None:
         self.scheduler = scheduler
@@ -108,6 +116,7 @@ class ScriptInstance(Instance):
         self.started = self.clock.now()
         self.seed = seed
         self.files = files
+        self.console = console
         self.output = output
         self.variables = NO_VARIABLES
         self.env = Env(code)
@@ -126,10 +135,15 @@ class ScriptInstance(Instance):
         self.max_seconds: float = limits.seconds or NEVER
         self.max_steps: int = min(limits.steps or UNBOUNDED, UNBOUNDED)
         self.max_tasks: int = min(limits.tasks or UNBOUNDED, UNBOUNDED)
-        self.steps = 0
+        self.max_host_calls: int = min(limits.host_calls or UNBOUNDED, UNBOUNDED)
+        self.max_memory = limits.memory or UNBOUNDED
+        self.steps = self.host_calls = 0
+        self.seconds = 0.0
+        self.copies: Copies | None = None
+        """Those of the host's containers that it has read, and may have changed."""
         self.charged = 0
         """The bytes found alive by the last walk, and all that was allocated since."""
-        self.walk_at = limits.memory or UNBOUNDED
+        self.walk_at = self.max_memory
         self.most_alive = 0
 
         self.slice_seconds = 0.0
@@ -182,6 +196,15 @@ class ScriptInstance(Instance):
         except Unwind as error:
             self.scheduler.report(self, public(error), True)
 
+    def weigh(self) -> int:
+        """Return the bytes that it holds."""
+        return max(memory.weigh(self), default=0)
+
+    def running_functions(self) -> set[str]:
+        """Return the key of each function that some task is inside."""
+        stacks = (each for fiber in self.fibers for each in fiber.frames if isinstance(each, Stack))
+        return {frame.body.routine.key for stack in stacks for frame in stack.activations()}
+
     def discard(self) -> None:
         """End every fiber, and let go of all that the script holds."""
         self.closed = True
@@ -190,12 +213,12 @@ class ScriptInstance(Instance):
         if not self.fibers:
             for cell in self.env.cells:
                 cell.value = None
-            self.state = None
+            self.state = self.copies = None
             self.variables = NO_VARIABLES
             self.retired = self.cursors = ()
             self.marshaller.forget()
             charged, self.charged = self.charged, 0
-            cycles.note(charged, 0, self.most_alive, self.limits.memory or UNBOUNDED)
+            cycles.note(charged, 0, self.most_alive, self.max_memory)
 
     def replace_code(self, code: Code, fit: Callable[[Task, Env], Outcome]) -> Outcome:
         """Carry the globals over to `code`, and have `fit` take it from there, given the old ones.
@@ -231,6 +254,7 @@ class ScriptInstance(Instance):
         fiber.fuel -= _SWITCH_STEPS
         if fiber.cancelled:
             raise Cancelled
+        self.write_back(fiber, True)
         fiber.waited, fiber.waiting_since = status, since
 
     @compiled
@@ -261,8 +285,8 @@ class ScriptInstance(Instance):
         fiber.blocker, fiber.status = blocker, BLOCKED
         return SUSPEND
 
-    def join(self, waiter: Fiber, fiber: Fiber) -> Request | None:
-        """Wait until another fiber has ended."""
+    def join(self, waiter: Task, task: Task) -> Request | None:
+        waiter, fiber = cast(Fiber, waiter), cast(Fiber, task)
         if fiber.status == DONE:
             return None
         fiber.watchers += (partial(self.scheduler.unblock, waiter),)
@@ -407,6 +431,25 @@ class ScriptInstance(Instance):
         if self.charged > self.walk_at:
             self._weigh(fiber, size)
 
+    def before_host_call(self, task: Task) -> None:
+        fiber = cast(Fiber, task)
+        allowed = self.max_host_calls - fiber.budget.host_calls
+        if fiber.host_calls > allowed:
+            fiber.host_calls -= 1
+            message = (
+                f"The script called the host more than its limit of {self.max_host_calls:,} times"
+            )
+            raise LimitReached("host_calls", message)
+        self.write_back(fiber, False)
+        fiber.call_mark = allowed if self.copies is None else -1
+
+    @compiled
+    def write_back(self, task: Task, everything: bool) -> None:
+        """Have the host's containers show what the script has done to its copies of them."""
+        if self.copies is not None:
+            self.copies.settle(task, everything=everything)
+            self.copies = self.copies or None
+
     def excuse(self, task: Task, seconds: float) -> None:
         self.scheduler.excuse(cast(Fiber, task), seconds)
 
@@ -426,7 +469,7 @@ class ScriptInstance(Instance):
 
     def _weigh(self, fiber: Fiber, size: int) -> None:
         """Find what is alive, and fail unless `size` more bytes fit beside it."""
-        limit = self.limits.memory or UNBOUNDED
+        limit = self.max_memory
         self.charged -= size
         before, alive = self.charged, 0
         give_way = partial(self._give_way, fiber)

@@ -9,8 +9,8 @@ from tercet.source.size import DEFAULT_LIMIT
 class Limits(NamedTuple):
     """The limits of each script in an engine. `None` lifts one.
 
-    A call, a started function or an event shares `seconds`, `steps` and `output` with all the tasks
-    that it spawns. Every wait renews `seconds` and `output`.
+    A call, a started function or an event shares `seconds`, `steps`, `host_calls` and `output` with
+    all the tasks that it spawns. Every wait renews `seconds` and `output`.
     """
 
     seconds: float | None = 5
@@ -27,6 +27,8 @@ class Limits(NamedTuple):
     """Characters printed without a wait."""
     source: int | None = DEFAULT_LIMIT
     """The size of a program that is compiled, after expansion. An ordinary line is about 30."""
+    host_calls: int | None = None
+    """Calls of the host's functions and methods, in all."""
 
     def check(self) -> None:
         for name, value in self._asdict().items():

@@ -214,6 +214,7 @@ class Scheduler:
         seconds = now - fiber.since - (self.excused - fiber.excused)
         fiber.since, fiber.excused = now, self.excused
         fiber.meter.seconds += seconds
+        fiber.instance.seconds += seconds
         if seconds > 0:
             fiber.instance.slice_seconds += seconds
         return now
@@ -416,6 +417,10 @@ class Scheduler:
             start + allowed,
             start + least,
         )
+        instance = fiber.instance
+        fiber.call_mark = (
+            instance.max_host_calls - budget.host_calls if instance.copies is None else -1
+        )
         if self.refuels:
             fiber.ceiling = fiber.mark
         if fiber.alarm is not None:
@@ -439,6 +444,10 @@ class Scheduler:
         taken = fiber.granted - fiber.fuel - fiber.start
         budget.steps += taken
         instance.steps += taken
+        if fiber.host_calls:
+            budget.host_calls += fiber.host_calls
+            instance.host_calls += fiber.host_calls
+            fiber.host_calls = 0
         self.steps += taken
 
     @compiled

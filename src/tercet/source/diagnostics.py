@@ -1,11 +1,12 @@
 """Diagnostics as data. The terminal and the editor render the same records."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from tercet.source.limits import MAX_ERRORS
-from tercet.source.text import Span
+from tercet.source.rendering import STYLES, Line, advice, excerpt, heading, plain
+from tercet.source.text import Span, printable
 
 # Spelling hints cost time for each candidate, and a generated file can hold any number.
 _MAX_CANDIDATES = 2000
@@ -35,6 +36,18 @@ class Diagnostic(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.span}: {self.severity}: {printable(self.message)}"
+
+    def render(self) -> str:
+        """Word it as the command does: with its line of source, a marker, and its fix."""
+        return plain(self.lines())
+
+    def lines(self) -> Iterator[Line]:
+        style = STYLES[self.severity]
+        title = heading(str(self.span), self.severity, style, self.message)
+        yield [*title, (f" [{self.code}]", "dim")]
+        yield from excerpt(self.span, style)
+        if self.fix is not None:
+            yield advice(self.fix.message)
 
 
 class Abandoned(Exception):
@@ -95,10 +108,3 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
 def respelling(name: str, span: Span, candidates: Iterable[str]) -> Fix | None:
     match = nearest(name, candidates)
     return Fix(f"Did you mean `{match}`?", span, match) if match else None
-
-
-def printable(text: str) -> str:
-    """Spell out every character that a terminal would act on rather than show."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -8,7 +8,8 @@ from tercet.languages.aukimi.library.system import State
 from tercet.languages.aukimi.outline import LIFECYCLE, NEW_DECLARATIONS, TOP_LEVEL, Callee, Outline
 from tercet.languages.aukimi.reloading import convert_globals
 from tercet.languages.aukimi.syntax.lexer import function_key
-from tercet.languages.contract import Driver, Invoker
+from tercet.languages.aukimi.values.storing import default, fit
+from tercet.languages.contract import Driver, Handed, Invoker
 from tercet.runtime.code import Code, Env, Routine
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
@@ -143,11 +144,11 @@ class AukimiDriver(Driver):
             raise Fault(f"The script has no function `{name[:80]}`", hint)
         return _Overloads(versions, self.instance.env.code).call
 
-    def callback(self, task: Task, value: Any) -> Invoker | None:
+    def callback(self, task: Task, value: Any) -> Handed | None:
         if type(value) is not str or function_key(value) not in self._outline.functions:
             return None
         # The host may keep it, so it looks the name up anew after each reload.
-        return lambda task, args: self.find(value)(task, args)
+        return Handed(lambda task, args: self.find(value)(task, args), function_key(value))
 
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
         key, env, outline = function_key(name), self.instance.env, self._outline
@@ -160,6 +161,16 @@ class AukimiDriver(Driver):
         if callee is None:
             return None
         return lambda task, given: _notify(env, callee, given)
+
+    def variables(self) -> dict[str, str]:
+        return {key: key for key in self._outline.variables}
+
+    def read_variable(self, task: Task, key: str) -> Outcome:
+        value = super().read_variable(task, key)
+        return default(task, self._outline.variables[key]) if value is MISSING else value
+
+    def write_variable(self, task: Task, key: str, value: Any) -> Outcome:
+        return super().write_variable(task, key, fit(task, value, self._outline.variables[key]))
 
     def closing(self) -> Invoker | None:
         return self.event("onDestroy", ())

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from tercet.ir.ops import Module
+from tercet.ir.ops import Function, Module
 from tercet.languages.aukimi.driver import AukimiDriver
 from tercet.languages.aukimi.library import COMMANDS, METHODS
 from tercet.languages.aukimi.lower.program import compile_program
+from tercet.languages.aukimi.outline import TOP_LEVEL
 from tercet.languages.aukimi.syntax import lexer
 from tercet.languages.aukimi.syntax.constants import PREDEFINED
 from tercet.languages.aukimi.syntax.directives import DIRECTIVES
@@ -14,7 +15,7 @@ from tercet.languages.aukimi.values.chains import in_order
 from tercet.languages.aukimi.values.objects import Array, List, Map, Struct
 from tercet.languages.aukimi.values.text import text_of
 from tercet.languages.aukimi.values.types import BUILT_IN
-from tercet.languages.contract import HOSTS_MEMBER, Context, Driver, Language
+from tercet.languages.contract import HOSTS_MEMBER, Context, Driver, EntryPoint, Language
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import STR
@@ -108,6 +109,14 @@ class Aukimi(Language):
 
     def driver(self, instance: Instance) -> Driver:
         return AukimiDriver(instance)
+
+    def entry_points(self, module: Module) -> Iterator[EntryPoint]:
+        functions = {function.key: function for function in module.functions}
+        for versions in module.info.functions.values():
+            yield from (EntryPoint(v.name, functions[v.key], v.required) for v in versions)
+
+    def top_levels(self, module: Module) -> list[Function]:
+        return [function for function in module.functions if function.key == TOP_LEVEL]
 
     def to_host(self, task: Task, value: Any) -> Any:
         if type(value) is float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from tercet.languages.contract import Driver, Invoker
+from tercet.languages.contract import Driver, Handed, Invoker
 from tercet.languages.scscript.lower import Entries
 from tercet.languages.scscript.values.calls import MANY, SHAPES_PER_IN, call
 from tercet.languages.scscript.values.objects import RANDOM_GLOBAL, describe, is_function, wrap
@@ -41,7 +41,7 @@ class ScriptDriver(Driver):
     def functions(self) -> list[str]:
         env = self.instance.env
         named = zip(env.code.globals, env.cells, strict=True)
-        return [name for name, cell in named if is_function(cell.value)]
+        return [name for name, cell in named if is_function(cell.value) and name.isidentifier()]
 
     def find(self, name: str) -> Invoker:
         code = self.instance.env.code
@@ -53,8 +53,17 @@ class ScriptDriver(Driver):
         found.check(self.instance.env.cells[found.index].value)
         return found.call
 
-    def callback(self, task: Task, value: Any) -> Invoker | None:
-        return partial(_call, value) if is_function(value) else None
+    def callback(self, task: Task, value: Any) -> Handed | None:
+        if isinstance(value, Closure) and value.routine.info.holder is not None:
+            return Handed(partial(_call_newest, value), value.routine.key)
+        return Handed(partial(_call, value), value) if is_function(value) else None
+
+    def variables(self) -> dict[str, str]:
+        env = self.instance.env
+        held = zip(env.code.globals, (cell.value for cell in env.cells), strict=True)
+        return {
+            n: n for n, v in held if n.isidentifier() and v is not MISSING and not is_function(v)
+        }
 
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
         cell = self._global(name)
@@ -96,6 +105,15 @@ class _GlobalFunction:
 
 def _call(function: Any, task: Task, args: Sequence[Any]) -> Outcome:
     return call(task, task.instance.env, function, args)
+
+
+def _call_newest(function: Closure, task: Task, args: Sequence[Any]) -> Outcome:
+    """Call a top-level function as the last reload has left it. It has captured nothing."""
+    env = task.instance.env
+    if env is not function.env and (routine := env.code.by_key.get(function.routine.key)):
+        function = type(function)()
+        function.env, function.routine = env, routine
+    return call(task, env, function, args)
 
 
 def _keep_result(task: Task, result: Any) -> None:

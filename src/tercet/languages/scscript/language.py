@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from tercet.ir.ops import Module
-from tercet.languages.contract import Context, Driver, Language
+from tercet.ir.ops import Function, Module
+from tercet.languages.contract import Context, Driver, EntryPoint, Language
 from tercet.languages.scscript import library
 from tercet.languages.scscript.driver import ScriptDriver
 from tercet.languages.scscript.lower import lower
@@ -57,6 +57,14 @@ class ScScript(Language):
     def driver(self, instance: Instance) -> Driver:
         return ScriptDriver(instance)
 
+    def entry_points(self, module: Module) -> Iterator[EntryPoint]:
+        for function in module.functions:
+            if function.info is not None and function.info.holder is not None:
+                yield EntryPoint(function.info.holder, function, function.info.ins)
+
+    def top_levels(self, module: Module) -> list[Function]:
+        return [module.functions[at] for at in (module.info.top_level, *module.info.modules)]
+
     def to_host(self, task: Task, value: Any) -> Any:
         if type(value) is list:
             return all_held(value)
@@ -68,8 +76,6 @@ class ScScript(Language):
 
     @compiled
     def from_host(self, task: Task, value: Any) -> Any:
-        if value is None or type(value) is bool:
-            return int(bool(value))
         if type(value) is int and not (value >= INT_MIN and value <= INT_MAX):
             raise Fault("This integer does not fit an Int, which has 64 bits", "Pass it as a float")
         if type(value) is dict:

@@ -1,9 +1,13 @@
-"""Runs a `uo` script for the host: each call is a run of its own, with fresh globals."""
+"""Runs a `uo` script for the host: each call is a run of its own, with fresh globals.
+
+Each event is a run too, but those all have one set of globals, which `Script.globals` shows.
+"""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from tercet.languages.contract import Driver, Invoker
+from tercet.languages.contract import Driver, Handed, Invoker
 from tercet.languages.uo.values.calls import invoke
 from tercet.languages.uo.values.entering import (
     EntryPoint,
@@ -22,6 +26,7 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.requests import Call, Continuation, Deferred, Outcome, Request, then
 from tercet.runtime.task import Task
+from tercet.runtime.values import MISSING
 from tercet.source.diagnostics import nearest
 
 _MAX_LISTED = 40
@@ -97,20 +102,24 @@ class Runner(Driver):
     def wait(self, task: Task, seconds: float) -> Outcome:
         return run_of(task).wait(seconds)
 
-    def callback(self, task: Task, value: Any) -> Invoker | None:
+    def callback(self, task: Task, value: Any) -> Handed | None:
         """While the run that handed it over lasts, it shares that run's module fields and handlers.
 
-        Afterwards each call is a run like any other.
+        Afterwards each call is a run like that one: of an event, or with fresh globals.
         """
         if type(value) is not Procedure:
             return None
         # Only a token is kept, so that a callback never keeps the memory of a run that has ended.
         token = task.state.token() if type(task.state) is Run else None
+        shared = self._state.shared
+        of_event = (
+            token is not None and shared is not None and task.state.env.latest is shared.latest
+        )
 
         def call(task: Task, args: Sequence[Any]) -> Outcome:
             origin = token.value if token is not None else None
             if origin is None:
-                return afresh(task, value, args)
+                return self._handle(value, task, args) if of_event else afresh(task, value, args)
             env = origin.env if origin.schedule is None else origin.schedule.interrupted()
             if task.state is origin:
                 routine = routine_of(env, value.key, value.name)
@@ -118,14 +127,16 @@ class Runner(Driver):
             run = Run(task, fork(task, env), origin.handlers)
             return within(run, then(None, enter, value, args, False))
 
-        return call
+        return Handed(call, value.key)
 
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
-        """Queue one of the game's events for each run that has subscribed to it."""
+        """Queue one of the game's events for each run that has subscribed. Others go to a Sub."""
         folded = name.lower()
         event = GAME_EVENTS.get(folded) or GAME_EVENTS.get(f"uo.{folded}")
         if event is None:
-            return None
+            named = [p for p in self._program.procedures if p.public and p.name.lower() == folded]
+            handler = min(named, key=lambda p: abs(len(p.parameters) - len(args)), default=None)
+            return None if handler is None else partial(self._handle, handler)
         if len(args) != len(event.parameters):
             names = ", ".join(parameter.name for parameter in event.parameters)
             raise Fault(f"`{event.name}` takes ({names}), but is given {len(args)} values")
@@ -134,10 +145,44 @@ class Runner(Driver):
                 inbox.post(event, args)
         return None
 
+    def _handle(self, handler: Procedure, task: Task, args: Sequence[Any]) -> Outcome:
+        if not any(parameter.rest for parameter in handler.parameters):
+            args = args[: len(handler.parameters)]
+        return then(Deferred(self._shared), _run_in, handler, args)
+
+    def _shared(self, task: Task) -> Outcome:
+        """Give the globals that events share, which the first to ask initialises."""
+        state = self._state
+        if state.at_prompt or state.shared is not None:
+            return (state.shared or self.instance.env).latest
+        env = Env(self.instance.env.code)
+        return then(within(Run(task, env), Deferred(initialise)), _share, env)
+
+    def variables(self) -> dict[str, str]:
+        return {key: variable.name for key, variable in self._program.variables.items()}
+
+    def read_variable(self, task: Task, key: str) -> Outcome:
+        return then(Deferred(self._shared), _read, key)
+
+    def write_variable(self, task: Task, key: str, value: Any) -> Outcome:
+        name, convert, constant = self._program.variables[key]
+        if constant:
+            raise Fault(f"`{name}` is a constant, so it cannot be assigned to")
+        if convert is not None:
+            value = convert(task, value) if convert.takes_task else convert(value)
+        return then(Deferred(self._shared), _write, key, value)
+
+    def keeps_globals(self) -> bool:
+        return bool(self._state.runs or self._state.shared)
+
     def reload(self, task: Task, old: Env) -> Outcome:
         """Lead the runs under way to the new code, once each has run its new declarations."""
         code = self.instance.env.code
-        moves = [(run, run.env.latest.carry_over(code)) for run in self._state.runs]
+        runs, shared = [*self._state.runs], self._state.shared
+        if shared is not None:
+            runs.append(Run(task, shared))
+        successors = {run.env.latest: run.env.latest.carry_over(code) for run in runs}
+        moves = [(run, successors[run.env.latest]) for run in runs]
         return self._declare_next(task, None, moves, 0)
 
     def _declare_next(
@@ -153,7 +198,27 @@ class Runner(Driver):
             for job in tasks.live if tasks else ():
                 if job.env is not None:
                     _follow(task, job.env, successor)
+        self._state.shared = self._state.shared and self._state.shared.latest
         return None
+
+
+def _share(task: Task, _: None, env: Env) -> Env:
+    state: ScriptState = task.instance.state
+    state.shared = state.shared or env
+    return state.shared
+
+
+def _run_in(task: Task, env: Env, handler: Procedure, args: Sequence[Any]) -> Outcome:
+    return within(Run(task, env), then(None, enter, handler, args, False))
+
+
+def _read(task: Task, env: Env, key: str) -> Any:
+    value = env.cells[env.code.global_indexes[key]].value
+    return None if value is MISSING else value
+
+
+def _write(task: Task, env: Env, key: str, value: Any) -> None:
+    env.cells[env.code.global_indexes[key]].value = value
 
 
 def _call_next(task: Task, _: Any, routine: Routine) -> Call:
@@ -175,5 +240,6 @@ def _follow(task: Task, env: Env, leader: Env) -> None:
 
 def _retire(env: Env, successor: Env) -> None:
     # The first leads straight to the newest, so that a long run keeps no version in between.
-    env.latest.successor = successor
+    if env.latest is not successor:
+        env.latest.successor = successor
     env.successor = successor

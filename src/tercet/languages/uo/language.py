@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from tercet.ir.ops import Module
-from tercet.languages.contract import HOSTS_MEMBER, Context, Driver, Language
+from tercet.ir.ops import Function, Module
+from tercet.languages.contract import HOSTS_MEMBER, Context, Driver, EntryPoint, Language
 from tercet.languages.uo import library
 from tercet.languages.uo.dialect import MODERN, OLD, Dialect
 from tercet.languages.uo.driver import Runner
@@ -16,6 +16,7 @@ from tercet.languages.uo.syntax import lexer
 from tercet.languages.uo.syntax.files import parse
 from tercet.languages.uo.syntax.lexer import CONTEXTUAL_KEYWORDS, KEYWORDS
 from tercet.languages.uo.values import marshal
+from tercet.languages.uo.values.objects import HOST_NULL, Dictionary
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT
 from tercet.runtime.task import Task
@@ -54,6 +55,7 @@ class Basic(Language):
     depth_limit = 32
     numbers = (-(2**31), 2**31 - 1)
     nothing = None
+    null = HOST_NULL
     plain = FLOAT
     dialect: ClassVar[Dialect] = MODERN
     token_classes: ClassVar[Mapping[str, str]] = {
@@ -80,6 +82,18 @@ class Basic(Language):
 
     def driver(self, instance: Instance) -> Driver:
         return Runner(instance)
+
+    def entry_points(self, module: Module) -> Iterator[EntryPoint]:
+        functions = {function.key: function for function in module.functions}
+        for each in module.info.procedures:
+            required = sum(not p.optional and not p.rest for p in each.parameters)
+            yield EntryPoint(each.name, functions[each.key], required)
+
+    def top_levels(self, module: Module) -> list[Function]:
+        return [each for each in module.functions if each.key == module.info.initialiser]
+
+    def storage(self, value: Any) -> list[Any] | dict[Any, Any] | None:
+        return value.table if type(value) is Dictionary else super().storage(value)
 
     def to_host(self, task: Task, value: Any) -> Any:
         return marshal.to_host(task, value)

@@ -84,6 +84,10 @@ class Callee(IntEnum):
     FLAGS = 24
 
 
+LENIENT_FUNCTION = 32
+"""With `Flags.LENIENT`, the offset in a `Callee` of the primitive's `lenient` function."""
+
+
 class Flags(IntFlag):
     NONE = 0
     TASK = 1
@@ -97,6 +101,7 @@ class Flags(IntFlag):
     FOREIGN = 32
     POLL = 64
     """Do not call it if the fuel can be renewed without."""
+    LENIENT = 128
 
 
 class ExitField(IntEnum):

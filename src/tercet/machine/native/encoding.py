@@ -62,7 +62,8 @@ def callee_words(instruction: Instruction, kind: int, flags: Flags) -> list[int]
     flags |= Flags.TASK | Flags.METERED if primitive.takes_task else 0
     flags |= Flags.ENV if primitive.takes_env else 0
     flags |= Flags.METERED | Flags.FOREIGN if primitive.foreign else 0
-    return [id(primitive.function), len(instruction.args), kind, int(flags)]
+    flags |= Flags.LENIENT if primitive.lenient is not primitive.function else 0
+    return [id(primitive.function), len(instruction.args), kind, int(flags), id(primitive.lenient)]
 
 
 def _address(words: "array[int]") -> int:

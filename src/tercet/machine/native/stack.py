@@ -104,6 +104,17 @@ class NativeStack(Stack):
             offset, back = offset + SLOT_BYTES, body.address(index + 1)
         return stack
 
+    def activations(self) -> list[Activation]:
+        code, slots, frames = self.code, self.slots, list[Activation]()
+        place, fp = slots.pc, slots.fp
+        while place != code.finish:
+            body = code.body_at(place)
+            offsets = range(fp - slots.base - body.frame_bytes, fp - slots.base, SLOT_BYTES)
+            index = body.index_at(place) - bool(frames)
+            frames.append(Activation(body.body, index, [*map(slots.load, offsets)]))
+            place, fp = layout.word_at(fp + PAYLOAD), fp - body.frame_bytes - SLOT_BYTES
+        return frames[::-1]
+
     def _offset(self, body: NativeBody, slot: int = 0) -> int:
         return self.slots.fp - self.slots.base - body.frame_bytes + slot * SLOT_BYTES
 

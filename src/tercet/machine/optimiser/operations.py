@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tercet.ir import ops
 from tercet.ir.ops import Constant, Op, Operand, Variable
 from tercet.machine.codegen import layout
-from tercet.machine.codegen.abi import Flags, Linkage, StackField
+from tercet.machine.codegen.abi import Callee, Flags, Linkage, StackField
 from tercet.machine.codegen.cases import CaseWriter, gives_boxed, new_object
 from tercet.machine.codegen.emitter import Word
 from tercet.machine.codegen.heap import COUNTED, Native, narrowed, reference
@@ -216,7 +216,10 @@ class OpWriter:
         instruction = self.profile.body.instruction_of(op)
         words = callee_words(instruction, kind, Flags.BOXED if boxed else Flags.NONE)
         exit_ = self.exits.in_python(op, self._needed)
-        metered, cold = bool(words[-1] & Flags.METERED), cold or kind == NEVER
+        metered, cold = (
+            bool(words[Callee.FLAGS // layout.WORD] & Flags.METERED),
+            cold or kind == NEVER,
+        )
         given = self.caller.python(self.unit.table(words), args, metered=metered, cold=cold)
         value = self.caller.outcome(given, exit_, kind, boxed=boxed)
         if kind == NEVER:

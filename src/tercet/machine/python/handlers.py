@@ -113,18 +113,20 @@ class _SlowPath:
 
     def run(self, slots: list[Any], task: Task) -> int:
         instruction, primitive = self.instruction, self.primitive
-        values = []
+        values, function = [], primitive.function
         for arg in instruction.args:
-            values.append(slots[arg])
+            values.append(value := slots[arg])
+            if value is None or type(value) is bool:
+                function = primitive.lenient
         self.runs += 1
         if self.runs == self.next_look:
             self._look(values)
         task.fuel -= primitive.steps
         if primitive.takes_env:
             values.insert(0, slots[ENV])
-        function, takes_task = primitive.function, primitive.takes_task
+        takes_task = primitive.takes_task
         if primitive.foreign:
-            result = task.call_host(primitive.name, function, *values)
+            result = task.call_foreign(primitive.name, function, *values)
         else:
             result = function(task, *values) if takes_task else function(*values)
         if (takes_task and isinstance(result, Request)) or (

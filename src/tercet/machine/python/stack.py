@@ -33,7 +33,6 @@ class PythonStack(Stack):
         self.deepest = 0
 
     def activations(self) -> list[Activation]:
-        """Return its frames, outermost first."""
         places = [(body, slots, at.index) for body, slots, at in self.callers]
         places.append((self.top, self.slots, self.index))
         return [Activation(top.body, index, slots[: top.body.size]) for top, slots, index in places]

@@ -10,6 +10,7 @@ from tercet.languages.contract import Language
 from tercet.loading.compiling import Reader, compile_source
 from tercet.runtime.host import Host
 from tercet.source.diagnostics import Diagnostic
+from tercet.source.size import COMMAND_LIMIT
 from tercet.source.symbols import Index, Symbol
 from tercet.source.text import Source
 from tercet.tools.check.flow import Flow
@@ -35,11 +36,15 @@ class Setup(NamedTuple):
 
 
 class Checked:
-    def __init__(self, source: Source, setup: Setup, reader: Reader) -> None:
+    def __init__(
+        self, source: Source, setup: Setup, reader: Reader, limit: int = COMMAND_LIMIT
+    ) -> None:
         self.source = source
         self.setup = setup
         self.reader = reader
-        self.compilation = compile_source(source, setup.language, setup.host, reader, symbols=True)
+        self.compilation = compile_source(
+            source, setup.language, setup.host, reader, symbols=True, limit=limit
+        )
         self.index = self.compilation.symbols or Index()
 
     @property

@@ -7,9 +7,8 @@ from functools import cache
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from tercet.errors import clip
-from tercet.source.diagnostics import Diagnostic, printable
-from tercet.source.text import Span
+from tercet.source.diagnostics import Diagnostic
+from tercet.source.text import Span, clip, printable
 from tercet.tools.lsp.positions import Positions
 from tercet.tools.lsp.workspace import Document, Workspace
 

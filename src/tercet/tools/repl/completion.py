@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from tercet.source.diagnostics import printable
 from tercet.source.symbols import Symbol
+from tercet.source.text import printable
 from tercet.tools.highlighting import classify
 from tercet.tools.repl.session import Session
 

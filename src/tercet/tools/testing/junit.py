@@ -5,7 +5,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from tercet.errors import FatalError
-from tercet.source.diagnostics import printable
+from tercet.source.text import printable
 from tercet.tools.testing.running import Verdict
 
 

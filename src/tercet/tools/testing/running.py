@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple
 
 from tercet.embed.engine import Engine, Failure
 from tercet.embed.program import Program
-from tercet.errors import RunError, clip
+from tercet.errors import RunError
 from tercet.loading.folders import Folder
 from tercet.scheduler.limits import Limits
+from tercet.source.text import clip
 
 _KEPT_LINES = 30
 _MAX_LINE = 400

@@ -17,21 +17,21 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, NONE, STR
-from tercet.runtime.primitive import primitive
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.task import ELEMENT_BYTES, Task
 
 _KEY_CLASSES = frozenset((float, str))
 
 
 @command("array.insert(value AS any)")
-def append(task: Task, array: Any, value: Any) -> None:
+def append(task: Task, array: Any, value: Held) -> None:
     """Add `value` after the last element."""
     task.allocate(ELEMENT_BYTES)
     checked_array(array).append(fit(task, value, element_type(array)))
 
 
 @command("array.insert(value AS any, index)")
-def insert(task: Task, array: Any, value: Any, position: Any) -> None:
+def insert(task: Task, array: Any, value: Held, position: Any) -> None:
     """Put `value` at `index`, and move the elements from there on up by one."""
     task.allocate_elements(1)
     task.bulk(len(checked_array(array)) - index_in(array, position, beyond=1))
@@ -86,14 +86,16 @@ def reverse(task: Task, array: Any) -> None:
 
 def _key(value: Any) -> Any:
     """Return what `value` is ordered and found by: for a record, its first field."""
-    return getattr(value, "f0", None) if isinstance(value, Struct) else value
+    key = getattr(value, "f0", None) if isinstance(value, Struct) else value
+    return float(key) if type(key) is bool else key
 
 
 def _keys(part: list[Any]) -> list[Any]:
     classes = {*map(type, part)}
     if classes <= _KEY_CLASSES:
         return part
-    return [*map(FIRST_FIELD if _are_records(classes) else _key, part)]
+    keys = [*map(FIRST_FIELD if _are_records(classes) else _key, part)]
+    return [*map(_key, keys)] if bool in map(type, keys) else keys
 
 
 def _are_records(classes: set[type]) -> bool:
@@ -139,7 +141,7 @@ def _survey_keys(task: Task, array: list[Any]) -> tuple[type, int]:
 
 
 @command("array.insertSorted(value AS any)", steps=16)
-def insert_sorted(task: Task, array: Any, value: Any) -> None:
+def insert_sorted(task: Task, array: Any, value: Held) -> None:
     """Add `value` to a sorted array, after every element that is not greater."""
     task.allocate_elements(1)
     value = fit(task, value, element_type(checked_array(array)))
@@ -192,7 +194,7 @@ for _layout in (Array, list):
 
 
 @primitive("aukimi.method")
-def call_method(task: Task, owner: Any, name: str, *args: Any) -> Any:
+def call_method(task: Task, owner: Any, name: str, *args: Held) -> Any:
     """Do `owner.name(args)`, where only the owner can tell what that means."""
     if isinstance(owner, HostObject):
         return owner.call(task, name, args)

@@ -13,6 +13,7 @@ from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import INT, NONE, STR, VALUE
+from tercet.runtime.primitive import Held
 from tercet.runtime.task import ELEMENT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell
 
@@ -401,7 +402,7 @@ get_ref.case(Handle)(lambda handle: places.read_cell(_fast_cell(handle)))
 
 
 @command("SetRef(handle, value AS any)")
-def set_ref(task: Task, handle: Any, value: Any) -> None:
+def set_ref(task: Task, handle: Any, value: Held) -> None:
     """Store `value` in the place that `handle` points at, converted to that place's type."""
     get_ref(task, handle)
     place = handle.place

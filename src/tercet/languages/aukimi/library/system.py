@@ -4,12 +4,14 @@ import math
 from typing import Any
 
 from tercet.languages.aukimi.library.command import command
+from tercet.languages.aukimi.values.operators import truth
 from tercet.languages.aukimi.values.text import text_of
+from tercet.runtime import fast
 from tercet.runtime.code import Env
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Exit
-from tercet.runtime.kinds import NEVER
-from tercet.runtime.primitive import primitive
+from tercet.runtime.kinds import BOOL, FLOAT, NEVER, NONE, VALUE
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.requests import Call, Continuation, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
@@ -37,6 +39,38 @@ def console(task: Task, value: Any) -> None:
     text = text_of(task, value)
     task.allocate_text(len(text), text)
     task.instance.write(task, text + "\n")
+
+
+@command("Null() AS any")
+def null() -> None:
+    """Give nothing, which is the host's `None`."""
+
+
+@command("IsNull(value) AS integer", test=True)
+def is_null(value: Held) -> bool:
+    """Give 1 for nothing, and 0 for all else."""
+    return value is None
+
+
+@command("Bool(value) AS any")
+def to_bool(value: Any) -> bool:
+    """Give the host's `True` where `IF` would take `value` for true, and else its `False`.
+
+    They count as 1 and 0, and become those in any place that has a type.
+    """
+    return truth(value)
+
+
+@command("IsBool(value) AS integer", test=True)
+def is_bool(value: Held) -> bool:
+    """Give 1 for the host's `True` and `False`, and 0 for all else, 1 and 0 too."""
+    return type(value) is bool
+
+
+null.case()(lambda: None)
+to_bool.case(FLOAT)(lambda value: fast.absolute(value) > 0.0)
+is_null.case(VALUE)(lambda value: fast.matches(value, NONE))
+is_bool.case(VALUE)(lambda value: fast.matches(value, BOOL))
 
 
 @primitive("aukimi.end", returns=NEVER)
@@ -125,7 +159,7 @@ def set_sync_rate(task: Task, rate: float, mode: int) -> None:
 
 
 @command("StartTask(name, arguments...) AS integer")
-def start_task(task: Task, env: Env, key: str, *args: Any) -> float:
+def start_task(task: Task, env: Env, key: str, *args: Held) -> float:
     """Start the `TASK` of this name with copies of the arguments, and give its id.
 
     It first runs later in this frame.

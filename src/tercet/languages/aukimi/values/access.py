@@ -21,7 +21,7 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import ANY, NEVER, NONE, OBJECT, VALUE, Kind
-from tercet.runtime.primitive import primitive
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.task import ENTRY_BYTES, Task
 from tercet.runtime.values import MISSING
 from tercet.source.diagnostics import nearest
@@ -67,7 +67,7 @@ def get_element(task: Task, owner: Any, position: Any) -> Any:
 
 
 @primitive("aukimi.set_element", returns=from_object(NONE))
-def set_element(task: Task, owner: Any, position: Any, value: Any) -> None:
+def set_element(task: Task, owner: Any, position: Any, value: Held) -> None:
     if type(owner) is Map:
         value = fit(task, value, owner.element)
         entry(task, owner, fit(task, position, STRING)).value = value
@@ -125,7 +125,7 @@ for _layout in (Array, list):
 
 
 @primitive("aukimi.overlay")
-def overlay(task: Task, array: Any, literal: Any) -> Any:
+def overlay(task: Task, array: Any, literal: Held) -> Any:
     """Write the elements of a literal over the first of `array`, which may grow but not shrink."""
     if not isinstance(array, list) or type(literal) is not list:
         return literal
@@ -142,7 +142,7 @@ def overlay(task: Task, array: Any, literal: Any) -> Any:
 
 
 @primitive("aukimi.literal_for")
-def literal_for(task: Task, owner: Any, key: Any, literal: Any) -> Any:
+def literal_for(task: Task, owner: Any, key: Any, literal: Held) -> Any:
     """Give what assigning a literal stores, where only the owner knows if the place is typed."""
     if isinstance(owner, Struct) and type(key) is str:
         if isinstance(field_of(owner, key).type, ArrayType):
@@ -217,7 +217,7 @@ def fast_lengthen(kind: ArrayType, array: Node, name: Node, last: Node) -> None:
 
 
 @primitive("aukimi.set_field", returns=from_object(NONE))
-def set_field(task: Task, owner: Any, name: str, value: Any) -> None:
+def set_field(task: Task, owner: Any, name: str, value: Held) -> None:
     if isinstance(owner, Struct):
         field = field_of(owner, name)
         setattr(owner, field.slot, fit(task, value, field.type))

@@ -106,7 +106,7 @@ def describe(value: Any) -> str:
 
 _NOUNS: dict[type, str] = {
     float: "a number", str: "a string", list: "an array", Array: "an array", dict: "a record",
-    Handle: "a handle",
+    Handle: "a handle", bool: "a number",
 }  # fmt: skip
 
 

@@ -13,7 +13,7 @@ from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import ANY, BOOL, FLOAT, NEVER, STR, UNSET, VALUE, Kind
-from tercet.runtime.primitive import AnyPrimitive, Primitive, primitive
+from tercet.runtime.primitive import AnyPrimitive, Held, Primitive, primitive
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 
@@ -238,13 +238,14 @@ def _(counter: Node, last: Node, step: Node) -> Node:
 
 
 @primitive("aukimi.truth", returns=BOOL)
-def truth(value: Any) -> bool:
-    if type(value) is float:
-        return abs(value) > 0
+def truth(value: Held) -> bool:
+    if type(value) in (float, bool):
+        return bool(abs(value) > 0)
     return value is not None and value != ""
 
 
 truth.case(FLOAT)(lambda value: fast.absolute(value) > 0.0)
+truth.case(BOOL)(lambda value: value)
 truth.case(STR)(lambda value: fast.length(value) > 0)
 
 
@@ -273,7 +274,7 @@ either.case(BOOL, BOOL)(operator.xor)
 
 
 @primitive("aukimi.or_default", returns=lambda value, default: value & ~UNSET | default)
-def or_default(value: Any, default: Any) -> Any:
+def or_default(value: Held, default: Held) -> Any:
     return default if value is MISSING else value
 
 

@@ -14,7 +14,7 @@ from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
 from tercet.runtime.kinds import ANY, NONE, OBJECT, VALUE
-from tercet.runtime.primitive import primitive
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell, Value
 
@@ -97,7 +97,7 @@ def read_cell(cell: Node) -> Node:
 
 
 @primitive("aukimi.write", returns=NONE)
-def write(task: Task, place: Any, value: Any) -> None:
+def write(task: Task, place: Any, value: Held) -> None:
     read(task, place)
     while type(place) is TypedLink:
         value = fit(task, value, place.key)

@@ -23,15 +23,15 @@ from tercet.languages.aukimi.values.types import (
 from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
-from tercet.runtime.kinds import FLOAT, NEVER, NONE, OBJECT, STR, VALUE, Kind
-from tercet.runtime.primitive import primitive
+from tercet.runtime.kinds import BOOL, FLOAT, NEVER, NONE, OBJECT, STR, VALUE, Kind
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell
 
-PLAIN = FLOAT | STR | NONE
+PLAIN = FLOAT | STR | NONE | BOOL
 """The kinds that never need copying."""
 
-_PLAIN_CLASSES = frozenset((float, str, type(None), Handle))
+_PLAIN_CLASSES = frozenset((float, str, bool, type(None), Handle))
 
 
 def batches(task: Task, items: list[Any], steps: int = 0) -> Iterator[list[Any]]:
@@ -50,13 +50,15 @@ def batches(task: Task, items: list[Any], steps: int = 0) -> Iterator[list[Any]]
 
 
 @primitive("aukimi.fit")
-def fit(task: Task, value: Any, wanted: Type) -> Any:
+def fit(task: Task, value: Held, wanted: Type) -> Any:
     """Convert a value that nothing else holds to the type of the place that it is for."""
     pattern, given = wanted.pattern, type(value)
     if pattern == VALUE or (given is pattern and given is not Array):
         return value
     if value is None:
         return default(task, wanted)
+    if given is bool:
+        value, given = float(value), float
     if pattern == FLOAT:
         if given is str:
             task.bulk(min(len(value), BATCH))
@@ -195,7 +197,7 @@ def fast_default(kind: Type) -> Node:
 
 
 @primitive("aukimi.copy", returns=lambda value: value & VALUE)
-def copy(task: Task, value: Any) -> Any:
+def copy(task: Task, value: Held) -> Any:
     """Copy an array or a record to every depth, and give any other value as it is."""
     if type(value) in _PLAIN_CLASSES:
         return value

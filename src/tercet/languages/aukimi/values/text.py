@@ -58,8 +58,8 @@ text_of.case(FLOAT)(shortest)
 
 
 def _plain_text(value: Any) -> str:
-    if type(value) is float:
-        return number_text(value)
+    if type(value) in (float, bool):
+        return number_text(float(value))
     if isinstance(value, HostObject):
         return value.type_name
     return "handle" if isinstance(value, Handle) else "undefined"

@@ -1,4 +1,4 @@
-"""The library: six read-only dicts of functions, each imported when a script first names it."""
+"""The library: read-only dicts of functions, each imported when a script first names it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,6 +16,9 @@ GROUPS = {
     "Math": "maths",
     "Arr": "arrays",
     "Dict": "dicts",
+    "Json": "json",
+    "Task": "tasks",
+    "File": "files",
 }
 _NOTHING = Namespace("")
 

@@ -3,14 +3,22 @@
 from sys import getsizeof
 from typing import Any
 
-from tercet.languages.scscript.library.group import A_DICT, A_KEY, Group
-from tercet.languages.scscript.values.containers import check_key, check_writable, short_key
+from tercet.languages.scscript.library.group import A_DICT, A_KEY, ANYTHING, Group
+from tercet.languages.scscript.values.containers import (
+    check_key,
+    check_writable,
+    direct,
+    entry,
+    short_key,
+)
+from tercet.languages.scscript.values.objects import all_held, held
 from tercet.library import fast_lists
 from tercet.runtime import fast, scans
 from tercet.runtime.fast import Node
-from tercet.runtime.kinds import INT, OBJECT, STR
+from tercet.runtime.kinds import INT, OBJECT, STR, VALUE
+from tercet.runtime.primitive import Held
 from tercet.runtime.task import Task
-from tercet.runtime.values import Cell
+from tercet.runtime.values import MISSING, Cell
 
 GROUP = Group("Dict")
 
@@ -52,12 +60,38 @@ def _(table: Node) -> Node:
     return fast_lists.read_dict(list, table)
 
 
+@GROUP.function("Values(d)", A_DICT, returns=OBJECT)
+def values(task: Task, table: dict[Any, Any]) -> list[Any]:
+    """Give a new array of the values, in the order of `Dict.Keys`."""
+    _pay_for_reading(task, table)
+    return all_held([*table.values()])
+
+
+@values.case(dict)
+def _(table: Node) -> Node:
+    fast_lists.require_compact(table)
+    fast.require(fast.scan(scans.dict_holds, table, fast.constant(Cell)).eq(0))
+    return fast.builtin(list, fast_lists.read_dict(dict.values, table), returns=OBJECT)
+
+
+@GROUP.function("Get(d, k, otherwise)", A_DICT, A_KEY, ANYTHING, returns=VALUE)
+def get(task: Task, table: dict[Any, Any], key: str | int, otherwise: Held) -> Any:
+    """Give the value of the key `k`, or `otherwise` if there is none."""
+    check_key(task, key)
+    return held(table.get(key, otherwise))
+
+
+def _get_absent(table: Node, key: Node, otherwise: Node) -> Node:
+    fast.require(~fast.has_key(table, short_key(key)))
+    return otherwise
+
+
 @GROUP.function("Remove(d, k)", A_DICT, A_KEY)
 def remove(task: Task, table: dict[Any, Any], key: str | int) -> int:
     """Remove the entry of the key `k`. Give 1 if there was one, and else 0."""
     check_writable(table)
     check_key(task, key)
-    return int(table.pop(key, None) is not None)
+    return int(table.pop(key, MISSING) is not MISSING)
 
 
 def _remove_present(table: Node, key: Node) -> int:
@@ -68,6 +102,8 @@ def _remove_present(table: Node, key: Node) -> int:
 
 for _kind in (STR, INT):
     has.case(dict, _kind)(lambda table, key: fast.select(fast.has_key(table, short_key(key)), 1, 0))
+    get.case(dict, _kind, VALUE)(lambda table, key, _: direct(entry(table, key)))
+    get.case(dict, _kind, VALUE)(_get_absent)
     remove.case(dict, _kind)(_remove_present)
 
 

@@ -4,7 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, NamedTuple
 
-from tercet.languages.scscript.values.objects import Builtin, Namespace, conversion_hint, describe
+from tercet.languages.scscript.values.objects import (
+    Builtin,
+    Job,
+    Namespace,
+    conversion_hint,
+    describe,
+)
 from tercet.library.declaration import Declaration
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import FLOAT, INT, NEVER, NUMBER, OBJECT, STR, VALUE, Kind
@@ -27,6 +33,7 @@ A_SCALAR = Takes((str, float, int), INT | FLOAT | STR, "a number or a Str")
 A_STR = Takes((str,), STR, "a Str")
 AN_ARRAY = Takes((list,), OBJECT, "an array")
 A_DICT = Takes((dict, Namespace), OBJECT, "a dict")
+A_TASK = Takes((Job,), OBJECT, "a task")
 A_KEY = Takes((int, str), INT | STR, "a Str or an Int")
 
 

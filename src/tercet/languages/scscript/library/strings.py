@@ -1,10 +1,12 @@
 """Strs. Positions count code points from 0."""
 
+import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from tercet.languages.scscript.library.group import A_STR, AN_ARRAY, AN_INT, Group
-from tercet.languages.scscript.values.objects import held
+from tercet.languages.scscript.library.group import A_SCALAR, A_STR, AN_ARRAY, AN_INT, Group
+from tercet.languages.scscript.values.objects import describe, held
 from tercet.languages.scscript.values.printing import Writer
 from tercet.library import fast_text
 from tercet.library import text as texts
@@ -13,6 +15,7 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
 from tercet.runtime.kinds import INT, OBJECT, STR
 from tercet.runtime.task import OBJECT_BYTES, Task
+from tercet.source.text import clip
 
 GROUP = Group("Str")
 
@@ -137,3 +140,21 @@ split.case(STR, STR)(fast_text.split)
 join.case(list, STR)(fast_text.joined)
 join.case(list, STR)(fast_text.joined_with_numbers)
 replace.case(STR, STR, STR)(fast_text.replaced)
+
+
+_SPEC = r"(?s)(?:.?[<>^])?[-+ ]?0?[0-9]{0,3},?(?:\.[0-9]{1,2})?[bdefgxX%]?"
+
+
+@GROUP.function("Format(v, spec)", A_SCALAR, A_STR, returns=STR, steps=4)
+def formatted(task: Task, value: str | float, spec: str) -> str:
+    """Lay out a number or a Str: `".2f"`, `",d"`, `"04d"`, `".1%"`, `"x"`, `"<12"`, `"*>8"`.
+
+    In order, each part optional: a filler and `<`, `>` or `^`; `+`; `0`; a width below 1,000; `,`;
+    a point and up to 99 digits; and `d`, `x`, `X` or `b` for an Int, or `f`, `e`, `g` or `%`.
+    """
+    if re.fullmatch(_SPEC, spec):
+        task.allocate_text(len(value) + 1000 if type(value) is str else 1000, spec)
+        with suppress(ValueError):
+            return format(value, spec)
+    message = f'`Str.Format` cannot lay out {describe(value)} as "{clip(spec, 40)}"'
+    raise Fault(message, 'Write a `spec` such as ".2f", ",d" or "<12". `d` and `x` need an Int')

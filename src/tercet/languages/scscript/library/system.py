@@ -1,17 +1,23 @@
-"""Arguments, kinds, conversions and ending the script."""
+"""Arguments, kinds, conversions, errors, modules and standard input."""
 
 import math
 import re
+from time import perf_counter
 from typing import Any
 
 from tercet.languages.scscript.library.group import A_SCALAR, ANYTHING, Group
 from tercet.languages.scscript.values import printing
+from tercet.languages.scscript.values.calls import call, checked_function
 from tercet.languages.scscript.values.objects import INT_MAX, INT_MIN, describe, type_name
+from tercet.languages.scscript.values.operators import truth
 from tercet.library import fast_text
+from tercet.library.text import CHUNK, TextBuilder
 from tercet.runtime import fast
 from tercet.runtime.errors import Exit, Fault
-from tercet.runtime.kinds import FLOAT, INT, NEVER, NUMBER, STR
-from tercet.runtime.task import Task
+from tercet.runtime.kinds import BOOL, FLOAT, INT, NEVER, NONE, NUMBER, OBJECT, STR, VALUE
+from tercet.runtime.primitive import Held
+from tercet.runtime.requests import Continuation, Deferred, Outcome
+from tercet.runtime.task import ENTRY_BYTES, OBJECT_BYTES, Task
 
 GROUP = Group("Sys")
 
@@ -39,7 +45,7 @@ def get_args() -> None:
 
 @GROUP.function("Type(v)", ANYTHING, returns=STR)
 def type_of(task: Task, value: Any) -> str:
-    """Give `"Int"`, `"Flt"`, `"Str"`, `"Arr"`, `"Dict"` or `"Function"`."""
+    """Give `"Int"`, `"Flt"`, `"Str"`, `"Arr"`, `"Dict"`, `"Task"` or `"Function"`."""
     return type_name(value)
 
 
@@ -48,6 +54,31 @@ type_of.case(FLOAT)(lambda value: "Flt")
 type_of.case(STR)(lambda value: "Str")
 type_of.case(list)(lambda value: "Arr")
 type_of.case(dict)(lambda value: "Dict")
+
+
+@GROUP.function("IsNull(v)", ANYTHING)
+def is_null(task: Task, value: Held) -> int:
+    """Give 1 for `Null`, which is the host's `None`, and 0 for all else, 0 too."""
+    return int(value is None)
+
+
+@GROUP.function("IsBool(v)", ANYTHING)
+def is_bool(task: Task, value: Held) -> int:
+    """Give 1 for `True` and `False`, and 0 for all else, 1 and 0 too."""
+    return int(type(value) is bool)
+
+
+is_null.case(VALUE)(lambda value: fast.select(fast.matches(value, NONE), 1, 0))
+is_bool.case(VALUE)(lambda value: fast.select(fast.matches(value, BOOL), 1, 0))
+
+
+@GROUP.function("Bool(v)", ANYTHING, returns=BOOL)
+def to_bool(task: Task, value: Any) -> bool:
+    """Give `True` where `If` would take `v` for true, and else `False`."""
+    return truth(value)
+
+
+to_bool.case(INT)(lambda value: value.ne(0))
 
 
 def _leading(task: Task, pattern: str, text: str) -> re.Match[str] | None:
@@ -112,6 +143,73 @@ def error(task: Task, value: Any) -> None:
     """Stop the script with a run-time error that says `text`."""
     text = printing.as_text(task, value)
     raise Fault(text if len(text) <= _MAX_MESSAGE_LENGTH else f"{text[:_MAX_MESSAGE_LENGTH]}...")
+
+
+@GROUP.function("Try(f, ...)", returns=OBJECT, steps=8)
+def attempt(task: Task, *given: Held) -> Outcome:
+    """Call `f` with the other arguments, and catch its run-time error. No limit can be caught.
+
+    It gives a dict with `Ok`, `Value`, `Error` and `Line`. Those that do not apply are `Null`.
+    """
+    task.allocate(OBJECT_BYTES + 4 * ENTRY_BYTES)
+    calling = Deferred(call, task.instance.env, checked_function(given, "Sys.Try"), given[1:])
+    return Continuation(calling, (), _succeeded, _failed)
+
+
+def _succeeded(task: Task, value: Any) -> dict[str, Any]:
+    return {"Ok": True, "Value": value, "Error": None, "Line": None}
+
+
+def _failed(task: Task, fault: Fault) -> dict[str, Any]:
+    line = task.caught(fault).frames[0].line if fault.frames else None
+    task.allocate_text(len(fault.message), fault.message)
+    return {"Ok": False, "Value": None, "Error": fault.message, "Line": line}
+
+
+@GROUP.function("Import(name)", ANYTHING, returns=NEVER)
+def import_module(task: Task, name: Any) -> None:
+    """Run another file once, and give a dict of its top-level names, which stay its variables.
+
+    The name is written in quotes, and is taken from this file's folder. `.scs` may be left off.
+    """
+    raise Fault("`Sys.Import` cannot be called through a value", 'Write `Sys.Import("name")`')
+
+
+@GROUP.function("Args()", returns=OBJECT)
+def arguments(task: Task) -> list[str]:
+    """Give what follows `--` in `tercet run`, as an array of Strs."""
+    task.allocate_elements(len(task.instance.console.arguments))
+    return [*task.instance.console.arguments]
+
+
+def _read_input(task: Task, *, line: bool) -> str:
+    stream, text = task.instance.console.input, TextBuilder(task)
+    while stream is not None:
+        began = perf_counter()
+        try:
+            piece = stream.readline(CHUNK) if line else stream.read(CHUNK)
+        except UnicodeDecodeError:
+            raise Fault("The input is not UTF-8", "Save it again as UTF-8") from None
+        except (OSError, ValueError):
+            raise Fault("The input cannot be read") from None
+        task.instance.excuse(task, perf_counter() - began)
+        text.add(piece)
+        if not piece or (line and piece.endswith("\n")):
+            break
+    return text.finish()
+
+
+@GROUP.function("ReadLine()", returns=STR | NONE, steps=20)
+def read_line(task: Task) -> str | None:
+    """Give the next line of standard input without its end, or `Null` if there is none."""
+    line = _read_input(task, line=True)
+    return line.removesuffix("\n") if line else None
+
+
+@GROUP.function("ReadAll()", returns=STR, steps=20)
+def read_all(task: Task) -> str:
+    """Give the rest of standard input."""
+    return _read_input(task, line=False)
 
 
 @GROUP.function("Exit()", returns=NEVER)

@@ -1,6 +1,6 @@
 """Lowers calls: the callee first, then the in arguments, then the out places."""
 
-from abc import ABC
+from abc import ABC, abstractmethod
 
 from tercet.ir.ops import Operand
 from tercet.languages.scscript.lower.assignments import Assignments
@@ -15,6 +15,8 @@ from tercet.runtime import basics
 
 class Calls(Assignments, ABC):
     def call(self, node: tree.Call) -> Operand:
+        if node.imported is not None:
+            return self.imported(node, node.imported)
         provided = tree.provided(node.callee)
         if provided is None and isinstance(node.callee, tree.Member):
             callee = self.member(node.callee, containers.get_callee)
@@ -31,6 +33,9 @@ class Calls(Assignments, ABC):
         if type(known) is Granted and known.function.accepts(len(ins)):
             return self.builder.call_host(known.function, ins)
         return self._call_value(callee, tree.binding_of(node.callee), ins, outs)
+
+    @abstractmethod
+    def imported(self, node: tree.Call, module: tree.Imported) -> Operand: ...
 
     def _place(self, node: Expression) -> Operand:
         if binding := tree.binding_of(node):

@@ -7,6 +7,7 @@ from tercet.languages.scscript.lower.variables import ZERO, Variables
 from tercet.languages.scscript.syntax import tree
 from tercet.languages.scscript.syntax.tree import Expression
 from tercet.languages.scscript.values import containers, operators
+from tercet.languages.scscript.values.objects import plain
 from tercet.languages.scscript.values.printing import as_text
 from tercet.runtime import basics
 from tercet.runtime.fast import SMALL
@@ -35,7 +36,7 @@ class Expressions(Variables, ABC):
 
     def value(self, node: Expression) -> Operand:
         if isinstance(node, tree.Constant):
-            return Constant(node.value)
+            return Constant(None if type(node) is tree.Null else node.value)
         if isinstance(node, tree.Name) and node.binding is not None:
             self.builder.span = node.span
             return self.read(node.binding)
@@ -147,7 +148,7 @@ class Expressions(Variables, ABC):
         return array
 
     def _dict(self, node: tree.Container, keys: list[tree.Constant]) -> Operand:
-        first = tuple(key.value for key in keys[:_MAX_LITERAL])
+        first = tuple(plain(key.value) for key in keys[:_MAX_LITERAL])
         values = [self.value(value) for value in node.values[:_MAX_LITERAL]]
         table = self.apply(node, containers.dict_maker(first), Constant(first), *values)
         for key, value in zip(keys[_MAX_LITERAL:], node.values[_MAX_LITERAL:], strict=True):

@@ -9,8 +9,8 @@ from tercet.languages.scscript.lower.calls import Calls
 from tercet.languages.scscript.lower.variables import ZERO, Unit, captures_of
 from tercet.languages.scscript.syntax import tree
 from tercet.languages.scscript.syntax.tree import Binding, Expression, Statement
-from tercet.languages.scscript.values import operators
-from tercet.languages.scscript.values.objects import INT_MAX, INT_MIN, RANDOM_KEY
+from tercet.languages.scscript.values import containers, operators
+from tercet.languages.scscript.values.objects import INT_MAX, INT_MIN, RANDOM_KEY, plain
 from tercet.runtime import basics
 from tercet.runtime.kinds import UNSET
 from tercet.source.recursion import recursive
@@ -24,6 +24,7 @@ class Entries(NamedTuple):
 
     top_level: int
     reload: int | None
+    modules: tuple[int, ...] = ()
 
 
 def lower(context: Context, body: list[Statement], globals_: list[Binding]) -> Module:
@@ -37,8 +38,12 @@ def lower(context: Context, body: list[Statement], globals_: list[Binding]) -> M
     reload = None
     if context.reloading:
         reload = module.add_function("<reload>", TOP_LEVEL, start)
-        Statements(unit, reload, None).redeclare(body)
-    module.info = Entries(top_level.index, reload.index if reload else None)
+        Statements(unit, reload, None).reload(body)
+    module.info = Entries(
+        top_level.index,
+        reload.index if reload else None,
+        tuple(each.index for each in unit.modules.values()),
+    )
     return module
 
 
@@ -47,6 +52,8 @@ class Statements(Calls):
         super().__init__(unit, function, node)
         # The top level has no result unless it returns one.
         self._default_result = ZERO if node else Constant(None)
+        self._end: Block | None = None
+        """Where `Return` leads in the top level of a module."""
         self._exits: dict[str, list[Block]] = {"Break": [], "Continue": []}
 
     def body(self, body: list[Statement]) -> None:
@@ -54,8 +61,55 @@ class Statements(Calls):
         if self.builder.open:
             self.builder.leave(self._default_result)
 
-    def redeclare(self, body: list[Statement]) -> None:
-        """Lower what a reload runs: each function's definition, and each new global's `Var`."""
+    def imported(self, node: tree.Call, module: tree.Imported) -> Operand:
+        unit, builder = self.unit, self.builder
+        if module not in unit.modules:
+            function = unit.module.add_function(module.prefix, TOP_LEVEL, module.start)
+            Statements(unit, function, None).module(module)
+            unit.modules[module] = function
+        builder.span, index = node.span, unit.module.global_index(module.prefix)
+        first, done = Block(), Block()
+        builder.test(builder.load_global(index), UNSET, first, done)
+        builder.place(first)
+        builder.store_global(index, builder.call(unit.modules[module], ()))
+        builder.place(done)
+        return builder.load_global(index)
+
+    @recursive
+    def module(self, module: tree.Imported) -> None:
+        """Lower a file's top level, which gives the dict of its globals."""
+        builder, self._end = self.builder, Block()
+        # It may return before it has reached them all.
+        for binding in module.names or ():
+            self.declare(binding, ZERO)
+        self._statements(module.body)
+        builder.place(self._end)
+        builder.span = module.start
+        table = builder.apply(containers.dict_maker(()), Constant(()))
+        self._export(module, table)
+        builder.leave(table)
+
+    def _export(self, module: tree.Imported, table: Operand) -> None:
+        builder = self.builder
+        for binding in module.names or ():
+            builder.apply(containers.export, table, Constant(binding.name), self.storage(binding))
+
+    def reload(self, body: list[Statement]) -> None:
+        """Lower what a reload runs: the declarations of each file that has been run."""
+        builder = self.builder
+        for module in self.unit.modules:
+            loaded, done = Block(), Block()
+            table = builder.load_global(self.unit.module.global_index(module.prefix))
+            builder.test(table, UNSET, done, loaded)
+            builder.place(loaded)
+            self._redeclare(module.body)
+            self._export(module, table)
+            builder.place(done)
+        self._redeclare(body)
+        builder.leave(self._default_result)
+
+    def _redeclare(self, body: list[Statement]) -> None:
+        """Lower each function's definition, and each new global's `Var`."""
         builder = self.builder
         for node in body:
             match node:
@@ -69,7 +123,6 @@ class Statements(Calls):
                     builder.place(new)
                     self._statement(node)
                     builder.place(kept)
-        builder.leave(self._default_result)
 
     def closure(self, node: tree.Function) -> Operand:
         function = self.unit.function(node)
@@ -97,7 +150,7 @@ class Statements(Calls):
             case tree.Leave(keyword="Return"):
                 result = self._default_result if node.value is None else self.value(node.value)
                 self.builder.span = node.span
-                self.builder.leave(result)
+                self.builder.leave(result) if self._end is None else self.builder.jump(self._end)
             case tree.Leave(keyword=keyword) if self._exits[keyword]:
                 self.builder.jump(self._exits[keyword][-1])
             case tree.Loop():
@@ -176,7 +229,9 @@ class Statements(Calls):
             if isinstance(statement, tree.Declare) and (binding := statement.name.binding):
                 self.declare(binding, ZERO)
         done = Block()
-        arms = {label.value: block for label, block in labels.items() if label.value is not None}
+        arms = {
+            plain(label.value): block for label, block in labels.items() if label.value is not None
+        }
         default = next((block for label, block in labels.items() if label.value is None), done)
         self._select(subject, arms, default)
         self._exits["Break"].append(done)

@@ -22,17 +22,21 @@ class Unit:
         self.module = Module(context.size)
         self.host = context.host
         self._functions: dict[tree.Function, ops.Function] = {}
+        self.modules: dict[tree.Imported, ops.Function] = {}
+        """The top level of each file that is imported."""
         self._uses: Counter[str] = Counter()
 
     def function(self, node: tree.Function) -> ops.Function:
         """Return the function that `node` is lowered to, which may have no body yet."""
         if node not in self._functions:
-            self._uses[node.name] += 1
-            count = self._uses[node.name]
-            key = node.name if count == 1 else f"{node.name}#{count}"
+            top = node.holder if node.holder and node.holder.is_global else None
+            holder = None if top is None or captures_of(node) else top.prefix + top.name
+            name = holder or f"{node.name}()"
+            self._uses[name] += 1
+            key = name if self._uses[name] == 1 else f"{name}#{self._uses[name]}"
             function = self._functions[node] = self.module.add_function(key, node.name, node.span)
             ins, outs = len(node.ins), len(node.outs)
-            function.info = Signature(ins, outs, node.gets_args)
+            function.info = Signature(ins, outs, node.gets_args, holder)
             function.shape = calls.PACKED_SHAPE if node.gets_args else calls.shape_of(ins, outs)
         return self._functions[node]
 
@@ -87,7 +91,7 @@ class Variables:
         return self._locals[binding]
 
     def global_index(self, binding: Binding) -> int:
-        return self.unit.module.global_index(binding.name)
+        return self.unit.module.global_index(binding.prefix + binding.name)
 
     def storage(self, binding: Binding) -> Variable:
         if binding.is_global:

@@ -1,5 +1,6 @@
 """Binds each name to its declaration, and finds how each variable and function is used."""
 
+import os
 from collections.abc import Iterator
 from itertools import chain
 
@@ -7,12 +8,14 @@ from tercet.languages.contract import Context
 from tercet.languages.scscript import library
 from tercet.languages.scscript.resolve.outside import Outside, is_get_args
 from tercet.languages.scscript.syntax import tree
+from tercet.languages.scscript.syntax.parser import parse
 from tercet.languages.scscript.syntax.tree import Binding, Expression, Statement
 from tercet.languages.scscript.values.calls import wrong_count
-from tercet.languages.scscript.values.objects import Granted, Namespace
+from tercet.languages.scscript.values.objects import Builtin, Granted, Namespace
+from tercet.runtime.host import FileRefused
 from tercet.source.diagnostics import Fix, respelling
 from tercet.source.recursion import recursive
-from tercet.source.text import Span
+from tercet.source.text import Source, Span
 
 # The home engine addresses a function's variables with one byte, and keeps nine values for itself.
 MAX_LOCALS = 247
@@ -38,6 +41,10 @@ class Resolver:
 
     def __init__(self, context: Context) -> None:
         self.report = context.report
+        self._includes = context.includes
+        self._main = context.source
+        self.imports: dict[Source, tree.Imported] = {}
+        self._prefix = ""
         self.outside = Outside(context.host)
         self.frame = Enclosing(None, None)
         self.scope_span = Span(context.source, 0, len(context.source.text))
@@ -75,7 +82,7 @@ class Resolver:
     def _declare(self, name: tree.Name, declaration: tree.Declare | None) -> Binding:
         scope = self._scopes[-1]
         binding = Binding(name.name, name.span, self.frame.function, len(self._scopes) == 1)
-        name.binding = binding
+        name.binding, binding.prefix = binding, self._prefix
         if earlier := scope.get(name.name):
             message = f"`{name.name}` is already declared, on line {earlier.span.line}"
             self.report.error("redeclared", message, name.span, _redeclaration_fix(declaration))
@@ -331,6 +338,8 @@ class Resolver:
         callee = tree.provided(node.callee)
         if is_get_args(callee) and self.frame.function is not None:
             self.frame.function.gets_args = True
+        elif callee is not None and callee.path == "Sys.Import" and type(callee.value) is Builtin:
+            self._import(node)
         elif callee is not None and type(callee.value) is Granted:
             function = callee.value.function
             fix = Fix(f"Call it as `{function.symbol.signature}`")
@@ -341,6 +350,58 @@ class Resolver:
                 message = "The host's functions take no out arguments"
                 self.report.error("argument-count", message, node.outs[0].span, fix)
         self.resolved(node)
+
+    def _import(self, node: tree.Call) -> None:
+        match node.ins:
+            case [tree.Constant(value=str(name))]:
+                path = name if "." in name.replace("\\", "/").rpartition("/")[2] else f"{name}.scs"
+            case _:
+                message = "`Sys.Import` needs one name, written in quotes"
+                self.report.error(
+                    "bad-import", message, node.span, Fix('Write `Sys.Import("name")`')
+                )
+                return
+        try:
+            source = self._includes.open(path, node.span.source)
+        except FileRefused as refusal:
+            fix = Fix(refusal.hint) if refusal.hint else None
+            self.report.error("bad-import", refusal.message, node.ins[0].span, fix)
+            return
+        found = self.imports.get(source)
+        if source is self._main or (found is not None and found.names is None):
+            message = f"`{name}` is being imported already, so these files import each other"
+            self.report.error(
+                "bad-import", message, node.span, Fix("Move what both need to a third")
+            )
+        else:
+            node.imported = found or self._module(source)
+
+    @recursive
+    def _module(self, source: Source) -> tree.Imported:
+        """Resolve another file, which sees none of this one's names."""
+        prefix = f"{os.path.relpath(source.name, os.path.dirname(self._main.name) or '.')}:"
+        body = parse(source, self.report)
+        module = self.imports[source] = tree.Imported(
+            prefix.replace(os.sep, "/"), Span(source, 0, 0), body
+        )
+        outer = (
+            self.frame,
+            self.scope_span,
+            self._scopes,
+            self._visible,
+            self._unknown,
+            self._prefix,
+        )
+        self.frame, self.scope_span = Enclosing(None, None), Span(source, 0, len(source.text))
+        self._scopes, self._visible, self._unknown, self._prefix = [{}], {}, {}, module.prefix
+        self._statements(body)
+        module.names = [*self._scopes[0].values()]
+        for binding in module.names:
+            binding.placed = True
+        self.frame, self.scope_span, self._scopes, self._visible, self._unknown, self._prefix = (
+            outer
+        )
+        return module
 
     def _function(self, node: tree.Function) -> None:
         outer_frame = self.frame

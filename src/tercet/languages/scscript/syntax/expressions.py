@@ -170,7 +170,7 @@ class ExpressionParser(Parser, ABC):
             case "character":
                 value = lexer.character_value(token, self.report)
             case "True" | "False":
-                value = int(token.kind == "True")
+                value = token.kind == "True"
             case "Null" | "Void":
                 return tree.Null(self.advance(), 0)
             case _:

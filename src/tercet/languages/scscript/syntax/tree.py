@@ -22,6 +22,8 @@ class Binding:
     owner: "Function | None"
     """The function whose local it is; `None` at the top level."""
     is_global: bool
+    prefix: str = ""
+    """What sets the keys of a module's globals apart."""
     is_out: bool = False
     symbol: Symbol | None = None
     function: "Function | None" = None
@@ -125,6 +127,7 @@ class Call(Expression):
     callee: Expression
     ins: list[Expression]
     outs: list[Expression]
+    imported: "Imported | None" = None
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -170,12 +173,24 @@ class Step(Expression):
     gives_old: bool
 
 
+@dataclass(slots=True, eq=False, repr=False)
+class Imported:
+    """A file that `Sys.Import` names."""
+
+    prefix: str
+    """That of its globals. It is also the key of the one that holds its dict."""
+    start: Span
+    body: "list[Statement]"
+    names: list[Binding] | None = None
+    """Its globals, once it has been resolved."""
+
+
 def plain_kind(node: Expression) -> Kind:
     """Return what the form of an expression alone tells of its value."""
     if isinstance(node, Binary):
         return node.kind
     if isinstance(node, Constant):
-        return kind_of(node.value)
+        return NUMBER if type(node.value) is bool else kind_of(node.value)
     return NUMBER if isinstance(node, Unary | Step) else VALUE
 
 

@@ -15,6 +15,7 @@ from tercet.languages.scscript.values.objects import (
     Method,
     Signature,
     describe,
+    is_function,
 )
 from tercet.library import fast_lists
 from tercet.runtime import fast
@@ -22,8 +23,8 @@ from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
 from tercet.runtime.host import HostFunction
-from tercet.runtime.kinds import INT, NEVER, NONE, OBJECT, VALUE, Kind
-from tercet.runtime.primitive import AnyPrimitive, primitive
+from tercet.runtime.kinds import INT, NEVER, OBJECT, VALUE, Kind
+from tercet.runtime.primitive import AnyPrimitive, Held, primitive
 from tercet.runtime.requests import Call, Outcome
 from tercet.runtime.task import OBJECT_BYTES, Task
 from tercet.runtime.values import MISSING, Cell, Closure
@@ -72,16 +73,25 @@ def call(
     raise Fault(message, hint if callee == 0 else "")
 
 
+def checked_function(given: Sequence[Any], taker: str) -> Any:
+    """Give the first of a built-in's arguments, which must be a function."""
+    function = given[0] if given else 0
+    if not is_function(function):
+        message = f"`{taker}` needs a function, but got {describe(function)}"
+        raise Fault(message, "Give the function's name, without `( )`, and then its arguments")
+    return function
+
+
 def _fitted(ins: Sequence[Any], count: int) -> list[Any]:
     return [*ins[:count], *[0] * (count - len(ins))]
 
 
 def _apply(task: Task, env: Env, target: AnyPrimitive, *args: Any) -> Any:
     if target.foreign:
-        return task.call_host(target.name, target.function, *args)
+        return task.call_foreign(target.name, target.function, *args)
     if target.takes_env:
         args = (env, *args)
-    return target.function(task, *args) if target.takes_task else target.function(*args)
+    return target.lenient(task, *args) if target.takes_task else target.lenient(*args)
 
 
 def wrong_count(function: HostFunction, count: int) -> str:
@@ -108,11 +118,11 @@ def _call_host(task: Task, env: Env, function: HostFunction, ins: Sequence[Any])
 
 
 def _result(callee: Kind, *args: Kind) -> Kind:
-    return VALUE & ~NONE if callee & OBJECT else NEVER
+    return VALUE if callee & OBJECT else NEVER
 
 
 @primitive("sc.call", returns=_result, steps=8)
-def adapt(task: Task, env: Env, callee: Any, *args: Any) -> Outcome:
+def adapt(task: Task, env: Env, callee: Any, *args: Held) -> Outcome:
     """Call with `args`, of which the cells at the end are the out list."""
     ins = len(args)
     while ins and type(args[ins - 1]) is Cell:

@@ -21,7 +21,7 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import BOOL, INT, NEVER, NONE, OBJECT, STR, VALUE, Kind
-from tercet.runtime.primitive import AnyPrimitive, primitive
+from tercet.runtime.primitive import AnyPrimitive, Held, primitive
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.values import Cell
 from tercet.source.diagnostics import nearest
@@ -136,7 +136,7 @@ def through_cell(member: Node) -> Node:
 
 def _element(owner: Kind, key: Kind) -> Kind:
     if owner & OBJECT and key & (INT | STR):
-        return VALUE & ~NONE
+        return VALUE
     return INT if owner & STR and key & INT else NEVER
 
 
@@ -169,7 +169,7 @@ get.case(list, INT)(lambda items, index: through_cell(fast.item(items, index)))
 # The `name` of a member is never longer than `SMALL`, so its cases need not ask.
 
 
-@primitive("sc.member", returns=_if_object(VALUE & ~NONE))
+@primitive("sc.member", returns=_if_object(VALUE))
 @compiled
 def get_member(task: Task, owner: Any, name: str) -> Any:
     if isinstance(owner, dict):
@@ -179,7 +179,7 @@ def get_member(task: Task, owner: Any, name: str) -> Any:
     raise _not_a_dict(owner, name)
 
 
-@primitive("sc.callee", returns=_if_object(VALUE & ~NONE))
+@primitive("sc.callee", returns=_if_object(VALUE))
 def get_callee(task: Task, owner: Any, name: str) -> Any:
     """Read a member that is about to be called."""
     if isinstance(owner, HostObject):
@@ -191,10 +191,11 @@ get_member.case(dict, STR)(lambda table, name: direct(fast.lookup(table, name)))
 get_member.case(dict, STR)(lambda table, name: through_cell(fast.lookup(table, name)))
 fast_host.add_reading(get_member, (INT_MIN, INT_MAX))
 get_callee.case(dict, STR)(lambda table, name: direct(fast.lookup(table, name)))
+get_callee.case(dict, STR)(lambda table, name: through_cell(fast.lookup(table, name)))
 
 
 @primitive("sc.is_dict", returns=BOOL)
-def is_dict(value: Any) -> bool:
+def is_dict(value: Held) -> bool:
     return type(value) is dict
 
 
@@ -205,7 +206,7 @@ is_dict.case(VALUE)(lambda value: fast.matches(value, dict))
 
 
 @primitive("sc.set", returns=_if_object(NONE))
-def put(task: Task, owner: Any, key: Any, value: Any) -> None:
+def put(task: Task, owner: Any, key: Any, value: Held) -> None:
     old = _storage(task, owner, key)
     if type(old) is Cell:
         old.value = value
@@ -246,7 +247,7 @@ def _(items: Node, index: Node, value: Node) -> None:
 
 
 @primitive("sc.set_member", returns=_if_object(NONE))
-def put_member(task: Task, owner: Any, name: str, value: Any) -> None:
+def put_member(task: Task, owner: Any, name: str, value: Held) -> None:
     if isinstance(owner, dict):
         put.function(task, owner, name, value)
     elif isinstance(owner, HostObject):
@@ -266,6 +267,13 @@ def _(table: Node, name: Node, value: Node) -> None:
 
 
 # Places
+
+
+@primitive("sc.export", returns=NONE)
+def export(task: Task, table: dict[str, Any], name: str, cell: Cell) -> None:
+    """Make an entry of a module's dict be one of its globals."""
+    task.allocate(ENTRY_BYTES)
+    table[name] = cell
 
 
 @primitive("sc.place", returns=_if_object(OBJECT))
@@ -305,13 +313,13 @@ def _(table: Node, key: Node) -> Node:
 
 
 @primitive("sc.extend", returns=NONE)
-def extend(task: Task, items: list[Any], *more: Any) -> None:
+def extend(task: Task, items: list[Any], *more: Held) -> None:
     task.allocate_elements(len(more))
     items += more
 
 
 @primitive("sc.dict", returns=OBJECT)
-def _new_dict(task: Task, keys: Keys, *values: Any) -> dict[Any, Any]:
+def _new_dict(task: Task, keys: Keys, *values: Held) -> dict[Any, Any]:
     task.allocate(DICT_BYTES + len(keys) * ENTRY_BYTES)
     return dict(zip(keys, values, strict=True))
 

@@ -27,6 +27,8 @@ class Signature(NamedTuple):
     ins: int
     outs: int
     gets_args: bool
+    holder: str | None = None
+    """The global that it is declared as, if it is a top-level function."""
 
 
 class Namespace(dict[str, Any]):
@@ -70,7 +72,27 @@ class Method(Value):
         self.name = name
 
 
-TYPE_NAMES = {int: "Int", float: "Flt", str: "Str", list: "Arr", dict: "Dict", Namespace: "Dict"}
+class Job(Value):
+    """A task that a script has started. It is that task's `state`."""
+
+    __slots__ = ("joined", "result", "task")
+
+    def __init__(self) -> None:
+        self.task: Any = None
+        self.result: Any = None
+        self.joined: Job | None = None
+        """The one that it is waiting for."""
+
+
+TYPE_NAMES = {
+    Job: "Task",
+    int: "Int",
+    float: "Flt",
+    str: "Str",
+    list: "Arr",
+    dict: "Dict",
+    Namespace: "Dict",
+}
 
 
 def wrap(number: int) -> int:
@@ -80,6 +102,11 @@ def wrap(number: int) -> int:
 def held(member: Any) -> Any:
     """Return the value of what a container holds."""
     return member.value if type(member) is Cell else member
+
+
+def plain(value: Any) -> Any:
+    """Give the Int that `True`, `False` or `Null` stands for, and any other value as it is."""
+    return int(bool(value)) if value is None or type(value) is bool else value
 
 
 def all_held(members: list[Any]) -> list[Any]:
@@ -96,11 +123,12 @@ def is_function(value: Any) -> bool:
 def type_name(value: Any) -> str:
     if isinstance(value, HostObject):
         return value.type_name
-    return TYPE_NAMES.get(type(value), "Function")
+    return TYPE_NAMES.get(type(plain(value)), "Function")
 
 
 def describe(value: Any) -> str:
     """Name a value in a message, briefly."""
+    value = plain(value)
     if type(value) is str:
         shown = value if len(value) <= _MAX_QUOTED else f"{value[:_MAX_QUOTED]}..."
         return f'Str "{shown}"'
@@ -108,7 +136,9 @@ def describe(value: Any) -> str:
         return f"{type_name(value)} {value}"
     if isinstance(value, HostObject):
         return f"the host's {value.type_name}"
-    return {"Arr": "an array", "Dict": "a dict"}.get(type_name(value), "a function")
+    return {"Arr": "an array", "Dict": "a dict", "Task": "a task"}.get(
+        type_name(value), "a function"
+    )
 
 
 def conversion_hint(found: Any, wanted: type) -> str:

@@ -10,17 +10,31 @@ from tercet.languages.scscript.values.objects import (
     INT_MIN,
     conversion_hint,
     describe,
+    plain,
     wrap,
 )
 from tercet.languages.scscript.values.printing import as_text
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
-from tercet.runtime.kinds import BOOL, FLOAT, INT, NEVER, NUMBER, OBJECT, STR, VALUE, Kind
-from tercet.runtime.primitive import AnyPrimitive, Primitive, primitive
+from tercet.runtime.kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    NEVER,
+    NONE,
+    NUMBER,
+    OBJECT,
+    STR,
+    TRUE,
+    VALUE,
+    Kind,
+)
+from tercet.runtime.primitive import AnyPrimitive, Held, Primitive, primitive
 from tercet.runtime.task import Task
 
 _NUMBERS = (int, float)
+_WORDS = BOOL | NONE
 # Every Int of a smaller size is a Flt exactly.
 _EXACT = 2.0**53
 
@@ -176,7 +190,7 @@ _add_number_cases(step, operator.add)
 
 
 @primitive("sc.text_base", returns=lambda value: value)
-def text_base(value: Any) -> Any:
+def text_base(value: Held) -> Any:
     """Give the empty Str for a Str, and any other value as it is."""
     return "" if type(value) is str else value
 
@@ -189,11 +203,13 @@ text_base.case(STR)(lambda value: "")
 
 
 @primitive("sc.truth", returns=BOOL)
-def truth(value: Any) -> bool:
-    return bool(value) if type(value) in (int, float, str) else True
+def truth(value: Held) -> bool:
+    return bool(value) if type(plain(value)) in (int, float, str) else True
 
 
 truth.case(INT)(lambda value: value.ne(0))
+truth.case(BOOL)(lambda value: value)
+truth.case(NONE)(lambda value: False)
 truth.case(OBJECT)(lambda value: True)
 truth.case(FLOAT)(lambda value: value.ne(0.0))
 truth.case(STR)(lambda value: fast.length(value) > 0)
@@ -225,7 +241,8 @@ def _add_comparison_cases(target: AnyPrimitive, compare: Callable[[Node, Node], 
 
 
 @primitive("sc.equal", returns=BOOL)
-def equal(task: Task, left: Any, right: Any) -> bool:
+def equal(task: Task, left: Held, right: Held) -> bool:
+    left, right = plain(left), plain(right)
     if type(left) is str and type(right) is str:
         task.bulk(min(len(left), len(right)))
         return left == right
@@ -234,9 +251,17 @@ def equal(task: Task, left: Any, right: Any) -> bool:
     return left is right
 
 
+def _fast_plain(word: Node) -> Node:
+    return fast.select(fast.matches(word, TRUE), 1, 0)
+
+
 _add_comparison_cases(equal, Node.eq)
 equal.case(OBJECT, VALUE)(fast.same)
-equal.case(NUMBER | STR, OBJECT)(lambda left, right: False)
+equal.case(VALUE & ~OBJECT, OBJECT)(lambda left, right: False)
+equal.case(STR, _WORDS)(lambda left, right: False)
+equal.case(_WORDS, _WORDS)(lambda left, right: _fast_plain(left).eq(_fast_plain(right)))
+equal.case(_WORDS, INT)(lambda left, right: _fast_plain(left).eq(right))
+equal.case(INT, _WORDS)(lambda left, right: left.eq(_fast_plain(right)))
 
 
 def _ordered(left: Kind, right: Kind) -> Kind:

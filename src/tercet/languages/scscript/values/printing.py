@@ -3,7 +3,7 @@
 from sys import getsizeof
 from typing import Any
 
-from tercet.languages.scscript.values.objects import held, type_name
+from tercet.languages.scscript.values.objects import held, plain, type_name
 from tercet.library.fast_text import shortest
 from tercet.library.text import TextBuilder
 from tercet.runtime import fast
@@ -88,6 +88,7 @@ class Writer(TextBuilder):
 
 
 def _scalar_text(value: Any) -> str:
+    value = plain(value)
     return str(value) if type(value) in (str, int, float) else f"<{type_name(value)}>"
 
 

@@ -21,6 +21,7 @@ from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import INT, NONE, OBJECT, STR, VALUE
+from tercet.runtime.primitive import Held
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
 
 _WINDOW = 4096
@@ -135,7 +136,7 @@ copy_list.case(List)(lambda old: lists.fast_new(fast_lists.copied(items_of(old))
 
 
 @builtin("Add(value)", of=List, returns=NONE)
-def list_add(task: Task, owner: List, value: Any) -> None:
+def list_add(task: Task, owner: List, value: Held) -> None:
     """Put a value at the end."""
     task.allocate(ELEMENT_BYTES)
     owner.items.append(storable(value))
@@ -149,7 +150,7 @@ def _(owner: Node, value: Node) -> None:
 
 
 @builtin("Insert(index, value)", of=List, returns=NONE)
-def list_insert(task: Task, owner: List, index: Any, value: Any) -> None:
+def list_insert(task: Task, owner: List, index: Any, value: Held) -> None:
     """Put a value before the one at `index`. An index of `Count()` puts it at the end."""
     lists.insert(task, owner, position_in(owner, index, extra=1), storable(value))
 
@@ -170,7 +171,7 @@ list_item.case(List, INT)(arrays.read_list)
 
 
 @builtin("Set(index, value)", of=List, returns=NONE)
-def list_set(task: Task, owner: List, index: Any, value: Any) -> None:
+def list_set(task: Task, owner: List, index: Any, value: Held) -> None:
     """Replace the value at a position that exists. `x[index] = value` is the same."""
     arrays.set_item(task, owner, index, value)
 
@@ -304,7 +305,7 @@ def _(source: Node) -> Node:
 
 
 @builtin("Add(key, value)", of=Dictionary, returns=NONE)
-def dictionary_add(task: Task, owner: Dictionary, key: Any, value: Any) -> None:
+def dictionary_add(task: Task, owner: Dictionary, key: Any, value: Held) -> None:
     """Store a value under a new key. A key that is there already is an error."""
     if checked_key(task, key) in owner.table:
         raise Fault(
@@ -328,13 +329,13 @@ def dictionary_item(task: Task, owner: Dictionary, key: Any) -> Any:
 
 
 @builtin("Set(key, value)", of=Dictionary, returns=NONE)
-def dictionary_set(task: Task, owner: Dictionary, key: Any, value: Any) -> None:
+def dictionary_set(task: Task, owner: Dictionary, key: Any, value: Held) -> None:
     """Store a value under a key, new or not. `x[key] = value` is the same."""
     arrays.set_item(task, owner, key, value)
 
 
 @builtin("Get(key, fallback)", of=Dictionary)
-def dictionary_get(task: Task, owner: Dictionary, key: Any, fallback: Any) -> Any:
+def dictionary_get(task: Task, owner: Dictionary, key: Any, fallback: Held) -> Any:
     """The value under a key, or else `fallback`, which is not stored."""
     return owner.table.get(checked_key(task, key), fallback)
 

@@ -18,6 +18,7 @@ from tercet.languages.uo.values.objects import (
 from tercet.runtime.errors import Fault
 from tercet.runtime.host import FileRefused
 from tercet.runtime.kinds import INT, NONE, OBJECT, STR
+from tercet.runtime.primitive import Held
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 
@@ -34,6 +35,7 @@ _KINDS = {
     List: "array",
     Dictionary: "object",
     JsonBoolean: "boolean",
+    bool: "boolean",
     JsonNull: "null",
 }
 
@@ -60,13 +62,13 @@ def json_parse(task: Task, value: Any) -> Any:
     "JsonStringify(value, indented As Integer) As String",
     returns=STR,
 )
-def json_stringify(task: Task, value: Any, indented: Any = 0) -> str:
+def json_stringify(task: Task, value: Held, indented: Any = 0) -> str:
     """A value as JSON, on one line unless `indented`. True is written as 1: see `JsonBoolean`."""
     return _codec().write(task, value, indented=integer(task, indented, "JsonStringify") != 0)
 
 
 @builtin("JsonKind(value) As String", returns=STR)
-def json_kind(value: Any) -> str:
+def json_kind(value: Held) -> str:
     """`number`, `string`, `array`, `object`, `boolean`, `null` or `unsupported`."""
     return _KINDS.get(type(value), "unsupported")
 
@@ -92,7 +94,7 @@ def json_null() -> JsonNull:
 @builtin(
     "JsonLoad(fileName As String)", "JsonLoad(fileName As String, defaultValue)", collections=True
 )
-def json_load(task: Task, name: Any, default: Any = MISSING) -> Any:
+def json_load(task: Task, name: Any, default: Held = MISSING) -> Any:
     """The value in a JSON file. If there is no such file, a deep copy of the default."""
     from tercet.library.json import MAX_BYTES
 
@@ -116,7 +118,7 @@ def json_load(task: Task, name: Any, default: Any = MISSING) -> Any:
     "JsonSave(fileName As String, value, indented As Integer)",
     returns=NONE,
 )
-def json_save(task: Task, name: Any, value: Any, indented: Any = 1) -> None:
+def json_save(task: Task, name: Any, value: Held, indented: Any = 1) -> None:
     """Write a value to a JSON file, indented unless told not to, and make its missing folders.
 
     If that fails, the old file stays whole.

@@ -32,11 +32,11 @@ class BasicCodec(Codec):
             return value.table
         if type(value) is List:
             return lists.elements(value)
-        if type(value) is list:
+        if type(value) is list or type(value) is bool:
             return value
         if type(value) is JsonBoolean:
             return bool(value.flag)
-        if value is not JSON_NULL:
+        if type(value) is not objects.JsonNull:
             raise Fault(
                 f"JSON cannot hold {describe(value)}",
                 "Use `JsonNull()`." if value is None else "Copy what matters into a Dictionary.",

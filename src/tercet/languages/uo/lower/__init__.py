@@ -6,7 +6,7 @@ from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.lower.procedures import lower_initialiser, lower_procedure
 from tercet.languages.uo.lower.unit import Unit
 from tercet.languages.uo.resolve.model import Model
-from tercet.languages.uo.values.program import Outline
+from tercet.languages.uo.values.program import Outline, Variable
 
 _INITIALISER = "#initialise"
 
@@ -23,5 +23,11 @@ def lower(model: Model, context: Context, dialect: Dialect) -> Module:
         _INITIALISER if model.initialiser else None,
         [procedure.info for procedure in unit.functions if procedure.owner is None],
         frozenset(unit.index(variable) for variable in model.globals if variable.module),
+        {
+            module.globals[unit.index(each)]: Variable(
+                each.name, unit.types.converter(each.binding.type), each.binding.constant
+            )
+            for each in model.globals
+        },
     )
     return module

@@ -20,7 +20,7 @@ from tercet.runtime import fast
 from tercet.runtime.code import Env
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import ANY, NONE, STR
-from tercet.runtime.primitive import primitive
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.task import Task
 
 _HEAD = 64
@@ -28,7 +28,7 @@ _HEAD = 64
 
 
 @primitive("uo.head", returns=STR | NONE)
-def head(env: Env, value: Any) -> str | None:
+def head(env: Env, value: Held) -> str | None:
     """Give the start of a long String. After a reload, the procedure may be one that reads it."""
     long = type(value) is str and len(value) > SMALL
     return value[:_HEAD] if long and env.successor is None else None

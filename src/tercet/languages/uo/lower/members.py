@@ -38,7 +38,7 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node, Pattern
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import INT, NEVER, NONE, NUMBER, OBJECT, STR, VALUE, Kind
-from tercet.runtime.primitive import AnyPrimitive, Primitive, ResultRule, primitive
+from tercet.runtime.primitive import AnyPrimitive, Held, Primitive, ResultRule, primitive
 from tercet.runtime.requests import Call, Outcome, ignoring
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
@@ -60,7 +60,7 @@ def _on_object(result: Kind) -> ResultRule:
 
 
 @primitive("uo.with_receiver", returns=lambda value: value & OBJECT)
-def with_receiver(value: Any) -> Any:
+def with_receiver(value: Held) -> Any:
     if isinstance(value, Structure):
         raise Fault(
             f"`With` cannot hold {describe(value)}, because a Structure is a value",
@@ -182,7 +182,7 @@ class Members:
         return declared
 
     def _setter(self, name: str, inside: str, constructing: bool, quiet: bool) -> AnyPrimitive:
-        def put(task: Task, env: Env, receiver: Any, value: Any) -> Outcome:
+        def put(task: Task, env: Env, receiver: Any, value: Held) -> Outcome:
             if isinstance(receiver, HostObject):
                 return None if quiet else receiver.set(task, name, value)
             member = self._member(receiver, name, inside)
@@ -199,7 +199,7 @@ class Members:
 
         copies = any(issubclass(cls, Structure) for cls in self._holders.get(name.lower(), ()))
 
-        def put_in_place(task: Task, env: Env, receiver: Any, value: Any) -> Outcome:
+        def put_in_place(task: Task, env: Env, receiver: Any, value: Held) -> Outcome:
             outcome = put(task, env, receiver, value)
             if isinstance(outcome, Structure):
                 raise Fault(f"`{name}` is no longer a field of this Structure, since a reload")
@@ -278,13 +278,13 @@ class Members:
         forms = _forms(name, shape)
         folded = name.lower()
 
-        def call(task: Task, env: Env, receiver: Any, *args: Any) -> Outcome:
+        def call(task: Task, env: Env, receiver: Any, *args: Held) -> Outcome:
             if (found := forms.get(type(receiver))) is not None:
                 target = found[0].primitive
                 plain = [calls.by_value(args[source]) for source in found[1]]
                 if target.takes_task:
-                    return target.function(task, receiver, *plain)
-                return target.function(receiver, *plain)
+                    return target.lenient(task, receiver, *plain)
+                return target.lenient(receiver, *plain)
             if type(receiver) is Procedure and folded == "invoke":
                 return calls.call(task, env, receiver, shape, *args)
             if isinstance(receiver, HostObject):

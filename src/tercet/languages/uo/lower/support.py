@@ -5,18 +5,18 @@ from typing import Any
 from tercet.languages.uo.values.program import Procedure
 from tercet.runtime import fast
 from tercet.runtime.kinds import ANY, OBJECT, VALUE
-from tercet.runtime.primitive import AnyPrimitive, primitive
+from tercet.runtime.primitive import AnyPrimitive, Held, primitive
 from tercet.runtime.task import Task
 
 
 @primitive("uo.convert_by")
-def convert_by(task: Task, converter: AnyPrimitive, value: Any) -> Any:
+def convert_by(task: Task, converter: AnyPrimitive, value: Held) -> Any:
     """Convert for a variable whose type depends on which of its declarations ran last."""
     return converter(task, value) if converter.takes_task else converter(value)
 
 
 @primitive("uo.pack_one", returns=OBJECT)
-def pack_one(task: Task, value: Any) -> list[Any]:
+def pack_one(task: Task, value: Held) -> list[Any]:
     """Make the `ParamArray` of a single argument."""
     if type(value) is list:
         return value
@@ -29,7 +29,7 @@ pack_one.case(list)(lambda array: array)
 
 
 @primitive("uo.callback_or", returns=OBJECT)
-def callback_or(value: Any, otherwise: Procedure) -> Procedure:
+def callback_or(value: Held, otherwise: Procedure) -> Procedure:
     return value if type(value) is Procedure else otherwise
 
 

@@ -15,7 +15,7 @@ from tercet.runtime import fast, scans
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node
 from tercet.runtime.kinds import INT, NEVER, NONE, OBJECT, STR, VALUE
-from tercet.runtime.primitive import primitive
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.values import Cell
 
@@ -236,7 +236,7 @@ def get_item(task: Task, container: Any, index: Any) -> Any:
 
 
 @primitive("uo.set_item", returns=lambda container, *_: NONE if container & OBJECT else NEVER)
-def set_item(task: Task, container: Any, index: Any, value: Any) -> None:
+def set_item(task: Task, container: Any, index: Any, value: Held) -> None:
     if type(container) is List:
         container.items[container.head + position_in(container, index)] = storable(value)
         container.stamp = None

@@ -15,7 +15,7 @@ from tercet.languages.uo.values.tasks import start
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NEVER, NONE, OBJECT, VALUE
-from tercet.runtime.primitive import primitive
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.requests import Call, Outcome
 from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING, Cell
@@ -89,5 +89,5 @@ def check_call(env: Env, callback: Any, shape: Shape) -> None:
 
 
 @primitive("uo.call", returns=VALUE, steps=10)
-def call(task: Task, env: Env, callback: Any, shape: Shape, *args: Any) -> Outcome:
+def call(task: Task, env: Env, callback: Any, shape: Shape, *args: Held) -> Outcome:
     return invoke(task, env, _target(env, callback), shape, args)

@@ -1,20 +1,21 @@
-"""What `As` does at each store. Unit passes through every conversion."""
+"""What `As` does at each store. Unit, and a host's `None`, pass through every conversion."""
 
+from collections.abc import Callable
 from typing import Any
 
 from tercet.languages.uo.values.numerals import read_float, read_integer
-from tercet.languages.uo.values.objects import GREATEST, describe, saturated
+from tercet.languages.uo.values.objects import GREATEST, HOST_NULL, describe, saturated
 from tercet.languages.uo.values.text import text_of
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
-from tercet.runtime.kinds import FLOAT, INT, NEVER, NONE, NUMBER, STR, Kind
-from tercet.runtime.primitive import AnyPrimitive, ResultRule, primitive
+from tercet.runtime.kinds import BOOL, FLOAT, INT, NEVER, NONE, NUMBER, OBJECT, STR, Kind
+from tercet.runtime.primitive import AnyPrimitive, Held, primitive
 from tercet.runtime.task import Task
 
 
-def _or_unit(result: Kind) -> ResultRule:
-    return lambda value: (result if value & ~NONE else NEVER) | value & NONE
+def _or_unit(result: Kind) -> Callable[[Kind], Kind]:
+    return lambda value: (result if value & ~NONE else NEVER) | value & (NONE | OBJECT)
 
 
 def integer_of(task: Task, value: Any) -> int:
@@ -44,8 +45,8 @@ def fitting(number: Node) -> Node:
 
 
 @primitive("uo.as_integer", returns=_or_unit(INT))
-def as_integer(task: Task, value: Any) -> int | None:
-    return None if value is None else integer_of(task, value)
+def as_integer(task: Task, value: Any) -> Any:
+    return value if value is None or value is HOST_NULL else integer_of(task, value)
 
 
 @as_integer.case(INT)
@@ -57,9 +58,9 @@ as_integer.case(FLOAT)(fitting)
 
 
 @primitive("uo.as_double", returns=_or_unit(FLOAT))
-def as_double(task: Task, value: Any) -> float | None:
-    if value is None:
-        return None
+def as_double(task: Task, value: Any) -> Any:
+    if value is None or value is HOST_NULL:
+        return value
     if type(value) is float or type(value) is int:
         return float(value)
     if type(value) is list:
@@ -75,8 +76,8 @@ as_double.case(NUMBER)(fast.to_float)
 
 
 @primitive("uo.as_string", returns=_or_unit(STR))
-def as_string(task: Task, value: Any) -> str | None:
-    return None if value is None else text_of(task, value)
+def as_string(task: Task, value: Any) -> Any:
+    return value if value is None or value is HOST_NULL else text_of(task, value)
 
 
 @as_string.case(STR)
@@ -84,9 +85,12 @@ def _(value: Node) -> Node:
     return value
 
 
-@primitive("uo.as_boolean", returns=_or_unit(INT))
-def as_boolean(value: Any) -> int | None:
-    return None if value is None else int(value != 0)
+@primitive("uo.as_boolean", returns=lambda value: _or_unit(INT)(value) | value & BOOL)
+def as_boolean(value: Held) -> Any:
+    return value if value is None or value is HOST_NULL or type(value) is bool else int(value != 0)
+
+
+as_boolean.case(BOOL)(lambda value: value)
 
 
 @as_boolean.case(INT)

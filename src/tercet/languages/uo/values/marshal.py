@@ -6,10 +6,10 @@ from tercet.languages.uo.values import lists
 from tercet.languages.uo.values.arrays import checked_key
 from tercet.languages.uo.values.objects import (
     GREATEST,
-    JSON_NULL,
     LEAST,
     Dictionary,
     JsonBoolean,
+    JsonNull,
     List,
     Structure,
 )
@@ -31,7 +31,7 @@ def to_host(task: Task, value: Any) -> Any:
         return {field.name: getattr(value, slot) for field, slot in pairs}
     if type(value) is JsonBoolean:
         return bool(value.flag)
-    return None if value is JSON_NULL else value
+    return None if type(value) is JsonNull else value
 
 
 def _rekeyed(task: Task, table: dict[Any, Any]) -> dict[Any, Any]:
@@ -46,11 +46,9 @@ def _rekeyed(task: Task, table: dict[Any, Any]) -> dict[Any, Any]:
 
 
 def from_host(task: Task, value: Any) -> Any:
-    """A `list` becomes an Array. In a `dict`, which becomes a Dictionary, `None` is JSON's null."""
+    """A `list` becomes an Array, and a `dict` a Dictionary."""
     if type(value) is str:
         return incoming(task, value)
-    if type(value) is bool:
-        return int(value)
     if type(value) is int and not LEAST <= value <= GREATEST:
         shown = value if value.bit_length() <= 128 else f"A number of {value.bit_length()} bits"
         raise Fault(
@@ -61,9 +59,7 @@ def from_host(task: Task, value: Any) -> Any:
         table = {}
         for key, item in value.items():
             task.charge(1)
-            if type(key) not in (str, int, float, bool):
-                raise Fault(f"A key must be text or a number, not `{type(key).__name__}`")
-            table[checked_key(task, from_host(task, key))] = JSON_NULL if item is None else item
+            table[checked_key(task, from_host(task, key))] = item
         return Dictionary(table)
     return value
 

@@ -74,6 +74,8 @@ class JsonNull(Object):
 
 
 JSON_FALSE, JSON_TRUE, JSON_NULL = JsonBoolean(0), JsonBoolean(1), JsonNull()
+HOST_NULL = JsonNull()
+"""A host's `None`. It counts as Unit and as JSON's null, but unlike those it is false."""
 
 
 class Field(NamedTuple):
@@ -105,7 +107,14 @@ class ClassInstance(Composite):
     __slots__ = ()
 
 
-_KINDS = {int: "Integer", float: "Decimal", str: "String", list: "Array", type(None): "Unit"}
+_KINDS = {
+    int: "Integer",
+    bool: "Integer",
+    float: "Decimal",
+    str: "String",
+    list: "Array",
+    type(None): "Unit",
+}
 _SHOWN = 40
 
 
@@ -115,12 +124,12 @@ def type_name(value: Any) -> str:
 
 def describe(value: Any) -> str:
     """Name a value in a message: `the String "oak"`, `a List`."""
-    if value is None:
-        return "Unit (no value)"
+    if value is None or value is HOST_NULL:
+        return "Unit (no value)" if value is None else "null"
     if type(value) is str:
         return f'the String "{displayed(value[:_SHOWN])}{"..." if len(value) > _SHOWN else ""}"'
-    if type(value) is int:
-        return f"the Integer {value}"
+    if isinstance(value, int):
+        return f"the Integer {value:d}"
     if type(value) is float:
         return f"the Decimal {decimal_text(value)}"
     return with_article(type_name(value))

@@ -8,7 +8,7 @@ from typing import Any
 
 from tercet.languages.uo.values.conversions import integer_of
 from tercet.languages.uo.values.numerals import read_float, read_integer
-from tercet.languages.uo.values.objects import Structure, describe, wrapped
+from tercet.languages.uo.values.objects import HOST_NULL, JsonNull, Structure, describe, wrapped
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import SMALL, Node, to_float
@@ -26,7 +26,7 @@ from tercet.runtime.kinds import (
     VALUE,
     Kind,
 )
-from tercet.runtime.primitive import AnyPrimitive, Primitive, primitive
+from tercet.runtime.primitive import AnyPrimitive, Held, Primitive, primitive
 from tercet.runtime.task import Task
 
 NUMBERS = (int, float)
@@ -143,8 +143,10 @@ ARITHMETIC: dict[str, AnyPrimitive] = {
 
 
 def equal_values(task: Task, left: Any, right: Any) -> bool:
-    if type(left) in NUMBERS:
-        return type(right) in NUMBERS and bool(left == right)
+    if isinstance(left, NUMBERS):
+        return isinstance(right, NUMBERS) and left == right
+    if left is HOST_NULL or right is HOST_NULL:
+        return all(side is None or type(side) is JsonNull for side in (left, right))
     if type(left) is str and type(right) is str:
         task.bulk(min(len(left), len(right)))
         return left == right
@@ -174,7 +176,7 @@ def _equal_structures(task: Task, left: Structure, right: Structure) -> bool:
 
 
 def _equality(name: str, *, negated: bool, structures: bool) -> AnyPrimitive:
-    def compare(task: Task, left: Any, right: Any) -> bool:
+    def compare(task: Task, left: Held, right: Held) -> bool:
         if not structures and isinstance(left, Structure):
             return (left is right) != negated
         return equal_values(task, left, right) != negated
@@ -186,12 +188,18 @@ def _equality(name: str, *, negated: bool, structures: bool) -> AnyPrimitive:
         fast.require(fast.length(right) <= SMALL)
         return result(left.eq(right))
 
+    def identical(left: Node, right: Node) -> Node:
+        null = fast.constant(HOST_NULL)
+        fast.require(~fast.same(left, null) & ~fast.same(right, null))
+        return result(fast.same(left, right))
+
     declared = Primitive(name, compare, returns=BOOL)
     declared.case(INT, INT)(lambda left, right: result(left.eq(right)))
     declared.case(NUMBER, NUMBER)(lambda left, right: result(to_float(left).eq(to_float(right))))
     declared.case(STR, STR)(texts)
     by_identity = NONE if structures else NONE | OBJECT
-    declared.case(VALUE, by_identity)(lambda left, right: result(fast.same(left, right)))
+    declared.case(VALUE, by_identity)(identical)
+    declared.case(BOOL, INT)(lambda left, right: result(fast.select(left, 1, 0).eq(right)))
     return declared
 
 
@@ -239,7 +247,7 @@ def comparisons(*, lenient: bool = False, structures: bool = True) -> dict[str, 
 
 
 @primitive("uo.same", returns=BOOL)
-def same(value: Any, known: object) -> bool:
+def same(value: Held, known: object) -> bool:
     return value is known
 
 
@@ -249,14 +257,16 @@ same.case(ANY, OBJECT)(fast.same)
 # Truth
 
 
-@primitive("uo.truth", returns=lambda value: BOOL if value & NUMBER else TRUE)
-def truth(value: Any) -> bool:
-    return bool(value != 0)
+@primitive("uo.truth", returns=lambda value: BOOL if value & ~(STR | NONE) else TRUE)
+def truth(value: Held) -> bool:
+    return value is not HOST_NULL and bool(value != 0)
 
 
-@primitive("uo.strict_truth", returns=lambda value: BOOL if value & NUMBER else NEVER)
-def strict_truth(value: Any) -> bool:
-    if type(value) not in NUMBERS:
+@primitive("uo.strict_truth", returns=lambda value: BOOL if value & ~(STR | NONE) else NEVER)
+def strict_truth(value: Held) -> bool:
+    if value is HOST_NULL:
+        return False
+    if not isinstance(value, NUMBERS):
         raise Fault(
             f"`And`, `Or`, `AndAlso` and `OrElse` need numbers, not {describe(value)}",
             'Compare it first, as in `name <> "" And ...`.',
@@ -265,19 +275,23 @@ def strict_truth(value: Any) -> bool:
 
 
 @primitive("uo.lenient_truth", returns=BOOL)
-def lenient_truth(task: Task, value: Any) -> bool:
+def lenient_truth(task: Task, value: Held) -> bool:
     """Test as `injection` does, where a search that finds nothing gives `""` or `"0x00000000"`."""
     if type(value) is str:
         return value != "" and read_integer(task, value) != 0
-    return bool(value != 0)
+    return truth(value)
 
 
 for _test in (truth, strict_truth, lenient_truth):
     _test.case(INT)(lambda value: value.ne(0))
+    _test.case(BOOL)(lambda value: value)
 
 
 def _connective(name: str, operation: _Operation) -> AnyPrimitive:
-    declared = Primitive(name, lambda left, right: operation(left, right), returns=BOOL)
+    def apply(left: bool, right: bool) -> Any:
+        return operation(left, right)
+
+    declared = Primitive(name, apply, returns=BOOL)
     declared.case(BOOL, BOOL)(operation)
     return declared
 

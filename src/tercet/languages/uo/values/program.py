@@ -1,12 +1,14 @@
 """What the compiler tells the run-time about a program and its procedures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from tercet.languages.uo.values.objects import Object
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
+from tercet.runtime.primitive import AnyPrimitive
 
 GENERATOR = "#generator"
 """The key of the global in which each run finds the state of `Rnd`."""
@@ -68,6 +70,13 @@ class Procedure(Object):
         return f"AddressOf {self.name}"
 
 
+class Variable(NamedTuple):
+    name: str
+    convert: AnyPrimitive | None
+    """What its `As` does."""
+    constant: bool
+
+
 class Outline(NamedTuple):
     """The `info` of a module."""
 
@@ -77,6 +86,8 @@ class Outline(NamedTuple):
     """All but the methods, in the order of the source."""
     shared: frozenset[int] = frozenset()
     """The indexes of the globals that are fields of modules."""
+    variables: Mapping[str, Variable] = MappingProxyType({})
+    """The globals, by key."""
 
 
 @compiled

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from tercet.languages.uo.values.conversions import CONVERTERS, DEFAULTS
 from tercet.languages.uo.values.objects import (
+    HOST_NULL,
     ClassInstance,
     Composite,
     Field,
@@ -15,7 +16,7 @@ from tercet.languages.uo.values.objects import (
 from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import ANY, BOOL, FALSE, NONE, OBJECT
-from tercet.runtime.primitive import AnyPrimitive, Primitive, primitive
+from tercet.runtime.primitive import AnyPrimitive, Held, Primitive, primitive
 from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.values import record_class
 from tercet.runtime.weak import WeakValues
@@ -123,7 +124,11 @@ class Types:
     def _converter(self, name: str) -> AnyPrimitive:
         def convert(value: Any) -> Any:
             # By name, since a value made before a reload may have other fields.
-            if value is None or (isinstance(value, Composite) and value.type_name == name):
+            if (
+                value is None
+                or value is HOST_NULL
+                or (isinstance(value, Composite) and value.type_name == name)
+            ):
                 return value
             raise Fault(f"Only {with_article(name)} can be stored here, not {describe(value)}")
 
@@ -150,9 +155,11 @@ class Types:
 
     def _tester(self, name: str) -> AnyPrimitive:
         cls = self.classes[name]
-        declared = Primitive(
-            f"uo.is[{name}]", lambda value: type(value) is cls, returns=_if_object, temporary=True
-        )
+
+        def test(value: Held) -> bool:
+            return type(value) is cls
+
+        declared = Primitive(f"uo.is[{name}]", test, returns=_if_object, temporary=True)
         declared.case(ANY)(lambda value: fast.matches(value, cls))
         return declared
 
@@ -162,5 +169,5 @@ def _if_object(kind: int) -> int:
 
 
 @primitive("uo.is_structure", returns=_if_object)
-def is_structure(value: Any) -> bool:
+def is_structure(value: Held) -> bool:
     return isinstance(value, Structure)

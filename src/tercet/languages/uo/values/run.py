@@ -37,11 +37,13 @@ class Generator(Value):
 class ScriptState(Value):
     """What outlives a run. It is `Instance.state`."""
 
-    __slots__ = ("at_prompt", "generator", "runs", "writers")
+    __slots__ = ("at_prompt", "generator", "runs", "shared", "writers")
 
     def __init__(self) -> None:
         self.at_prompt = False
         self.runs: dict[Run, None] = {}
+        self.shared: Env | None = None
+        """The globals of the runs that handle the host's events, once there has been one."""
         self.writers: tuple[Any, ...] = ()
         """The files that were last opened for writing, oldest first."""
         self.generator: Generator | None = None

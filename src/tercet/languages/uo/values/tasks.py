@@ -14,7 +14,7 @@ from tercet.runtime.code import Env, Routine
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.kinds import NEVER, OBJECT, VALUE
-from tercet.runtime.primitive import primitive
+from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.requests import (
     Deferred,
     Outcome,
@@ -312,7 +312,7 @@ def complete(task: Task, job: ScriptTask) -> Outcome:
 
 @primitive("uo.start_task", returns=OBJECT, steps=50)
 @compiled
-def start_task(task: Task, env: Env, procedure: Procedure, *args: Any) -> Outcome:
+def start_task(task: Task, env: Env, procedure: Procedure, *args: Held) -> Outcome:
     routine = routine_of(env, procedure.key, procedure.name)
     return start(task, env, routine, args)
 

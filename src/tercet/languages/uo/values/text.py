@@ -7,7 +7,7 @@ Python's own. Pairs are split on the way into a script and joined on the way out
 from typing import Any
 
 from tercet.languages.uo.values.display import UTF16, decimal_text, displayed
-from tercet.languages.uo.values.objects import type_name
+from tercet.languages.uo.values.objects import HOST_NULL, type_name
 from tercet.library.text import TextBuilder, mapped
 from tercet.runtime.errors import Fault
 from tercet.runtime.task import Task
@@ -51,11 +51,11 @@ def text_of(task: Task, value: Any) -> str:
 def _plain_text(value: Any) -> str:
     if type(value) is str:
         return value
-    if type(value) is int:
-        return str(value)
+    if isinstance(value, int):
+        return f"{value:d}"
     if type(value) is float:
         return decimal_text(value)
-    return "<unit>" if value is None else type_name(value)
+    return "<unit>" if value is None or value is HOST_NULL else type_name(value)
 
 
 def _array_text(task: Task, array: list[Any]) -> str:

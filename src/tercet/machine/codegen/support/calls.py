@@ -7,6 +7,7 @@ from tercet.machine.codegen import layout, linking
 from tercet.machine.codegen.abi import (
     ERROR,
     EXIT,
+    LENIENT_FUNCTION,
     OWNED,
     PAYLOAD,
     REFERENCE_TAG,
@@ -22,7 +23,7 @@ from tercet.machine.codegen.heap import COUNTED, Heap, integer
 from tercet.machine.codegen.support.writer import Routines, counting, return_if
 from tercet.runtime.kinds import ANY
 from tercet.runtime.requests import Request
-from tercet.runtime.task import GRACE_SECONDS, Task
+from tercet.runtime.task import GRACE_SECONDS, Task, before_host_call
 from tercet.runtime.values import Cell
 
 LOOP_CONVENTION = "preserve_nonecc"
@@ -127,6 +128,8 @@ def _write_call(routines: Routines) -> None:
         failed, called, stopped = out.label(), out.label(), out.label()
         function, count, kind, flags = (out.load("%callee", at, "") for at in Callee)
         fuel, result, boxed = out.local(first="%fuel"), out.local(first=0), out.local(first=0)
+        chosen = out.local()
+        out.set(chosen, function)
 
         def flagged(flag: Flags) -> str:
             return out.has_tag(flags, int(flag))
@@ -141,6 +144,9 @@ def _write_call(routines: Routines) -> None:
             out.require(out.compare("ne", argument, 0), called)
             out.store(argument, "%argv", out.op("shl", position, 3), "")
             out.set(boxed, out.op("add", position, 1))
+            unusual = out.either(out.has_type(argument, bool), out.equal(argument, out.keep(None)))
+            with out.when(out.both(unusual, flagged(Flags.LENIENT)), likely=False):
+                out.set(chosen, out.load("%callee", LENIENT_FUNCTION, ""))
         task, env = (out.load("%stack", at, "stack") for at in (StackField.TASK, StackField.ENV))
         start = out.local(first="%argv")
         for flag, leading in ((Flags.ENV, env), (Flags.TASK, task)):
@@ -153,8 +159,15 @@ def _write_call(routines: Routines) -> None:
             crossed = out.op("add", task, layout.slot_offset(Task, "crossed"))
             with out.when(out.compare("ne", out.load(crossed, 0, "reference"), out.keep(True))):
                 out.replace(crossed, out.constant(True), failed, lambda: None)
+            made = out.op("add", task_int(out, task, "host_calls"), 1)
+            _set_task_int(out, task, "host_calls", made)
+            with out.when(out.compare("sgt", made, task_int(out, task, "call_mark")), likely=False):
+                heard = out.c("PyObject_CallOneArg", out.keep(before_host_call), task)
+                out.set(fuel, task_int(out, task, "fuel"))
+                out.require(out.compare("ne", heard, 0), called)
+                out.decref(heard)
         total = out.op("add", count, out.op("lshr", out.op("sub", "%argv", out.get(start)), 3))
-        out.set(result, out.c("PyObject_Vectorcall", function, out.get(start), total, 0))
+        out.set(result, out.c("PyObject_Vectorcall", out.get(chosen), out.get(start), total, 0))
         with out.when(flagged(Flags.METERED)):
             out.set(fuel, task_int(out, task, "fuel"))
         out.place(called)
