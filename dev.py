@@ -2,6 +2,7 @@
 
 python dev.py run FILE [OPTIONS]    `tercet run`; any other command of `tercet` works too
 python dev.py pytest [OPTIONS]      the tests
+python dev.py python FILE [OPTIONS] a Python program, such as an example
 python dev.py lint                  ruff, mypy and import-linter
 python dev.py bench NAME [OPTIONS]  a module of benchmarks/
 python dev.py uv ARGUMENTS          uv itself
@@ -46,6 +47,8 @@ def main(args: list[str]) -> int:
         case ["pytest", *rest]:
             os.chdir(ROOT)
             return become([*run, "pytest", "-q", "-n", "auto", *rest])
+        case ["python", *_]:
+            return become([*run, *args])
         case ["lint"]:
             return max(subprocess.run([*run, *each], cwd=ROOT).returncode for each in LINTERS)
         case ["bench", name, *rest]:

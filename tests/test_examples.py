@@ -1,7 +1,10 @@
 """Each example with a NAME.out beside it prints just that. NAME.args holds any further options."""
 
+import json
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -30,3 +33,18 @@ def test_an_example_prints_what_is_beside_it(output, backend, tmp_path):
 def test_every_language_has_such_an_example():
     found = {name for end, name in SUFFIXES.items() for o in OUTPUTS if o.with_suffix(end).exists()}
     assert found == set(SUFFIXES.values())
+
+
+@pytest.mark.parametrize("saved", [b"%s", b"\xef\xbb\xbf%s\r\n"])
+def test_the_orders_tool_reads_standard_input_and_its_arguments(saved):
+    tool = FOLDER / "scscript/orders/summary.scs"
+    done = subprocess.run(
+        [sys.executable, "-m", "tercet", "run", tool, "--", "--by", "k", "--json"],
+        input=saved % '[{"k": "ö", "total": 2},\r\n{"k": false}, {"k": "ö", "total": 1}]'.encode(),
+        capture_output=True,
+        check=True,
+    )
+    assert json.loads(done.stdout) == [
+        {"key": "ö", "count": 2, "sum": 3},
+        {"key": False, "count": 1, "sum": 0},
+    ]

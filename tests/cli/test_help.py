@@ -18,7 +18,7 @@ def test_help_has_examples_whose_commands_and_options_exist(name):
     examples = re.findall(r"^ +(?:.*\| )?tercet (\w.*?)(?:  .*)?$", done.stdout, re.M)
     assert examples
     for example in examples:
-        first, *words = shlex.split(example)
+        first, *words = shlex.split(example.partition(" -- ")[0])
         found = cli.tercet.get_command(click.Context(cli.tercet), first)
         known = {option for parameter in found.params for option in parameter.opts}
         assert {word for word in words if word.startswith("--")} <= {*known, "--help"}

@@ -167,8 +167,8 @@ def test_containers_cross_as_copies(each):
     assert script.call("Echo", (1, "a")) == [1, "a"]
     with pytest.raises(tercet.ScriptError, match='a list that holds the text "x"'):
         script.call("Go", [[1, "x"]], {})
-    with pytest.raises(tercet.ScriptError, match="type set, which scripts cannot use"):
-        script.call("Echo", {1})
+    with pytest.raises(tercet.ScriptError, match="type complex, which scripts cannot use"):
+        script.call("Echo", 1j)
 
 
 def test_further_annotations(one):
@@ -385,7 +385,7 @@ def test_mistakes_in_an_api_are_refused():
     api = tercet.Api()
     api.function(lambda a, b=1: 0, name="spawn")
 
-    def takes_a_set(items: set[int]): ...
+    def takes_a_root(root: complex): ...
 
     for mistake, words in [
         (lambda: api.function(print, name="Spawn"), "differ only in case"),
@@ -402,8 +402,8 @@ def test_mistakes_in_an_api_are_refused():
     ]:
         with pytest.raises(tercet.UsageError, match=words):
             mistake()
-    api.function(takes_a_set)
-    with pytest.raises(tercet.UsageError, match="`takes_a_set` is annotated with set"):
+    api.function(takes_a_root)
+    with pytest.raises(tercet.UsageError, match=r"`takes_a_root` is annotated with .*complex"):
         tercet.run("", lang="scscript", api=api)
 
 

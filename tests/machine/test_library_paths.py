@@ -20,15 +20,21 @@ POOLS = {
     "s": ["", ",", " ", "a", "A", "aa", ", ", "b,", "é", "\x00", "ab," * 11, "@`[{"],
     "n": [-2, -1, 0, 1, 2, 3, 10, 85, 255, 256, 257, 300],
     "f": [0.0, -0.004, 2.5, -1234.5678, 1e29, 1e31, 1e-4, 9e-5, 1e15 + 0.5, 7.0, 1 / 3, -0.0],
-    "v": [0, 3, 255, 2.5, "", "b", "z"],
+    "v": [0, 3, 255, 2.5, "", "b", "z", True, False, None],
     "l": [
         [], [3], [1, 2, 3, 3], [3.0, 2.5], ["a", "b", ""], [1, "b", 3], [[3], 3], [*range(256)],
         [*range(257)], ["b"] * 86, ["ab"] * 86, ["b" * 256, 2.5], ["b" * 257, 2.5],
+        [True, 1, None, 0, False], [2, True, 0],
     ],
-    "d": [{}, {"b": 1}, {"a": [1], "b": "x", "": 2.5}, {f"k{n}": n for n in range(257)}],
+    "d": [
+        {}, {"b": 1}, {"a": [1], "b": "x", "": 2.5}, {f"k{n}": n for n in range(257)},
+        {"a": None, "b": True},
+    ],
+    "k": [True, False, None, 0, 1, 2.5, "b"],
 }  # fmt: skip
 POOLS["r"] = POOLS["s"]
 POOLS["m"] = POOLS["n"]
+POOLS["j"] = POOLS["k"]
 POOLS["g"] = POOLS["f"]
 
 # After a `;` comes what to give back, once the rest has been done.
@@ -40,7 +46,8 @@ CALLS = {
         |x = List(l);x.IndexOf(v)|x = List(l);x.Contains(v)|x = List(l)~x.Remove(v);x.ToArray()
         |x = List(l)~x.RemoveAt(n);x|x = List(l)~x.Insert(n, v);x|x = List(l)~x.Clear();x
         |CStr(f)|BasicXor(n, m)|List(l)|Dictionary(d)|ReDim Preserve l[n];GetArrayLength(l)
-        |d.Keys()|d.Values()|d.Remove(v);d|Dim x[n];GetArrayLength(x)
+        |k + j|k * j|k = j|k < j|k & j|Not k|k And j|-k|Abs(k)|CStr(k)|CInt(k)|Left(t, k)
+        |x = 0~If k Then~x = j~End If;x|d.Keys()|d.Values()|d.Remove(v);d|Dim x[n];GetArrayLength(x)
         |x = l~ReDim Preserve x[n]~ReDim Preserve x[m];CStr(x) + CStr(l)""",
     "aukimi": """Trim(t)|TrimString(t, s)|Lower(t)|Left(t, n)|Right(t, n)|Mid(t, n, m)|Spaces(n)
         |FindString(t, s, 0, n)|FindString(t, s, 1, n)|ReplaceString(t, s, r, n)|Val(t)|ValFloat(t)
@@ -49,11 +56,14 @@ CALLS = {
         |Str(f)|StripString(t, s)|FindStringReverse(t, s, n, m)|FindStringCount(t, s, n, m)|t + f
         |l.sort();l|l.reverse();l|x = l~x.insert(1);[x, l]|n + t|Random2(n, m)
         |x = [l, [l, v]]~y = x~y[1][0].insert(n);[x, y]|l.insertSorted(v);l
-        |ATanFull(f, g)|ATanFullRad(f, g)""",
+        |k + j|k * j|k = j|k < j|NOT k|k AND j|-k|Abs(k)|Str(k)|Left(t, k)|IsNull(k)|IsBool(k)
+        |Bool(k)|x = 0~IF k THEN x = j;x|ATanFull(f, g)|ATanFullRad(f, g)""",
     "scscript": """Str.Trim(t)|Str.Upper(t)|Str.Find(t, s, n)|Str.Split(t, s)|Str.Join(l, s)
         |Str.Replace(t, s, r)|Sys.Int(t)|Sys.Flt(t)|Arr.New(n, v)|Arr.Find(l, v)|Arr.Copy(l)
         |Arr.Sort(l);l|Sys.Str(f)|t + f|n + t|Arr.Insert(l, n, v);l|Dict.Keys(d)|Dict.Copy(d)
-        |Str.Sub(t, n, m)|Dict.Remove(d, s);d""",
+        |Str.Sub(t, n, m)|Dict.Remove(d, s);d|Dict.Values(d)|Dict.Get(d, s, v)|Sys.IsNull(k)
+        |Sys.IsBool(k)|Sys.Bool(k)|k + j|k * j|k == j|k < j|!k|k && j|-k|k ? j : 7|Sys.Str(k)
+        |Math.Abs(k)|Str.Sub(t, k, j)|l[k]""",
 }
 FUNCTIONS = {
     "uo": "Function Run({names})\n{before}\nReturn {result}\nEnd Function",

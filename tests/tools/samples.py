@@ -21,8 +21,13 @@ def _arena():
     return setups(server(ROOT / "examples/embedding/mods").make_api())
 
 
+@cache
+def _pricing():
+    return setups(runpy.run_path(str(ROOT / "examples/embedding/pricing.py"))["api"])
+
+
 def setups_for(example):
-    return _arena() if example.parent.name == "mods" else plain
+    return {"mods": _arena, "rules": _pricing}.get(example.parent.name, lambda: plain)()
 
 
 def check_example(example, text=None):

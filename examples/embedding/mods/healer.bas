@@ -1,4 +1,13 @@
-' Every second, tends whoever is badly hurt.
+' Counts the blows, and every second tends whoever is badly hurt.
+Dim blows = 0
+
+Sub OnHit()
+    blows += 1
+    If blows Mod 50 = 0 Then
+        UO.Print(CStr(blows) & " blows so far")
+    End If
+End Sub
+
 Sub Tend(ByVal player)
     If player.hp < 10 Then
         UO.Print(player.name & " is healed by " & CStr(player.heal(5)))

@@ -54,7 +54,7 @@ class Globals(MutableMapping[str, Any]):
         usual = instance.paused, instance.max_memory, instance.max_tasks
         try:
             instance.paused, instance.max_tasks = False, UNBOUNDED
-            instance.max_memory = min(3 * instance.max_memory, UNBOUNDED)
+            instance.max_memory = min(5 * instance.max_memory, UNBOUNDED)
             return calling.complete(instance, *work)
         finally:
             instance.paused, instance.max_memory, instance.max_tasks = usual

@@ -320,6 +320,8 @@ def _set_paused(instance: ScriptInstance, paused: bool) -> None:
 
 def _raise_event(instance: ScriptInstance, name: str, args: Sequence[Any]) -> Fiber:
     scheduler, caller = instance.scheduler, current_fiber()
+    if not instance.closed and not instance.driver.may_handle(name):
+        return calling.ended_fiber(instance)
     if caller is not None and caller.instance is instance and _post(caller, name, args):
         return calling.ended_fiber(instance)
     free = not instance.paused and caller is None

@@ -113,6 +113,10 @@ class Driver(ABC):
         """Return the way to call `value`, if a script can hand it to the host as a function."""
 
     @abstractmethod
+    def may_handle(self, name: str) -> bool:
+        """Whether an event of this name could mean anything to the script."""
+
+    @abstractmethod
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
         """Take an event from the host. Return the function to call for it, if that is the way."""
 

@@ -146,7 +146,7 @@ def test_values_cross_as_plain_python(world):
           INC n, by
         ENDFUNCTION n""")
     echoed = script.call("Echo", [True, None, 2.0, 2.5, "s", {"a": [1], 2: 3}])
-    assert repr(echoed) == repr([1, None, 2, 2.5, "s", {"a": [1], "2": 3}])
+    assert repr(echoed) == repr([True, None, 2, 2.5, "s", {"a": [1], "2": 3}])
     assert script.call("AsDot", {"x": 2.9, "tags": [1], "more": 0}) == {"X": 2, "tags": ["1"]}
     assert script.call("Chains") == [[0], {"1": 0.5}]
     assert (script.call("Bump", 1), script.call("Bump$", 1, 5)) == (2, 6)

@@ -126,7 +126,7 @@ def test_values_cross_as_plain_kinds(engine):
         Function Placed()() { Var Row = [1], Bag = {7: Row}; Bump()(Row[0], Bag.N); Return Bag; }"""
     script = load(engine, source)
     sent = [None, True, 2**63 - 1, 1.0, "é", {"k": (False,), -1: {}}]
-    assert repr(script.call("Same", sent)) == repr([0, 1, 2**63 - 1, 1.0, "é", {"k": [0], -1: {}}])
+    assert repr(script.call("Same", sent)) == repr([*sent[:-1], {"k": [False], -1: {}}])
     assert script.call("Same") == script.call("Bump", 1, 2) == 0
     assert script.call("Placed") == {7: [2], "N": 1}
     for unfit in (2**63, {1.5: 0}, {2**63: 0}):

@@ -150,6 +150,9 @@ class AukimiDriver(Driver):
         # The host may keep it, so it looks the name up anew after each reload.
         return Handed(lambda task, args: self.find(value)(task, args), function_key(value))
 
+    def may_handle(self, name: str) -> bool:
+        return self.event(name, ()) is not None
+
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
         key, env, outline = function_key(name), self.instance.env, self._outline
         if key in LIFECYCLE:

@@ -65,6 +65,9 @@ class ScriptDriver(Driver):
             n: n for n, v in held if n.isidentifier() and v is not MISSING and not is_function(v)
         }
 
+    def may_handle(self, name: str) -> bool:
+        return self._global(name) is not None
+
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
         cell = self._global(name)
         return partial(_call, cell.value) if cell and is_function(cell.value) else None

@@ -17,7 +17,7 @@ from tercet.languages.uo.values.entering import (
     initialise,
     within,
 )
-from tercet.languages.uo.values.events import GAME_EVENTS, Inbox
+from tercet.languages.uo.values.events import GAME_EVENTS, Event, Inbox
 from tercet.languages.uo.values.marshal import printed
 from tercet.languages.uo.values.program import Outline, Procedure, Shape, routine_of
 from tercet.languages.uo.values.run import Run, ScriptState, fork, run_of
@@ -129,10 +129,12 @@ class Runner(Driver):
 
         return Handed(call, value.key)
 
+    def may_handle(self, name: str) -> bool:
+        return _game_event(name) is not None or self.event(name, ()) is not None
+
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
         """Queue one of the game's events for each run that has subscribed. Others go to a Sub."""
-        folded = name.lower()
-        event = GAME_EVENTS.get(folded) or GAME_EVENTS.get(f"uo.{folded}")
+        folded, event = name.lower(), _game_event(name)
         if event is None:
             named = [p for p in self._program.procedures if p.public and p.name.lower() == folded]
             handler = min(named, key=lambda p: abs(len(p.parameters) - len(args)), default=None)
@@ -200,6 +202,10 @@ class Runner(Driver):
                     _follow(task, job.env, successor)
         self._state.shared = self._state.shared and self._state.shared.latest
         return None
+
+
+def _game_event(name: str) -> Event | None:
+    return GAME_EVENTS.get(name.lower()) or GAME_EVENTS.get(f"uo.{name.lower()}")
 
 
 def _share(task: Task, _: None, env: Env) -> Env:

@@ -18,7 +18,12 @@ MAX_BYTES = 16 << 20
 @GROUP.function("Read(path)", A_STR, returns=STR)
 def read(task: Task, path: str) -> str:
     """Give a file's text, with a newline for every line end. It may have up to 16 MiB."""
-    data = task.instance.files.read(task, path, MAX_BYTES)
+    try:
+        data = task.instance.files.read(task, path, MAX_BYTES)
+    except FileRefused as refusal:
+        if refusal.missing:
+            refusal.hint = "Paths start at the script's folder, or at that of `tercet run --files`"
+        raise
     task.allocate(len(data) * (1 if data.isascii() else 4))
     task.bulk(len(data))
     try:

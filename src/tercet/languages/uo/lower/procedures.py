@@ -1,7 +1,8 @@
 """Lowers the entry and exit of a procedure, and the initialiser of the globals.
 
 File-level variables are copied into each call. They live in the module's globals, so a procedure
-that stores to one saves it on entry and puts it back on every way out.
+that stores to one saves it on entry and puts it back on every way out. One that only the host
+can call has no caller to put it back for, and so the handler of an event keeps its writes.
 """
 
 from functools import partial
@@ -36,7 +37,8 @@ def lower_procedure(unit: Unit, function: Function, procedure: Procedure) -> Non
     cells = [(cell, frame.variable(local)) for local, cell in frame.own_cells.items()]
     for cell, variable in cells:
         b.move(variable, b.apply(basics.read_cell, cell))
-    saved = {index: b.load_global(index) for index in map(unit.index, procedure.written)}
+    written = procedure.written if procedure.called or procedure.owner else {}
+    saved = {index: b.load_global(index) for index in map(unit.index, written)}
     frame.has_epilogue = bool(cells or saved)
     failed = Block()
     if frame.has_epilogue:
