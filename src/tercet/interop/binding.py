@@ -68,7 +68,8 @@ def _bind(api: Api, language: Language) -> Binding:
     functions = {}
     for name, overloads in api.functions.items():
         pairs = [(Signature(name, function, exposed), function) for function in overloads]
-        planned = _planned(*pairs[0], language) if len(pairs) == 1 else _overloaded(pairs)
+        forms = tuple(_planned(*pair, language) for pair in pairs)
+        planned = forms[0] if len(forms) == 1 else _overloaded(pairs)._replace(forms=forms)
         functions[language.fold(name)] = planned
     shapes, variables = {}, {}
     for name, (annotation, _, doc) in api.variables.items():

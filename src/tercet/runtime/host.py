@@ -34,6 +34,13 @@ class HostFunction(NamedTuple):
     """From what `invoke` gives to the script's value."""
     weigh: AnyPrimitive | None = None
     """Takes the converted arguments for `rest`, and fails if together they are too large."""
+    forms: tuple["HostFunction", ...] = ()
+    """Its overloads, if it has several."""
+
+    def form_for(self, count: int) -> "HostFunction":
+        """Return the overload that takes so many arguments, or else one that does not."""
+        fitting = (form for form in self.forms if form.accepts(count))
+        return next(fitting, self.forms[-1] if self.forms else self)
 
     def accepts(self, count: int) -> bool:
         return self.required <= count and (self.rest is not None or count <= len(self.parameters))

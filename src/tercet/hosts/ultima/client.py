@@ -1,12 +1,11 @@
 """What the player's client remembers: names, searches, the cursor, menus and running subs."""
 
-import re
 from collections import deque
 from collections.abc import Callable, Sized
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import tercet
-from tercet.hosts.ultima.plan import Menu, fold
+from tercet.hosts.ultima.plan import Menu, fold, numeral
 from tercet.hosts.ultima.tables import advice, clip
 from tercet.hosts.ultima.things import ALIASES, Thing, Tile, serial_text
 
@@ -15,11 +14,11 @@ if TYPE_CHECKING:
 
 MAX_NAMES = 1000
 MAX_SUBS = 64
+MAX_TARGETS = 256
 ANY = -1
 SERVERS, CLIENTS = 1, 2
 """Whose cursor is up, as `UO.Targeting` tells it."""
 _PICK_SECONDS = 1
-_NUMERAL = re.compile(r" *([-+]?)(?:0[xX]([0-9a-fA-F]{1,16})|([0-9]{1,19})) *")
 
 Target: TypeAlias = Thing | Tile
 
@@ -33,14 +32,19 @@ class Client:
     def __init__(self, world: "World") -> None:
         self._world = world
         self._things = world.things
-        self.globals = dict(world.plan.globals)
+        self.globals = {self.global_key(name): text for name, text in world.plan.globals.items()}
         self.names = dict.fromkeys(ALIASES, 0)
         self.receiving = world.things.backpack.serial
         self.find_distance = 18
+        self.find_vertical = 255 if world.old else 2
+        self.outfits: dict[tuple[str, str], dict[str, Thing]] = {}
+        """What was worn on each layer, by the sort of set and its name."""
+        self.route: object = None
+        """Stands for the walk that is under way."""
         self.found: list[Thing] = []
         self.ignored: set[int] = set()
         self.cursor: Cursor | None = None
-        self.answers: list[Target | None] = []
+        self.answers: deque[Target | None] = deque(maxlen=MAX_TARGETS)
         """For the next cursors. `None` stands for an object that was not there."""
         self.last_tile: Tile | None = None
         self.last_target: Target | None = None
@@ -48,10 +52,12 @@ class Client:
         self.menu: Menu | None = None
         self.menu_answers: list[tuple[str, str]] = []
         self.menu_habits: dict[str, str] = {}
-        self.gump: dict[str, tuple[str, ...]] = {}
         self._subs: dict[tercet.Task, str] = {}
 
     # Arguments
+
+    def global_key(self, name: str) -> str:
+        return name if self._world.old else name.casefold()
 
     def serial(self, value: int | str) -> int:
         """Read an argument that means an object. Give 0 for a name that means none."""
@@ -72,23 +78,23 @@ class Client:
         thing = self._things.by_serial.get(serial)
         if thing is None and not self._could_be(value, serial):
             shown = serial_text(serial) if serial else f'"{clip(str(value))}"'
-            if not self._world.old:
-                raise tercet.ScriptError(
-                    f"this world has never had an object {shown}",
-                    "Add it to the world file, under `items` or `creatures`",
-                )
             self._world.note(f"this world has no object {shown}")
-        return thing
+        return None if thing and self._world.server.locks(thing.parent) else thing
 
     def _could_be(self, value: int | str, serial: int) -> bool:
         if serial or isinstance(value, int) or numeral(value) is not None:
-            return self._things.ever_had(serial)
+            return not serial or self._things.ever_had(serial)
         return not value or fold(value) in self.names or fold(value) in self._world.plan.kinds
 
     def matching(
-        self, things: list[Thing], type_: int | str, colour: int | str | None
+        self,
+        things: list[Thing],
+        type_: int | str,
+        colour: int | str | None,
+        *,
+        ignored: bool = False,
     ) -> list[Thing]:
-        """Keep those of a type and a colour that are not ignored."""
+        """Keep those of a type and a colour: the `ignored` ones too, only if that is asked."""
         if isinstance(type_, str) and numeral(type_) is None:
             kinds = self._world.plan.kinds
             if fold(type_) not in kinds:
@@ -102,14 +108,19 @@ class Client:
             for thing in things
             if wanted in (ANY, thing.kind.type)
             and hue in (ANY, thing.kind.colour)
-            and thing.serial not in self.ignored
+            and (ignored or thing.serial not in self.ignored)
         ]
 
-    def nearby(self, distance: int | None = None) -> list[Thing]:
-        """Return what is on the ground within a distance, the nearest first."""
-        things, most = self._things, self.find_distance if distance is None else distance
-        distances = {each: things.distance(each) for each in things.ground}
-        del distances[things.player]
+    def nearby(self, distance: int = ANY, height: int = ANY) -> list[Thing]:
+        """Return what is on the ground within a distance and a height, the nearest first."""
+        here, most = self._things.player.tile(), self.find_distance if distance < 0 else distance
+        height = self.find_vertical if height < 0 else height
+        distances = {
+            each: here.distance(tile)
+            for each in self._things.ground
+            if abs((tile := each.tile()).z - here.z) <= height
+        }
+        del distances[self._things.player]
         return sorted(
             (each for each in distances if distances[each] <= most), key=distances.__getitem__
         )
@@ -125,38 +136,44 @@ class Client:
         """It replaces any that is up."""
         cursor = self.cursor = Cursor(owner, take)
         self._world.note("a cursor comes up")
-        if self.answers:
-            self._answer(self.answers.pop(0))
+        if self.answers and self._takes_answers(cursor):
+            self.answer(self.answers.popleft())
         elif owner == CLIENTS:
             self._world.later(_PICK_SECONDS, self._pick, cursor)
 
     def aim(self, *targets: Target | None) -> None:
-        """Set the answers to the next cursors, of which the first may be up already."""
-        self.answers = list(targets)
-        if self.cursor is not None:
-            self._answer(self.answers.pop(0))
+        """Queue answers to the next cursors, of which the first may be up already."""
+        if self._world.old:
+            self.answers.clear()
+        self.answers += targets
+        if self.cursor is not None and self._takes_answers(self.cursor):
+            self.answer(self.answers.popleft())
+
+    def _takes_answers(self, cursor: Cursor) -> bool:
+        return self._world.old or cursor.owner == SERVERS
 
     def prepare(self, target: Target | None) -> None:
-        """Set the answer to the cursor of an action that is about to be sent, and to no other."""
+        """Queue the target of an action that is about to be sent. A cursor that is up goes."""
         self.cursor = None
-        self.answers = [target]
+        self.aim(target)
 
     def _pick(self, cursor: Cursor) -> None:
         if self.cursor is cursor:
-            self._answer(self._things.first(self._picks.popleft()) if self._picks else None)
+            self.answer(self._things.first(self._picks.popleft()) if self._picks else None)
 
-    def _answer(self, target: Target | None) -> None:
+    def answer(self, target: Target | None) -> None:
         cursor, self.cursor = self.cursor, None
         assert cursor is not None
         if target is None or (isinstance(target, Thing) and not target.amount):
             self._world.note("the cursor is cancelled, for lack of a target")
             return
         self._world.note(f"target: {target}")
-        self.last_target = target
-        if isinstance(target, Thing):
-            self.names["lasttarget"] = target.serial
-        else:
-            self.last_tile = target
+        if isinstance(target, Tile):
+            self.last_target = self.last_tile = target
+            if not self._world.old:
+                self.names["lasttarget"] = 0
+        elif self._world.old or target is not self._things.player:
+            self.last_target, self.names["lasttarget"] = target, target.serial
         cursor.take(target)
 
     # Menus
@@ -175,8 +192,17 @@ class Client:
         menu = self.menu
         if menu is None:
             return
-        if self.menu_answers and self.menu_answers[0][0] in menu.prompt:
-            wanted = self.menu_answers.pop(0)[1]
+        if self._world.old:
+            pairs = [pair for pair in self.menu_answers[:1] if pair[0] in menu.prompt]
+        else:
+            pairs = [
+                (prompt, choice)
+                for prompt, choice in self.menu_answers
+                if prompt in menu.prompt and any(choice in each for each in menu.choices)
+            ]
+        if pairs:
+            self.menu_answers.remove(pairs[0])
+            wanted = pairs[0][1]
         elif habits := [c for prompt, c in self.menu_habits.items() if prompt in menu.prompt]:
             wanted = habits[0]
         else:
@@ -205,19 +231,16 @@ class Client:
         self._subs[task] = name.casefold()
 
     def terminate(self, name: str) -> None:
-        for task, sub in list(self._subs.items()):
-            if name.casefold() in (sub, "all"):
-                task.cancel()
+        """With no name, stop the sub that was started last."""
+        running, name = [task for task in self._subs if not task.done], name.casefold()
+        if name == "all":
+            self.answers.clear()
+            self._world.gumps.forget()
+        named = [task for task in running if name.rpartition("::")[2] in (self._subs[task], "all")]
+        for task in named if name else running[-1:]:
+            task.cancel()
         # A sub that has ended itself finds out when its limits are looked at.
         tercet.charge(0)
-
-
-def numeral(text: str) -> int | None:
-    match = _NUMERAL.fullmatch(text)
-    if match is None:
-        return None
-    value = int(match[2], 16) if match[2] else int(match[3])
-    return -value if match[1] == "-" else value
 
 
 def number(value: int | str, meaning: str) -> int:
@@ -237,4 +260,4 @@ def check_room(collection: Sized, most: int, limit: str) -> None:
 
 
 def _pattern(value: int) -> int:
-    return ANY if value == 0xFFFF else value
+    return ANY if value == 0xFFFF or value < 0 else value

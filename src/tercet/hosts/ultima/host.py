@@ -2,14 +2,15 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, partial, wraps
 from typing import Any
 
 import tercet
 from tercet.hosts.ultima.commands import COMMANDS
-from tercet.hosts.ultima.commands.table import Command
+from tercet.hosts.ultima.commands.table import Arg, Words, answer, text
 from tercet.hosts.ultima.plan import MAX_LINE, MAX_TEXT, Plan
 from tercet.hosts.ultima.reading import read_world
+from tercet.hosts.ultima.unsimulated import UNSIMULATED
 from tercet.hosts.ultima.world import DEFAULT_WORLD, World
 
 
@@ -24,7 +25,10 @@ class Ultima:
         self.world: World | None = None
         self.api = tercet.Api(incomplete=True)
         for command in COMMANDS.values():
-            self.api.function(self._offer(command), name=command.name)
+            for form in command.forms:
+                self.api.function(self._offer(command.name, form), name=command.name)
+        for short in UNSIMULATED.values():
+            self.api.function(self._offer(f"UO.{short}", answer), name=f"UO.{short}")
 
     def enter(
         self,
@@ -52,34 +56,80 @@ class Ultima:
         self.world = world
         return world
 
-    def _offer(self, command: Command) -> Callable[..., Any]:
-        name, function = command
-        signature = inspect.signature(function)
-        gives = signature.return_annotation is not None
+    def _offer(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        shown, conversions = _fitted(function)
+        perform = partial(answer, name=name) if function is answer else function
+        gives = shown.return_annotation is not None
 
         @wraps(function)
-        def call(*args: Any) -> Any:
+        def call(*given: Any) -> Any:
             world, engine = self.world, tercet.current_script().engine
             if world is None or world.engine is not engine:
                 world = self.enter(engine)
             nap = world.admit(name)
             trace = world.trace
+            args = list(given)
             try:
-                for arg in args:
-                    if type(arg) is str and len(arg) > MAX_TEXT:
-                        raise tercet.ScriptError(f"text may have at most {MAX_TEXT:,} characters")
+                for position, arg in enumerate(given):
+                    if type(arg) is str:
+                        if len(arg) > MAX_TEXT:
+                            raise tercet.ScriptError(
+                                f"text may have at most {MAX_TEXT:,} characters"
+                            )
+                    elif arg is not None and (convert := conversions.get(position)):
+                        args[position] = convert(arg)
                 if trace is not None and not gives:
-                    trace.command(world.now, name, args)
-                result = function(world, *args)
+                    trace.command(world.now, name, _written(given, shown))
+                result = perform(world, *args)
             except tercet.ScriptError as error:
                 raise tercet.ScriptError(f"`{name}` failed: {error.message}", error.hint) from None
             if trace is not None and gives:
-                trace.command(world.now, name, args, result)
+                trace.command(world.now, name, _written(given, shown), result)
             return tercet.Wait(seconds=nap, default=result) if nap else result
 
-        shown = signature.replace(parameters=list(signature.parameters.values())[1:])
         call.__signature__ = shown  # type: ignore[attr-defined]
         return call
+
+
+@cache
+def _fitted(
+    function: Callable[..., Any],
+) -> tuple[inspect.Signature, dict[int, Callable[[Any], Arg]]]:
+    """Return a command's signature for scripts, and what to do to a number at each position.
+
+    As in the game, a number will do for text, and a fraction for a whole number.
+    """
+    signature = inspect.signature(function)
+    parameters, conversions = [], {}
+    taken = [each for each in signature.parameters.values() if each.kind != each.KEYWORD_ONLY]
+    for position, parameter in enumerate(taken[1:]):
+        kind = parameter.annotation
+        if kind in _CONVERSIONS and parameter.kind is not parameter.VAR_POSITIONAL:
+            conversions[position] = _CONVERSIONS[kind]
+            kind = Words if parameter.default is not None else Words | None
+        first, *rest = parameter.name.split("_")
+        name = first + "".join(map(str.capitalize, rest))
+        parameters.append(parameter.replace(name=name, annotation=kind))
+    return signature.replace(parameters=parameters), conversions
+
+
+def _written(given: tuple[Any, ...], signature: inspect.Signature) -> tuple[Any, ...]:
+    """Leave out the last arguments where they have their defaults."""
+    defaults = [each.default for each in signature.parameters.values()]
+    while 0 < len(given) <= len(defaults) and given[-1] == defaults[len(given) - 1]:
+        given = given[:-1]
+    return given
+
+
+def _whole(value: float) -> int:
+    if not -(2**32) < value < 2**32:
+        raise tercet.ScriptError(f"{value} does not fit an Integer")
+    return int(value)
+
+
+_CONVERSIONS: dict[object, Callable[[Any], Arg]] = {
+    Arg: _whole, Arg | None: _whole, str: text, str | None: text,
+}  # fmt: skip
 
 
 class _Tee:

@@ -8,40 +8,49 @@ from collections.abc import Collection, Iterable
 from tercet.hosts.ultima.plan import (
     FLAGS,
     GREATEST,
-    LAYERS,
+    LAYER_NAMED,
     MAX_RULES,
     MAX_STACK,
     MAX_THINGS,
     PLACE,
     POOLS,
     STATS,
+    Answer,
     Condition,
+    Form,
     Kind,
     Menu,
     Plan,
+    Reply,
     Rule,
     Step,
+    argument_key,
     bounds,
     fold,
+    numeral,
+    signed,
     skill_stat,
 )
 from tercet.hosts.ultima.tables import Entry, WorldError, advice, clip
 from tercet.hosts.ultima.things import ALIASES
+from tercet.hosts.ultima.unsimulated import UNSIMULATED
 
 MAX_FILE_BYTES = 1 << 20
 _MAX_SECONDS = 1_000_000_000
 _LEAST_PERIOD = 0.01
+_MAX_DEPTH = 8
 
 _TOP_KEYS = (
     "character", "items", "creatures", "rules", "globals", "journal", "picks", "blocked", "lag",
+    "answers",
 )  # fmt: skip
 _LOOK_KEYS = ("name", "type", "colour", "color", "serial")
 _ITEM_KEYS = (*_LOOK_KEYS, "amount", "stacks", "weight", "in", "layer", *PLACE)
-_VERBS = ("use", "cast", "skill", "attack", "say", "choose", "buy", "press")
-_STEP_KEYS = ("after", "who", "journal", "remove", "add", "set", "change", "menu", "gump")
+_VERBS = ("use", "cast", "skill", "attack", "say", "choose", "buy", "press", "reply")
+_STEP_KEYS = ("after", "who", "journal", "remove", "add", "set", "change", "menu", "gump", "open")
 _RULE_KEYS = (
     *_VERBS, "at", "every", "on", "tiles", "range", "if", "has", "chance", "times", "per_target",
-    "renew", "busy", *_STEP_KEYS, "then",
+    "renew", "busy", "near", "from", "checked", "entered", *_STEP_KEYS, "then",
 )  # fmt: skip
 _RESERVED = (*ALIASES, "self", "backpack", "ground", "my", "target", "tile", "any", "all")
 _COMPARISONS = {
@@ -104,12 +113,13 @@ class _Reader:
             top["rules"].fail(f"has more than {MAX_RULES:,} rules")
         return Plan(
             self._ordered(),
-            {name.casefold(): value.shown() for name, value in top.get("globals", {}).pairs()},
+            {name: value.shown() for name, value in top.get("globals", {}).pairs()},
             _texts(top.get("journal", [])),
             tuple(self._known(each) for each in top.get("picks", []).members()),
             _tiles(top.get("blocked", [])),
             self._lag,
             tuple(self._rule(number, entry) for number, entry in enumerate(rules, 1)),
+            dict(_answers(name, entry) for name, entry in top.get("answers", {}).pairs()),
         )
 
     # Objects
@@ -128,7 +138,7 @@ class _Reader:
 
     def _creature(self, key: str, name: str, entry: Entry) -> Kind:
         stats = dict.fromkeys(POOLS.values(), 100) | dict.fromkeys([*FLAGS, "weight"], 0)
-        stats |= {"online": 1, "notoriety": 1, **self._place(entry)}
+        stats |= {"online": 1, "notoriety": 1, "max_followers": 5, "race": 1, **self._place(entry)}
         stats |= {stat: _stat_value(stat, entry[stat]) for stat in STATS if stat in entry}
         for pool, attribute in POOLS.items():
             most = stats.get(f"max_{pool}", stats[attribute])
@@ -140,8 +150,12 @@ class _Reader:
     def _item(self, key: str, name: str, entry: Entry) -> Kind:
         layer = ""
         if "layer" in entry:
-            spellings = {fold(each): each for each in LAYERS if each != "Bpack"}
-            layer = spellings[_one_of(entry["layer"], spellings, "a layer", spellings.values())]
+            layers = {
+                k: each for k, each in LAYER_NAMED.items() if each not in ("Invalid", "Bpack")
+            }
+            layer = layers[
+                _one_of(entry["layer"], layers, "a layer", dict.fromkeys(layers.values()))
+            ]
         home = "self" if layer else "ground" if "x" in entry or "y" in entry else "backpack"
         return _look(key, name, entry, entry["type"], self._place(entry))._replace(
             amount=entry.get("amount", 1).whole(0, MAX_STACK),
@@ -213,6 +227,7 @@ class _Reader:
             ("per_target", "a target: add `on`", on or verb == "attack"),
             ("per_target", "`times`", "times" in entry),
             ("renew", "`times`", "times" in entry),
+            *((key, "`reply`", verb == "reply") for key in ("from", "checked", "entered")),
         ):
             if key in entry and not met:
                 entry[key].fail(f"needs {needed}")
@@ -232,6 +247,11 @@ class _Reader:
             entry.get("range", GREATEST).whole(0, GREATEST),
             tuple(self._condition(*pair) for pair in entry.get("if", {}).pairs()),
             self._amounts(entry.get("has", {})),
+            {
+                self._known(Entry(each.file, each.path, name)): each.whole(0, GREATEST)
+                for name, each in entry.get("near", {}).pairs()
+            },
+            _reply(entry),
             entry.get("chance", 1).number(0, 1),
             entry.get("times", GREATEST).whole(1, GREATEST),
             entry.get("per_target", False).flag(),
@@ -243,6 +263,8 @@ class _Reader:
     def _subject(self, verb: str, entry: Entry) -> str:
         if verb in ("use", "attack"):
             return self._known(entry, "any")
+        if verb == "reply":
+            return "any" if entry.value == "any" else str(_control(entry))
         return str(entry.whole(0, 0xFFFF)) if verb == "press" else fold(entry.text())
 
     def _step(self, entry: Entry, after: float, aimed: bool) -> Step:
@@ -256,7 +278,9 @@ class _Reader:
             table = entry["menu"].table(("prompt", "choices"))
             menu = Menu(table["prompt"].text(), _texts(table["choices"]))
         if "gump" in entry:
-            gump = {fold(field): _texts(value) for field, value in entry["gump"].pairs()}
+            gump = _form(entry["gump"])
+        if "open" in entry and self._kinds[self._known(entry["open"])].layer != "Bank":
+            entry["open"].refuse('the bank box: the item with `layer = "Bank"`')
         return Step(
             entry.get("after", after).number(0, _MAX_SECONDS),
             who,
@@ -267,6 +291,7 @@ class _Reader:
             self._stats(entry.get("change", {}), relative=True),
             menu,
             gump,
+            "open" in entry,
         )
 
     def _amounts(self, table: Entry, *, whole_stock: bool = False) -> dict[str, int]:
@@ -291,7 +316,7 @@ class _Reader:
             stat = self._stat(name, entry)
             if relative and stat in FLAGS:
                 entry.fail("is true or false, so it belongs under `set`")
-            stats[stat] = _stat_value(stat, entry, signed=relative)
+            stats[stat] = _stat_value(stat, entry, relative=relative)
         return stats
 
     def _condition(self, name: str, entry: Entry) -> Condition:
@@ -317,11 +342,68 @@ def _look(key: str, name: str, entry: Entry, type_: Entry, stats: dict[str, int]
     )
 
 
-def _stat_value(stat: str, entry: Entry, *, signed: bool = False) -> int:
+def _form(entry: Entry) -> Form:
+    """A gump may have any fields, of any text, so only the numbers in them make controls."""
+    fields = {fold(field): _texts(value) for field, value in entry.pairs()}
+
+    def numbers(*keys: str) -> tuple[int, ...]:
+        found = (numeral(text) for key in keys for text in fields.get(key, ()))
+        return tuple(signed(number) for number in found if number is not None)
+
+    return Form(
+        next(iter(numbers("id", "gumpid")), 0),
+        next(iter(numbers("serial")), 0),
+        numbers("buttons", "button"),
+        numbers("checks"),
+        numbers("radios"),
+        numbers("entries"),
+        fields,
+    )
+
+
+def _control(entry: Entry) -> int:
+    return signed(entry.whole(0, 0xFFFFFFFF))
+
+
+def _reply(rule: Entry) -> Reply:
+    entered = {}
+    for key, entry in rule.get("entered", {}).pairs():
+        if (number := numeral(key)) is None:
+            entry.fail("must be the number of a text entry")
+        entered[signed(number)] = entry.shown()
+    checked = frozenset(map(_control, rule.get("checked", []).members()))
+    return Reply(_control(rule["from"]) if "from" in rule else None, checked, entered)
+
+
+def _answers(name: str, entry: Entry) -> tuple[str, dict[str, Answer]]:
+    key = name.lower().removeprefix("uo.")
+    if key == "uo":
+        entry.fail("is no command. Write each name without `UO.`")
+    if key not in UNSIMULATED:
+        hint = advice(name, UNSIMULATED.values())
+        entry.fail(f"is not one of the commands that are not simulated. {hint}")
+    pairs = entry.pairs() if isinstance(entry.value, dict) else [("any", entry)]
+    return key, {argument_key(given.split(",")): _answer(each) for given, each in pairs}
+
+
+def _answer(entry: Entry, depth: int = 0) -> Answer:
+    value = entry.value
+    if isinstance(value, list) and depth < _MAX_DEPTH:
+        return [_answer(each, depth + 1) for each in entry.members()]
+    if isinstance(value, bool):
+        return int(value)
+    if isinstance(value, int):
+        return signed(entry.whole(-GREATEST - 1, 0xFFFFFFFF))
+    if not isinstance(value, str | float):
+        entry.refuse(f"a number, text, true, false, or a list of those, {_MAX_DEPTH} deep at most")
+    return value if isinstance(value, float) else entry.text()
+
+
+def _stat_value(stat: str, entry: Entry, *, relative: bool = False) -> int:
     if stat in FLAGS:
         return int(entry.flag())
     least, most = bounds(stat)
-    if signed:
+    if relative:
         least, most = least - most, most - least
     if stat in STATS:
         return entry.whole(least, most)

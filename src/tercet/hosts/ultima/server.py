@@ -6,7 +6,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from tercet.hosts.ultima.client import SERVERS, Target
-from tercet.hosts.ultima.plan import MAX_LINE, Rule, Step, fold
+from tercet.hosts.ultima.plan import MAX_LINE, Reply, Rule, Step, fold
 from tercet.hosts.ultima.things import Thing, Tile
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ class Server:
         self._tallies: dict[tuple[int, object], tuple[int, float]] = {}
         """How often each rule has answered, for a target or for all, and when that is forgotten."""
         self._busy_until: dict[int, float] = {}
+        self.bank_open = False
+        self._banks_anywhere = not any(s.opens_bank for r in world.plan.rules for s in r.steps)
         self._rules: dict[str, list[Rule]] = {}
         for rule in world.plan.rules:
             self._rules.setdefault(rule.verb, []).append(rule)
@@ -52,12 +54,16 @@ class Server:
     def say(self, text: str, source: Thing | None = None, *, spoken: bool = True) -> None:
         self._world.later(self._world.plan.lag, self._world.write, text[:MAX_LINE], source, spoken)
 
-    def answer(self, verb: str, subject: Thing | str) -> None:
+    def answer(self, verb: str, subject: Thing | str, reply: Reply | None = None) -> None:
         """Take an action. The first rule that fits answers it, or asks for a target."""
         world = self._world
         used = subject if isinstance(subject, Thing) else None
         key = subject.kind.key if isinstance(subject, Thing) else fold(subject)
         rules = [rule for rule in self._rules.get(verb, ()) if _concerns(rule, key)]
+        if reply is not None:
+            rules = [rule for rule in rules if _fits(rule.reply, reply)]
+        if verb == "say" and "bank" in key and self._banks_anywhere:
+            world.later(world.plan.lag, self._open_bank)
         for rule in rules:
             if rule.busy and world.now + _TOLERANCE < self._busy_until.get(rule.number, 0):
                 return self.say(rule.busy)
@@ -114,6 +120,9 @@ class Server:
             return False
         if target is not None and things.distance(target) > rule.range:
             return False
+        for key, tiles in rule.near.items():
+            if not any(things.distance(thing) <= tiles for thing in things.of_kind(key)):
+                return False
         who = self._creature(rule.steps[0].who, target)
         for stat, compare, value in rule.conditions:
             if who is None or not compare(who.stat(stat), value):
@@ -140,11 +149,32 @@ class Server:
                 world.set_stat(who, stat, base + value)
         for line in step.journal:
             world.write(line)
+        if step.opens_bank:
+            self._open_bank()
         if step.gump is not None:
-            world.client.gump = dict(step.gump)
-            world.note("a gump opens")
+            world.gumps.open(step.gump)
         if step.menu is not None:
             world.client.open_menu(step.menu)
+
+    def _open_bank(self) -> None:
+        if box := self._world.player.worn("Bank"):
+            self.bank_open = True
+            self._world.client.names["lastcontainer"] = box.serial
+            self._world.note("the bank box opens")
+
+    def shut_bank(self) -> None:
+        if self.bank_open:
+            self.bank_open = False
+            self._world.note("the bank box shuts")
+
+    def locks(self, container: Thing | None) -> bool:
+        """Return whether a container is the bank box, or in it, while that is shut."""
+        if self.bank_open or container is None:
+            return False
+        locked = any(each.layer == "Bank" for each in container.holders())
+        if locked:
+            self._world.note("the bank box is shut")
+        return locked
 
     def add(self, amounts: Mapping[str, int]) -> None:
         for key, amount in amounts.items():
@@ -161,6 +191,11 @@ class Server:
                 if left and isinstance(thing, Thing) and thing.kind.key == key and thing.amount:
                     left -= things.take(thing, left)
             self._world.note(f"-{amount - left} {self._world.plan.kinds[key].name}")
+
+
+def _fits(wanted: Reply, sent: Reply) -> bool:
+    filled = wanted.checked <= sent.checked and wanted.entered.items() <= sent.entered.items()
+    return filled and wanted.id in (None, sent.id)
 
 
 def _concerns(rule: Rule, key: str) -> bool:

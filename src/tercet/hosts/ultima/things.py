@@ -19,6 +19,9 @@ class Tile(NamedTuple):
     y: int
     z: int
 
+    def distance(self, other: "Tile") -> int:
+        return max(abs(self.x - other.x), abs(self.y - other.y))
+
     def __str__(self) -> str:
         return f"the tile {self.x}, {self.y}, {self.z}"
 
@@ -67,12 +70,17 @@ class Thing:
             found += thing.contents
         return found
 
+    def worn(self, layer: str) -> "Thing | None":
+        return next((thing for thing in self.contents if thing.layer == layer), None)
+
     def stat(self, name: str) -> int:
         if name == "weight":
             load = (each for each in self.carried() if each.layer != "Mount")
             stones = sum(thing.kind.weight * thing.amount for thing in load)
             return min(self.stats.get(name, 0) + int(round(stones, 6)), GREATEST)
-        if name.startswith("max_"):
+        if name == "max_weight":
+            return self.stats.get(name, 40 + self.stats.get("str", 0) * 7 // 2)
+        if name.removeprefix("max_") in POOLS and name not in POOLS:
             return self.most(name.removeprefix("max_"))
         return self.stats.get(name, 0)
 
@@ -102,8 +110,7 @@ class Things:
         )
 
     def distance(self, place: Thing | Tile) -> int:
-        x, y, _ = place.tile() if isinstance(place, Thing) else place
-        return max(abs(x - self.player.stats["x"]), abs(y - self.player.stats["y"]))
+        return self.player.tile().distance(place.tile() if isinstance(place, Thing) else place)
 
     def add(self, kind: Kind, amount: int) -> int:
         """Make more of a kind in its home, as far as there is room. Return how many were made."""
@@ -152,6 +159,10 @@ class Things:
         if stack is not None:
             stack.amount += self.take(thing, thing.amount)
         return True
+
+    def wear(self, thing: Thing, layer: str) -> None:
+        self._lift(thing)
+        self._put(thing, self.player, layer)
 
     def _stack_for(
         self, kind: Kind, amount: int, parent: Thing | None, place: Mapping[str, int]

@@ -15,10 +15,7 @@ class Trace:
         self._repeated_at = 0.0
 
     def command(self, now: float, name: str, args: Sequence[object], result: object = None) -> None:
-        given = list(args)
-        while given and given[-1] is None:
-            given.pop()
-        call = f"{name}({', '.join(map(_literal, given))})"
+        call = f"{name}({', '.join(map(_literal, args))})"
         self._add(now, call if result is None else f"{call} = {_literal(result)}")
 
     def note(self, now: float, text: str) -> None:

@@ -1,20 +1,24 @@
 """One running world: its clock, its journal, and the changes that scripts are told of."""
 
 import os
-from collections import Counter, deque
+import sys
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from random import Random
 from typing import Any
 
 import tercet
 from tercet.hosts.ultima.client import Client
-from tercet.hosts.ultima.plan import MAX_LINE, POOLS, Plan, bounds
+from tercet.hosts.ultima.gumps import Gumps
+from tercet.hosts.ultima.journal import Journal, Line
+from tercet.hosts.ultima.plan import GREATEST, MAX_LINE, POOLS, Plan, bounds
 from tercet.hosts.ultima.server import Server
 from tercet.hosts.ultima.things import Thing, Things
 from tercet.hosts.ultima.trace import Trace
 
-MAX_JOURNAL = 1000
 MAX_PENDING = 10_000
+_MAX_WARNINGS = 100
 DEFAULT_WORLD = os.path.join(os.path.dirname(__file__), "default.toml")
 
 # A macro that gives this many commands with no time passing is polling, and its further commands
@@ -23,6 +27,8 @@ _FREE_COMMANDS = 200
 _COMMANDS_PER_NAP = 10
 _NAP_SECONDS = 0.05
 _LEAST_REST = 0.0009
+_POLL_SECONDS = 0.025
+_POLL_STEPS = 500
 
 _POOL_EVENTS = {
     "life": "UO.HitPointsChanged",
@@ -50,15 +56,17 @@ class World:
         self.things = Things(plan.kinds)
         self.player = self.things.player
         self.containers = {kind.home for kind in plan.kinds.values()} | {"backpack"}
-        self.journal = deque((line[:MAX_LINE] for line in plan.journal), MAX_JOURNAL)
+        self.journal = Journal(plan.journal)
         self.counts: Counter[str] = Counter()
         """How often each command has been given."""
         self.random = Random(engine.seed or 0)
         self._began = engine.now
         self._pending = 0
         self._streak = 0
+        self._warnings: set[str] = set()
         self._last_command = self.nap_ends = 0.0
         self.client = Client(self)
+        self.gumps = Gumps(self)
         self.server = Server(self)
 
     # Time
@@ -66,6 +74,20 @@ class World:
     @property
     def now(self) -> float:
         return self.engine.now - self._began
+
+    @property
+    def milliseconds(self) -> int:
+        return min(int(round(self.now * 1000, 3)), GREATEST)
+
+    def wait_for(self, ready: Callable[[], object], milliseconds: float) -> int:
+        """Make the calling script wait until something is `ready`, and give 1, or else 0."""
+        end = self.now + milliseconds / 1000
+        while not ready():
+            if (left := end - self.now) < _LEAST_REST:
+                return 0
+            tercet.charge(_POLL_STEPS)
+            tercet.sleep(min(left, _POLL_SECONDS))
+        return 1
 
     def later(self, seconds: float, happen: Callable[..., object], *args: Any) -> None:
         def arrive() -> None:
@@ -104,13 +126,21 @@ class World:
         if self.trace is not None:
             self.trace.note(self.now, text)
 
+    def warn(self, text: str) -> None:
+        """Tell the user, once, of a mistake that the game would let pass."""
+        self.note(text)
+        if text not in self._warnings and len(self._warnings) < _MAX_WARNINGS:
+            self._warnings.add(text)
+            with suppress(OSError):
+                sys.stderr.write(f"warning: {text}\n")
+
     def write(
         self, text: str, source: Thing | None = None, spoken: bool = True, hue: int = 0
     ) -> None:
         """Add a line to the journal. One that its `source` has `spoken` starts with that name."""
         text = text[:MAX_LINE]
         serial, name = (source.serial, source.kind.name) if source else (0, "")
-        line = f"{name}: {text}"[:MAX_LINE] if source and spoken else text
+        line = Line(text, name, serial, hue, self.milliseconds, spoken=spoken)
         self.journal.append(line)
         self.note(f"journal: {line}")
         self._tell("UO.JournalEntry", text, serial, name, hue)
@@ -131,6 +161,8 @@ class World:
             self._tell(_POOL_EVENTS[stat], value, previous)
         elif thing is self.player and stat == "online":
             self._tell("UO.ConnectionChanged", bool(value))
+        elif thing is self.player and stat in ("x", "y"):
+            self.server.shut_bank()
         if stat == "life" and not value:
             self.set_stat(thing, "dead", 1)
         elif stat == "dead":

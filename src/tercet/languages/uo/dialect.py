@@ -12,7 +12,10 @@ class Dialect(NamedTuple):
     last definition of a name wins."""
     text_serials: bool = False
     """Text that spells a number may be ordered and tested like that number."""
+    lenient: bool = False
+    """Surplus arguments are dropped, a block need not be closed, an element that was never stored
+    is 0, and the oldest built-ins take values of any kind."""
 
 
 MODERN = Dialect()
-OLD = Dialect(old_spelling=True, forgiving=True, text_serials=True)
+OLD = Dialect(old_spelling=True, forgiving=True, text_serials=True, lenient=True)

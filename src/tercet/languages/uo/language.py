@@ -93,7 +93,7 @@ class Basic(Language):
     def library(self) -> Iterator[Symbol]:
         yield from library.symbols()
         for word in SELECTORS:
-            doc = "Its own name as a String, for the commands that take an object."
+            doc = "Its own name as a String, for commands that take an object, a filter or a layer."
             yield Symbol(
                 word, "constant", signature=f'{word} = "{word}"', doc=doc, topic="Selectors."
             )

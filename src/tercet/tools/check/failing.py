@@ -37,7 +37,8 @@ def host_parameters(host: Host) -> HostParameters:
     """Return the function and the parameter that each converting primitive serves."""
     return {
         parameter.convert: (function.symbol, parameter.name)
-        for function in host.functions.values()
+        for whole in host.functions.values()
+        for function in whole.forms or [whole]
         for parameter in (*function.parameters, function.rest)
         if parameter is not None
     }

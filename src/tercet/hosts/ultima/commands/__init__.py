@@ -4,15 +4,20 @@ from tercet.hosts.ultima.commands import (
     actions,
     character,
     control,
+    equipment,
     finding,
+    gumps,
     journal,
     moving,
+    objects,
+    speech,
     staging,
     targeting,
+    walking,
 )
 from tercet.hosts.ultima.commands.table import COMMANDS
 
 __all__ = [
-    "COMMANDS", "actions", "character", "control", "finding", "journal", "moving", "staging",
-    "targeting",
+    "COMMANDS", "actions", "character", "control", "equipment", "finding", "gumps", "journal",
+    "moving", "objects", "speech", "staging", "targeting", "walking",
 ]  # fmt: skip

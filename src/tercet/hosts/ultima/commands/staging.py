@@ -5,7 +5,7 @@ These are Tercet's own. No game has them.
 
 import tercet
 from tercet.hosts.ultima.client import number
-from tercet.hosts.ultima.commands.table import COMMANDS, Arg, command
+from tercet.hosts.ultima.commands.table import COMMANDS, Arg, command, full_name
 from tercet.hosts.ultima.plan import GREATEST, MAX_STACK, STATS, fold, skill_stat
 from tercet.hosts.ultima.tables import advice, clip
 from tercet.hosts.ultima.world import World
@@ -48,11 +48,11 @@ def journal(world: World, text: str) -> None:
 @command("World.Calls")
 def calls(world: World, command: str) -> int:
     """How often scripts have called a command, such as `"Cast"`."""
-    key = command.lower().removeprefix("uo.")
-    if key not in COMMANDS:
+    known = full_name(command.lower().removeprefix("uo."))
+    if known is None:
         names = (each.name.removeprefix("UO.") for each in COMMANDS.values())
         raise tercet.ScriptError(f'there is no command "{clip(command)}"', advice(command, names))
-    return min(world.counts[COMMANDS[key].name], GREATEST)
+    return min(world.counts[known], GREATEST)
 
 
 def _key(world: World, name: str) -> str:

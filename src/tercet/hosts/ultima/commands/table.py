@@ -1,4 +1,4 @@
-"""The table of commands, and the console that runs them by name."""
+"""The table of commands, the console that runs them by name, and how they read arguments."""
 
 import inspect
 import re
@@ -6,7 +6,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import tercet
+from tercet.hosts.ultima.client import number
+from tercet.hosts.ultima.plan import GREATEST, argument_key, fold
 from tercet.hosts.ultima.tables import clip
+from tercet.hosts.ultima.unsimulated import UNSIMULATED
 from tercet.hosts.ultima.world import World
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -14,23 +17,75 @@ F = TypeVar("F", bound=Callable[..., Any])
 Arg = int | str
 """Old scripts pass numbers as text about as often as not."""
 Words = str | int | float
+_TRUTHS = {"true": True, "on": True, "false": False, "off": False}
 
 
 class Command(NamedTuple):
     name: str
-    function: Callable[..., Any]
+    forms: list[Callable[..., Any]]
+    """No two take the same count of arguments. Scripts call the parameter `max_z` `maxZ`."""
 
 
 COMMANDS: dict[str, Command] = {}
 """By name in lower case, without `UO.`."""
 
 
-def command(name: str) -> Callable[[F], F]:
+def command(names: str, doc: str = "") -> Callable[[F], F]:
+    """Declare a form of each of the commands in `names`."""
+
     def declare(function: F) -> F:
-        COMMANDS[name.lower()] = Command(f"UO.{name}", function)
+        function.__doc__ = doc or function.__doc__
+        for name in names.split():
+            COMMANDS.setdefault(name.lower(), Command(f"UO.{name}", [])).forms.append(function)
         return function
 
     return declare
+
+
+def answer(world: World, *arguments: Any, name: str) -> Any:
+    """Not simulated. It gives what the world file has for it under `answers`, or else fails."""
+    short = name.removeprefix("UO.")
+    answers = world.plan.answers.get(short.lower(), {})
+    found = answers.get(argument_key(arguments), answers.get("any"))
+    if found is None:
+        raise tercet.ScriptError(
+            "it is not simulated"
+            + ", and the world has no answer for these arguments" * bool(answers),
+            f"Give its answer in the world file: under `[answers]`, write `{short} = 1`,"
+            " or any other number, text or list",
+        )
+    return found
+
+
+def full_name(name: str) -> str | None:
+    """Return the spelling, with `UO.`, of a command that is simulated or not."""
+    key = name.lower()
+    if key in COMMANDS:
+        return COMMANDS[key].name
+    return f"UO.{UNSIMULATED[key]}" if key in UNSIMULATED else None
+
+
+def form_for(command: Command, count: int) -> Callable[..., Any] | None:
+    for form in command.forms:
+        parameters = list(inspect.signature(form).parameters.values())[1:]
+        plain = [each for each in parameters if each.kind != each.VAR_POSITIONAL]
+        enough = count >= sum(each.default is each.empty for each in plain)
+        if enough and (count <= len(plain) or len(plain) < len(parameters)):
+            return form
+    return None
+
+
+def text(value: Words) -> str:
+    whole = isinstance(value, float) and value.is_integer() and abs(value) <= GREATEST
+    return str(int(value) if whole else value)
+
+
+def flag(value: Arg) -> bool:
+    return (
+        _TRUTHS[fold(value)]
+        if isinstance(value, str) and fold(value) in _TRUTHS
+        else (number(value, "flag") != 0)
+    )
 
 
 def run_console(world: World, line: str) -> None:
@@ -40,24 +95,22 @@ def run_console(world: World, line: str) -> None:
         if not words:
             continue
         name, *args = words
-        if name.lower() == "exec":
-            function: Callable[..., Any] = _start
-        elif name.lower() in COMMANDS:
-            function = COMMANDS[name.lower()].function
-            world.admit(COMMANDS[name.lower()].name)
-        else:
+        if (known := full_name(name)) is None:
             raise tercet.ScriptError(
                 f"the console has no command `{clip(name)}`",
                 f"To start a sub, write `exec {clip(name)}`",
             )
-        try:
-            inspect.signature(function).bind(world, *args)
-        except TypeError:
+        world.admit(known)
+        if known == "UO.Exec" and len(args) == 1:
+            world.client.start(args[0])
+        elif name.lower() in UNSIMULATED:
+            try:
+                answer(world, *args, name=known)
+            except tercet.ScriptError as error:
+                raise tercet.ScriptError(f"for `{name}`, {error.message}", error.hint) from None
+        elif form := form_for(COMMANDS[name.lower()], len(args)):
+            form(world, *args)
+        else:
             count = f"{len(args)} argument{'s' * (len(args) != 1)}"
             hint = "Put quotes around an argument that has spaces"
-            raise tercet.ScriptError(f"`{name}` does not take {count}", hint) from None
-        function(world, *args)
-
-
-def _start(world: World, name: str) -> None:
-    world.client.start(name)
+            raise tercet.ScriptError(f"`{name}` does not take {count}", hint)

@@ -1,84 +1,193 @@
-"""The target cursor."""
+"""The target cursor. No `WaitTarget` command waits. Each queues an answer for the next cursor, or
+for one that is up. In `injection`, it first empties the queue."""
 
 import tercet
-from tercet.hosts.ultima.client import number
+from tercet.hosts.ultima.client import ANY, SERVERS, Target, number
+from tercet.hosts.ultima.commands.finding import of_notoriety
 from tercet.hosts.ultima.commands.table import Arg, command
-from tercet.hosts.ultima.plan import PLACE, fold
+from tercet.hosts.ultima.plan import PLACE, fold, numeral
 from tercet.hosts.ultima.things import Thing, Tile
 from tercet.hosts.ultima.world import World
 
 
 @command("WaitTargetObject")
-def wait_target_object(world: World, object: Arg, second: Arg | None = None) -> None:
-    """Set the answer to the next cursor, or to the next two.
+def wait_target_object(world: World, id: Arg) -> None:
+    """Queue an object."""
+    world.client.aim(world.client.thing(id))
 
-    No `WaitTarget` command waits. Each replaces the answers that are left from the one before,
-    and answers a cursor that is up already.
-    """
-    objects = (object,) if second is None else (object, second)
-    world.client.aim(*map(world.client.thing, objects))
+
+@command("WaitTargetObject")
+def wait_target_objects(world: World, id1: Arg, id2: Arg) -> None:
+    """Queue two objects, for the next two cursors."""
+    world.client.aim(world.client.thing(id1), world.client.thing(id2))
 
 
 @command("WaitTargetSelf")
 def wait_target_self(world: World) -> None:
-    """Answer the next cursor with the character."""
+    """Queue the character."""
     world.client.aim(world.player)
 
 
 @command("WaitTargetLast")
 def wait_target_last(world: World) -> None:
-    """Answer the next cursor with the last object or tile that was targeted."""
+    """Queue the last object or tile that was targeted."""
     world.client.aim(world.client.last_target)
 
 
 @command("WaitTargetType")
-def wait_target_type(world: World, type: Arg, colour: Arg | None = None) -> None:
-    """Answer the next cursor with a carried item of a type."""
-    _aim_at_first(world, world.client.matching(world.player.carried(), type, colour))
+def wait_target_type(world: World, type: Arg, color: Arg = ANY) -> None:
+    """Queue an item of a type from the backpack. With none, the next cursor is cancelled."""
+    holder = world.player if world.old else world.things.backpack
+    world.client.aim(_first(world.client.matching(holder.carried(), type, color)))
 
 
 @command("WaitTargetGround")
-def wait_target_ground(world: World, type: Arg, colour: Arg | None = None) -> None:
-    """Answer the next cursor with the nearest object of a type on the ground."""
-    _aim_at_first(world, world.client.matching(world.client.nearby(), type, colour))
+def wait_target_ground(world: World, type: Arg, color: Arg = ANY) -> None:
+    """Queue the nearest object of a type on the ground."""
+    world.client.aim(_on_ground(world, type, color))
+
+
+@command("WaitTargetObjectType")
+def wait_target_object_type(world: World, id: Arg, type: Arg, color: Arg = ANY) -> None:
+    """Queue an object, and then the nearest of a type on the ground."""
+    targets = world.client.thing(id), _on_ground(world, type, color)
+    world.client.aim(*(targets if all(targets) else [None]))
+
+
+@command("WaitTarget")
+def wait_target(
+    world: World,
+    target: Arg,
+    type: Arg = ANY,
+    color: Arg = ANY,
+    distance: Arg = ANY,
+    notoriety: Arg = ANY,
+    nearest: Arg = 1,
+    max_z: Arg = ANY,
+) -> None:
+    """Queue an object or, for the target 0 or -1, the nearest that passes the filters."""
+    if not is_open(target):
+        wait_target_object(world, target)
+    elif found := world.client.matching(around(world, distance, notoriety, max_z), type, color):
+        world.client.aim(found[0])
+    else:
+        cancel_wait_target(world)
 
 
 @command("WaitTargetTile")
-def wait_target_tile(
-    world: World, tile: Arg, x: Arg | None = None, y: Arg | None = None, z: Arg | None = None
-) -> None:
-    """Answer the next cursor with the ground at x, y, z, or with `lasttile`.
-
-    The world has no map, so the number of the tile makes no difference.
-    """
-    if x is not None and y is not None:
-        world.client.aim(tile_at(x, y, z))
-    elif x is None and fold(str(tile)) == "lasttile":
-        world.client.aim(world.client.last_tile)
-    else:
+def wait_target_last_tile(world: World, selector: Arg) -> None:
+    """With `lasttile`, queue the last tile that was targeted."""
+    if fold(str(selector)) != "lasttile":
         raise tercet.ScriptError("it takes a tile with x, y and z, or `lasttile` alone")
+    world.client.aim(world.client.last_tile)
 
 
-@command("Targeting")
-def targeting(world: World) -> int:
-    """0 with no cursor up, 1 with the server's, and 2 with the client's own."""
-    return world.client.cursor.owner if world.client.cursor else 0
+@command("WaitTargetTile")
+def wait_target_place(world: World, x: Arg, y: Arg, z: Arg) -> None:
+    """Queue a tile. In `injection`, three arguments are the tile's type, x and y."""
+    world.client.aim(tile_at(y, z, 0) if world.old else tile_at(x, y, z))
+
+
+@command("WaitTargetTile")
+def wait_target_tile(world: World, type: Arg, x: Arg, y: Arg, z: Arg) -> None:
+    """Queue a tile. The world has no map, so its type makes no difference."""
+    wait_target_xyz(world, x, y, z)
+
+
+@command("WaitTargetXYZ")
+def wait_target_xyz(world: World, x: Arg, y: Arg, z: Arg) -> None:
+    """Queue a tile."""
+    world.client.aim(tile_at(x, y, z))
+
+
+@command("IsWaitTargetActive Waiting")
+def is_queued(world: World) -> int:
+    """1 while an answer is queued, else 0."""
+    return int(bool(world.client.answers))
+
+
+@command("CancelWaitTarget")
+def cancel_wait_target(world: World) -> None:
+    """Empty the queue."""
+    world.client.answers.clear()
 
 
 @command("CancelTarget")
 def cancel_target(world: World) -> None:
-    """Put away the cursor, and drop the answers that were set for the next ones."""
+    """Put away the cursor, and empty the queue."""
     world.client.cursor = None
-    world.client.answers.clear()
+    cancel_wait_target(world)
 
 
-def tile_at(x: Arg, y: Arg, z: Arg | None) -> Tile:
-    tile = Tile(number(x, "x"), number(y, "y"), number(z or 0, "z"))
+@command("Target")
+def target(world: World, object: Arg | None = None) -> None:
+    """Queue an object or, with none, do as `CancelTarget` does."""
+    if object is None:
+        cancel_target(world)
+    else:
+        wait_target_object(world, object)
+
+
+@command("Targeting TargetPresent")
+def targeting(world: World) -> int:
+    """1 while a cursor is up, else 0. In `injection`, the client's own cursor gives 2."""
+    cursor = world.client.cursor
+    return 0 if cursor is None else cursor.owner if world.old else 1
+
+
+@command("WaitForTarget")
+def wait_for_target(world: World, max_wait_time_ms: Arg) -> int:
+    """Wait for a cursor. Gives 1, or 0 at the limit."""
+    return world.wait_for(lambda: world.client.cursor, number(max_wait_time_ms, "time"))
+
+
+@command("TargetToObject")
+def target_object(world: World, obj_id: Arg) -> None:
+    """Answer the server's cursor with an object, if it is up."""
+    _answer_now(world, world.client.thing(obj_id))
+
+
+@command("TargetToXYZ")
+def target_place(world: World, x: Arg, y: Arg, z: Arg) -> None:
+    """Answer the server's cursor with a tile, if it is up."""
+    _answer_now(world, tile_at(x, y, z))
+
+
+@command("TargetToTile")
+def target_tile(world: World, tile_model: Arg, x: Arg, y: Arg, z: Arg) -> None:
+    """Do as `TargetToXYZ` does."""
+    target_place(world, x, y, z)
+
+
+def tile_at(x: Arg, y: Arg, z: Arg) -> Tile:
+    tile = Tile(number(x, "x"), number(y, "y"), number(z, "z"))
     for (axis, (least, most)), value in zip(PLACE.items(), tile, strict=True):
         if not least <= value <= most:
             raise tercet.ScriptError(f"{axis} must be from {least} to {most}, but it is {value}")
     return tile
 
 
-def _aim_at_first(world: World, found: list[Thing]) -> None:
-    world.client.aim(found[0] if found else None)
+def is_open(target: Arg) -> bool:
+    """Whether a target is left for the command's filters to find."""
+    return numeral(str(target)) in (0, ANY)
+
+
+def around(world: World, distance: Arg, notoriety: Arg, height: Arg) -> list[Thing]:
+    near = world.client.nearby(number(distance, "distance"), number(height, "height"))
+    return of_notoriety(world.client.matching(near, ANY, ANY), notoriety)
+
+
+def _first(found: list[Thing]) -> Thing | None:
+    return found[0] if found else None
+
+
+def _on_ground(world: World, type: Arg, colour: Arg) -> Thing | None:
+    return _first(world.client.matching(world.client.nearby(), type, colour))
+
+
+def _answer_now(world: World, target: Target | None) -> None:
+    if world.client.cursor is not None and world.client.cursor.owner == SERVERS:
+        world.check_room()
+        world.client.answer(target)
+    else:
+        world.note("no cursor of the server's is up")

@@ -59,7 +59,7 @@ def _snapshot(task: Task, items: list[Any]) -> list[Any]:
 # Arrays
 
 
-@builtin("GetArrayLength(arg) As Integer", returns=INT)
+@builtin("GetArrayLength(arg) As Integer", "UO.GetArrayLength(arg) As Integer", returns=INT)
 def array_length(value: Any) -> int:
     """How many elements an Array has. Anything else, a List too, gives 0."""
     return len(value) if type(value) is list else 0

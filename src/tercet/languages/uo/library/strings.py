@@ -28,15 +28,16 @@ WHITE_SPACE = (
 
 
 @builtin(
-    "UO.Print(text)",
+    "UO.Print(msg)",
+    "UO.Print(msg, color)",
     "Message(text)",
     "MessageBox(text)",
     returns=NONE,
     steps=10,
     replaced_by="uo.print",
 )
-def show(task: Task, value: Any) -> None:
-    """Print a value, as `CStr` gives it, on a line of its own."""
+def show(task: Task, value: Any, _colour: Any = None) -> None:
+    """Print a value, as `CStr` gives it, on a line of its own. The colour is not shown."""
     task.instance.write(task, outgoing(task, text_of(task, value)) + "\n")
 
 
@@ -320,6 +321,8 @@ def _rule(delimiter: str) -> fields.Rule:
 @builtin(
     "GetWord(value As String, wordIndex As Integer) As String",
     "GetWord(value As String, wordIndex As Integer, delimiter As String) As String",
+    "UO.GetWord(value As String, wordIndex As Integer) As String",
+    "UO.GetWord(value As String, wordIndex As Integer, delimiter As String) As String",
     returns=STR,
 )
 def word(task: Task, value: Any, index: Any, delimiter: Any = "") -> str:
@@ -334,6 +337,8 @@ def word(task: Task, value: Any, index: Any, delimiter: Any = "") -> str:
 @builtin(
     "GetWordCount(value As String) As Integer",
     "GetWordCount(value As String, delimiter As String) As Integer",
+    "UO.GetWordCount(value As String) As Integer",
+    "UO.GetWordCount(value As String, delimiter As String) As Integer",
     returns=INT,
 )
 def word_count(task: Task, value: Any, delimiter: Any = "") -> int:

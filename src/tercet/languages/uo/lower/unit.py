@@ -3,6 +3,7 @@
 from tercet.ir.ops import Module
 from tercet.languages.contract import Context
 from tercet.languages.uo.dialect import Dialect
+from tercet.languages.uo.library import lenient
 from tercet.languages.uo.lower.members import Members
 from tercet.languages.uo.resolve.model import (
     Field,
@@ -25,12 +26,14 @@ class Unit:
             self._add_type(record)
         self.members = Members(self.types, context.host.members)
         self.host_members = {name.lower() for name in context.host.members}
-        lenient = dialect.text_serials
+        serials = dialect.text_serials
         structures = any(record.syntax.structure for record in model.records)
-        self.comparisons = operators.comparisons(lenient=lenient, structures=structures)
-        self.loose = operators.lenient_truth if lenient else operators.truth
-        self.strict = operators.lenient_truth if lenient else operators.strict_truth
+        self.comparisons = operators.comparisons(lenient=serials, structures=structures)
+        self.loose = operators.lenient_truth if serials else operators.truth
+        self.strict = operators.lenient_truth if serials else operators.strict_truth
         self.get_item = arrays.get_item if model.collections else arrays.get_element
+        if dialect.lenient:
+            self.get_item = lenient.get_item
         self.set_item = arrays.set_item if model.collections else arrays.set_element
         self.appended_to: dict[Procedure, set[Local]] = {}
         """What `only_appended_to` has found."""

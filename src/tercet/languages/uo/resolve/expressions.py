@@ -1,8 +1,8 @@
 """Resolves expressions, and above all decides what each call reaches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from tercet.languages.uo.library import BUILTINS, Builtin
+from tercet.languages.uo.library import BUILTINS, Builtin, lenient
 from tercet.languages.uo.resolve import bound
 from tercet.languages.uo.resolve.model import External, Procedure, Record, visible
 from tercet.languages.uo.resolve.names import NameResolver, Path
@@ -14,6 +14,9 @@ from tercet.runtime.host import HostFunction
 from tercet.source.diagnostics import Fix
 from tercet.source.recursion import recursive
 from tercet.source.text import Span
+
+_MOST_KEPT = 257
+"""Nothing takes so many arguments, and then refuses more."""
 
 
 class _Site:
@@ -149,6 +152,7 @@ class ExpressionResolver(NameResolver):
         return self._library_call(site, builtin) if builtin else None
 
     def _procedure_call(self, site: _Site, path: Path, overloads: list[Procedure]) -> Expr:
+        self._drop_surplus(site, lambda shape: isinstance(_choose(overloads, shape), Procedure))
         local = self.locals.get(path.text.lower())
         if self.procedure is not None and local is self.procedure.result:
             local = None
@@ -179,14 +183,31 @@ class ExpressionResolver(NameResolver):
                 if argument.name:
                     self.session.refer(argument.name, symbols[argument.name.value.lower()])
 
-    def _mismatch(self, site: _Site, mismatch: Mismatch, spelt: Sequence[str]) -> tree.Failure:
+    def _drop_surplus(self, site: _Site, fits: Callable[[Shape], object]) -> None:
+        """In a lenient dialect, pass only as many arguments as fit. All are still evaluated."""
+        if not self.session.dialect.lenient or site.shape.names or fits(site.shape):
+            return
+        for size in reversed(range(min(site.shape.size, _MOST_KEPT))):
+            if fits(Shape(size, ())):
+                message = f"`{site.name.value}` is given more arguments than it takes"
+                span = site.written[size].value.span
+                self.session.warn("argument-count", message, span, "Remove those from here on")
+                site.shape = Shape(size, ())
+                return
+
+    def _mismatch(
+        self, site: _Site, mismatch: Mismatch, spelt: Sequence[str], *, loads: bool = False
+    ) -> tree.Failure:
+        """It `loads` where the game may have a form of the command that this host lacks."""
         named = None if mismatch.argument is None else site.written[mismatch.argument].name
         code = "bad-argument-name" if site.shape.names else "argument-count"
         fix = Fix("It is " + " or ".join(f"`{signature}`" for signature in spelt[:4]))
         message = f"`{site.name.value}` {mismatch.reason}"
-        return self.session.unresolved(code, message, named or site.name, fix)
+        report = self.session.doomed if loads else self.session.unresolved
+        return report(code, message, named or site.name, fix)
 
     def _library_call(self, site: _Site, builtin: Builtin) -> Expr:
+        self._drop_surplus(site, lambda shape: builtin.match(shape.size))
         shape = site.shape
         if self.session.index is not None:
             self.session.refer(site.name, self.session.builtin_symbol(builtin))
@@ -197,10 +218,16 @@ class ExpressionResolver(NameResolver):
             return self._mismatch(site, Mismatch("cannot take these arguments"), spelt)
         form, order = found
         self.model.collections |= builtin.collections
-        return bound.LibraryCall(site.span, form.primitive, form.random, site.values, list(order))
+        primitive = form.primitive
+        if self.session.dialect.lenient:
+            primitive = lenient.REPLACEMENTS.get(primitive, primitive)
+        return bound.LibraryCall(site.span, primitive, form.random, site.values, list(order))
 
     def _host_call(self, site: _Site, function: HostFunction) -> Expr:
         self.session.refer(site.name, function.symbol)
+        whole = function
+        self._drop_surplus(site, lambda shape: whole.form_for(shape.size).accepts(shape.size))
+        function = whole.form_for(site.shape.size)
         parameters = [
             Parameter(parameter.name, optional=position >= function.required)
             for position, parameter in enumerate(function.parameters)
@@ -209,7 +236,11 @@ class ExpressionResolver(NameResolver):
             parameters.append(Parameter(function.rest.name, rest=True))
         order = match(parameters, site.shape)
         if isinstance(order, Mismatch):
-            return self._mismatch(site, order, [function.symbol.signature])
+            spelt = [form.symbol.signature for form in whole.forms or [whole]]
+            lacking = self.session.host.incomplete and site.name.value.lower().startswith(
+                ("uo.", ".")
+            )
+            return self._mismatch(site, order, spelt, loads=lacking)
         return bound.HostCall(
             site.span, function, site.values, [*order, *range(len(order), site.shape.size)]
         )
@@ -220,8 +251,8 @@ class ExpressionResolver(NameResolver):
         order = match(external.parameters, site.shape)
         if isinstance(order, Mismatch):
             return self._mismatch(site, order, [external.symbol.signature])
-        if external.function is None:
-            return tree.Failure(site.span)
+        if isinstance(external.function, tree.Failure):
+            return tree.Failure(site.span, external.function.message, external.function.hint)
         types = [*(parameter.type for parameter in external.parameters), external.type or ""]
         return bound.HostCall(site.span, external.function, site.values, order, types)
 

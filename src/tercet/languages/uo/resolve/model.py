@@ -119,7 +119,7 @@ class Procedure(Entity):
 class External(Entity):
     """A name that `Declare` gives to a function of the host."""
 
-    function: HostFunction | None
+    function: HostFunction | tree.Failure
     parameters: list[program.Parameter]
     type: str | None
 

@@ -26,8 +26,17 @@ MAX_PATH = 64
 SELECTORS = (
     "self", "backpack", "finditem", "lasttarget", "lastcontainer", "laststatus", "lastcorpse",
     "lastattack", "lastobject", "ground", "my",
+    # Filters
+    "above", "alive", "all", "below", "dead", "east", "far", "human", "medium", "mob", "near",
+    "north", "npc", "south", "west",
+    # Layers
+    "Arms", "BackpackLayer", "Bank", "Beard", "Bpack", "Brace", "Bracelet", "Cloak", "Ear",
+    "Earrings", "Face", "Gloves", "Hair", "Hat", "Helmet", "Invalid", "LeftHand", "Legs", "Lhand",
+    "Mount", "NRstk", "Neck", "Necklace", "OneHanded", "Pants", "Rhand", "RightHand", "Ring",
+    "Robe", "Rstk", "Sell", "Shirt", "Shoes", "ShopBuy", "ShopBuyRestock", "ShopSell", "Skirt",
+    "Talisman", "Torso", "Tunic", "TwoHanded", "Waist",
 )  # fmt: skip
-PREDEFINED: dict[str, int | str] = {"true": 1, "false": 0, **{word: word for word in SELECTORS}}
+PREDEFINED: dict[str, int | str] = {"true": 1, "false": 0, **{w.lower(): w for w in SELECTORS}}
 
 
 class Path:
@@ -223,7 +232,7 @@ class NameResolver:
         known = self.is_variable(first, path.span) or (self.owner is not None and first == "me")
         dotted = len(path.parts) > 1
         doubtful = (dotted and first == "uo") or (self.explicit and (dotted or called))
-        if path.prefixed or (doubtful and not known):
+        if path.prefixed or (doubtful and not known) or (called and self._is_word(first, path)):
             return self.unknown(path, called=called), count
         used = count if self.session.dialect.old_spelling and not known else 1
         span = path.upto(used)
@@ -231,6 +240,12 @@ class NameResolver:
         if isinstance(value, bound.Use) and not value.local.bindings and not value.local.outer:
             self._doubts.append((value.local, path, called))
         return value, used
+
+    def _is_word(self, folded: str, path: Path) -> bool:
+        """Whether a name is only a predefined word, as in `Dead()` written for `UO.Dead()`."""
+        local = self.locals.get(folded)
+        bound_here = bool(local and local.bindings)
+        return not bound_here and isinstance(self._outer(folded, path.span), tree.Constant)
 
     def _qualified(self, path: Path, count: int, writes: bool) -> Expr | None:
         key, span, session = path.key(count), path.upto(count), self.session
@@ -251,6 +266,7 @@ class NameResolver:
         if function is None:
             return None
         session.refer(span, function.symbol)
+        function = function.form_for(0)
         if not function.accepts(0):
             message = f"`{function.symbol.name}` needs arguments"
             fix = Fix(f"It is `{function.symbol.signature}`")

@@ -17,6 +17,8 @@ from tercet.languages.uo.resolve.model import (
 from tercet.languages.uo.resolve.session import Session
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.values import events, program
+from tercet.runtime.host import HostFunction
+from tercet.source.diagnostics import Fix
 from tercet.source.symbols import Symbol, SymbolKind
 from tercet.source.text import Span
 
@@ -159,7 +161,6 @@ def external(session: Session, syntax: tree.External, parent: Module | None) -> 
         parameters.append(program.Parameter(each.name.value, type_))
     result = session.known_type(syntax.type, module) if syntax.function else None
     export = syntax.alias.value[1:-1] if syntax.alias else syntax.name.value
-    function = session.host.functions.get(export.lower())
     if len(parameters) > MAX_EXTERNAL_PARAMETERS:
         message = f"`Declare` takes at most {MAX_EXTERNAL_PARAMETERS} parameters"
         refuse(message, syntax.name, "Call the host's function by its own name")
@@ -172,11 +173,14 @@ def external(session: Session, syntax: tree.External, parent: Module | None) -> 
         refuse(f"`{syntax.name.value}` is a built-in", syntax.name, "Rename it, and add an `Alias`")
     elif export.startswith("#"):
         refuse("An export cannot be chosen by its number", syntax.alias or syntax.name, "Name it")
-    elif function is None:
+    function: HostFunction | tree.Failure | None = session.host.functions.get(export.lower())
+    if not isinstance(function, HostFunction):
         message = f"The host has no function `{export}`, and `Declare` never loads a DLL"
-        refuse(message, syntax.alias or syntax.name, "Have the host add a function of that name")
+        advice = Fix("Have the host add a function of that name")
+        function = session.doomed("bad-declare", message, syntax.alias or syntax.name, advice)
     elif not function.accepts(len(parameters)):
         message = f"The host's `{export}` does not take {len(parameters)} arguments"
-        refuse(message, syntax.name, f"It is `{function.symbol.signature}`")
+        advice = Fix(f"It is `{function.symbol.signature}`")
+        function = session.doomed("bad-declare", message, syntax.name, advice)
     name = full_name(syntax, parent)
     return External(name, module, syntax.private, symbol, function, parameters, result)

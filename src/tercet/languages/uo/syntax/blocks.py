@@ -16,6 +16,8 @@ _OPENERS = {
     "Until": "Repeat", "Catch": "Try", "Finally": "Try",
 }  # fmt: skip
 _JOINED = {"EndIf": "End If", "EndSub": "End Sub"}
+_OPTIONAL = ("End If", "Wend", "Until", "Next")
+"""What a lenient dialect lets a procedure lack, or have one too many of."""
 _AFTER_A_NAME = ("=", "[", ":", "+=", "-=", "*=", "/=")
 _BEFORE_A_VALUE = ("Await", "Case", "ElseIf", "Throw", "Using", "With")
 
@@ -24,6 +26,8 @@ class BlockParser(ExpressionParser):
     def __init__(self, source: Source, dialect: Dialect, report: Report) -> None:
         super().__init__(source, dialect, report)
         self._awaited: Counter[str] = Counter()
+        self.cut_short = False
+        """Whether a block of this procedure has been ended by the closer of one around it."""
 
     def closer(self) -> str:
         """Return the usual spelling of the words here, if they end a block or a part of one."""
@@ -62,12 +66,26 @@ class BlockParser(ExpressionParser):
             return True
         where = "at the end of the file" if self.token.kind == END else ""
         fix = Fix(f"Add `{closer}` {where or f'before line {self.token.line}'}")
-        self.report.error("unclosed-block", f"This block has no `{closer}`", opener, fix)
+        self.unclosed(closer, f"This block has no `{closer}`", opener, fix)
         return False
 
-    def close_line(self, closer: str, opener: Span) -> None:
-        if self.close(closer, opener):
+    def unclosed(self, closer: str, message: str, opener: Span, fix: Fix) -> None:
+        forgiven = self.dialect.lenient and closer in _OPTIONAL
+        self.cut_short |= self.closer() not in ("", "End Sub", "End Function")
+        (self.report.warn if forgiven else self.report.error)(
+            "unclosed-block", message, opener, fix
+        )
+
+    def surplus(self, closer: str, message: str, span: Span, fix: Fix) -> None:
+        # After a block that was cut short, it means that blocks overlap, which no tree can hold.
+        forgiven = self.dialect.lenient and closer in _OPTIONAL and not self.cut_short
+        forgiven &= bool(self._awaited["End Sub"])
+        (self.report.warn if forgiven else self.report.error)("stray-closer", message, span, fix)
+
+    def close_line(self, closer: str, opener: Span) -> bool:
+        if closed := self.close(closer, opener):
             self.finish_line()
+        return closed
 
     @contextmanager
     def awaiting(self, *closers: str) -> Iterator[None]:
@@ -95,5 +113,5 @@ class BlockParser(ExpressionParser):
             opener = _OPENERS.get(closer) or closer.removeprefix("End ")
             message = f"This `{closer}` belongs to no `{opener}`"
             fix = Fix("Remove it, or look above for a block that is closed too early")
-        self.report.error("stray-closer", message, self.token, fix)
+        self.surplus(closer, message, self.token, fix)
         self.skip_line()

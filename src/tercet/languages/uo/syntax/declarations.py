@@ -146,7 +146,7 @@ class FileParser(StatementParser):
     def _procedure_rest(self, procedure: tree.Procedure, signature: Callable[[], None]) -> None:
         self.line(signature)
         procedure.header = Span(self.previous.source, procedure.span.start, self.code_end)
-        self.irregular = False
+        self.irregular = self.cut_short = False
         procedure.body = self.block(*_PROCEDURE_ENDS)
         procedure.irregular = self.irregular
         wanted, found = f"End {procedure.kind}", self.closer()

@@ -71,7 +71,7 @@ class _EntryParser(FileParser):
                 irregular |= self.irregular
         if self._fors:
             self._ask_for_more()
-            self.abandon_loops()
+            self.abandon_loops(self._body)
         whole, name = Span(source, 0, len(source.text)), Token(source, 0, 0, NAME, ENTRY)
         sub = tree.Procedure(whole, name, None, "Sub", name, [], None, self._body)
         sub.irregular = irregular

@@ -42,15 +42,19 @@ class StatementParser(BlockParser):
         """Parse a block that closes every `For` which it opens."""
         outer, self._outer_fors = self._outer_fors, len(self._fors)
         body = self._arm(*closers)
-        self.abandon_loops()
+        self.abandon_loops(body)
         self._outer_fors = outer
         return body
 
-    def abandon_loops(self) -> None:
+    def abandon_loops(self, body: Body) -> None:
+        """End each `For` that has no `Next` with `body`, after one turn."""
         while len(self._fors) > self._outer_fors:
-            if header := self._fors.pop().header:
+            header, home = self._fors.pop()
+            if header:
                 fix = Fix("Add `Next` after the body of the loop")
-                self.report.error("unclosed-block", "This `For` has no `Next`", header.span, fix)
+                self.unclosed("Next", "This `For` has no `Next`", header.span, fix)
+                self.irregular |= home is not body
+                body += tree.Leave(header.span, "For", False), tree.Next(header.span, header, None)
 
     def _arm(self, *closers: str) -> Body:
         outer, self._body = self._body, []
@@ -166,14 +170,15 @@ class StatementParser(BlockParser):
         top = tree.Condition(self._header(), until=False)
         span = keyword.to(top.value.span)
         body = self.block("Wend")
-        self.close_line("Wend", span)
+        if not self.close_line("Wend", span):
+            body.append(tree.Leave(span, "While", False))
         return tree.Loop(span, "While", top, body, None)
 
     def _repeat(self, keyword: Token) -> Statement:
         self.finish_line()
         body = self.block("Until")
         closed = self.close("Until", keyword)
-        bottom = tree.Condition(self._header(), until=True) if closed else None
+        bottom = tree.Condition(self._header() if closed else tree.Constant(keyword, 1), until=True)
         return tree.Loop(keyword, "Do", None, body, bottom)
 
     def _do(self, keyword: Token) -> Statement:
@@ -230,7 +235,7 @@ class StatementParser(BlockParser):
             self.advance()
         if len(self._fors) == self._outer_fors:
             fix = Fix("Remove it, or close the block that it stands in first")
-            self.report.error("stray-closer", "This `Next` belongs to no `For`", keyword, fix)
+            self.surplus("Next", "This `Next` belongs to no `For`", keyword, fix)
             return None
         header, body = self._fors.pop()
         if header is None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from tercet.languages.uo.values.schedule import Schedule
 from tercet.runtime.code import Env
 from tercet.runtime.compiled import compiled
-from tercet.runtime.requests import Outcome
+from tercet.runtime.requests import Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Cell, Value
 
@@ -100,7 +100,8 @@ class Run(Value):
         instance = self.task.instance
         if self.looks >= _LOOKS_PER_NAP and not instance.clock.real:
             self.looks = 0
-            return instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.clock.now())
+            nap = instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.clock.now())
+            return nap if self.schedule is None else then(nap, self.schedule.serve)
         return None
 
     @compiled
