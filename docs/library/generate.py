@@ -4,12 +4,14 @@ import inspect
 import json
 import re
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tercet import Api
 from tercet.hosts.game import Game
 from tercet.hosts.ultima import Ultima
+from tercet.hosts.ultima.unsimulated import UNSIMULATED
 from tercet.languages import language_named
 from tercet.source.symbols import Symbol
 
@@ -42,9 +44,19 @@ def pages() -> dict[str, str]:
     made["game.md"] = _page("The game commands", introduction, spelt_out)
     introduction = (
         "What the [offline world](../ultima.md) adds to [uo's own library](uo.md). An argument in"
-        " square brackets may be left out."
+        " square brackets may be left out. Every command in a table is simulated; the"
+        " [last section](#not-simulated) lists those that are not."
     )
-    made["ultima.md"] = _page("The Ultima commands", introduction, _commands(Ultima().api))
+    lacking = [f"UO.{name}" for name in UNSIMULATED.values()]
+    simulated = [each for each in _commands(Ultima().api) if each[1].name not in lacking]
+    topics, docs = [each[0] for each in simulated], [each[1].doc for each in simulated]
+    simulated.sort(key=lambda each: (topics.index(each[0]), docs.index(each[1].doc)))
+    made["ultima.md"] = _page("The Ultima commands", introduction, simulated) + (
+        "\n## Not simulated\n\nEach of these loads with any arguments. When it is reached, it gives"
+        " [the world file's answer](../ultima.md#commands-that-are-not-simulated), or fails.\n\n"
+        + textwrap.fill(", ".join(f"`{name}`" for name in lacking), 100)
+        + "\n"
+    )
     return made
 
 

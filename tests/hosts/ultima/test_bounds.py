@@ -15,6 +15,9 @@ SLOW = '[[rules]]\nskill = "any"\nafter = 3600'
         ("UO.SetGlobal(str(i), 1)", client.MAX_NAMES, "1,000 globals"),
         ("UO.AddObject('n' + str(i), 'self')", client.MAX_NAMES, "1,000 names"),
         ("UO.AutoMenu(str(i), 'x')", 100, "100 standing answers"),
+        ("UO.WaitGump(i)", 256, "256 waiting buttons"),
+        ("UO.GumpAutoCheckBox(i, 1)", 1024, "1,024 waiting values"),
+        ("UO.SetArm(i)", client.MAX_NAMES, "1,000 sets"),
         ("UO.Exec('exec Idle')", client.MAX_SUBS - 1, "64 running subs"),
         ("UO.UseSkill('x')", world.MAX_PENDING, "10,000 answers"),
     ],
@@ -51,7 +54,8 @@ def test_a_full_world_makes_no_more_objects(check):
     body = """
         UO.World.Add("rock", 60000)
         ? UO.Count(2) => 9997
-        ? UO.MoveItem("gold", 1, ground) & UO.MoveItem("gold", 9, ground) => 0 1
+        ? UO.MoveItem("gold", 1, ground) & UO.CountGround(1) => 1 0
+        ? UO.MoveItem("gold", 9, ground) & UO.CountGround(1) => 1 9
         """
     check(body, items, "uo")
 

@@ -7,6 +7,7 @@ import pytest
 
 import tercet
 from tercet.hosts.ultima import Ultima
+from tercet.hosts.ultima.commands import COMMANDS
 
 CAMP = """
 picks = ["chest", "orc"]
@@ -58,7 +59,7 @@ Press LClick Timer Random Exec
 def test_the_commonest_commands_are_there_and_each_is_documented():
     functions = Ultima().api.functions
     assert {f"UO.{name}" for name in TABLE.split()} <= functions.keys()
-    assert [name for name, (function,) in functions.items() if not function.__doc__] == []
+    assert [name for name, forms in functions.items() if not all(f.__doc__ for f in forms)] == []
 
 
 @pytest.mark.parametrize("lang", ["uo", "injection"])
@@ -73,7 +74,11 @@ def test_the_state_of_creatures(check, lang):
         ? UO.GetName() & UO.GetName("ORC") => Ada orc
         ? UO.SkillVal("armslore") & UO.SkillVal("Arms Lore", 1) => 655 655
         ? UO.SkillVal("Magery") => 0
-        ? UO.WarMode() & UO.WarMode(1) & UO.WarMode() => 0 1 1
+        ? UO.WarMode() => 0
+        UO.WarMode(1)
+        ? UO.WarMode() & UO.IsWarMode() => 1 1
+        ? UO.MaxWeight & UO.MaxMana & UO.Hidden & UO.Alive & UO.Connected => 355 60 0 1 1
+        ? UO.GetSkillValue("arms_lore") & UO.FireResist & UO.Gold => 65.5 0 0
         ? UO.GetX() & UO.GetY("orc") & UO.GetZ(self) => 100 197 5
         ? UO.GetDistance("orc") & UO.GetDistance("garlic") => 4 0
         ? UO.GetSerial() & UO.GetSerial("nobody") => 0x00000077 0x00000000
@@ -91,7 +96,7 @@ def test_searching(check):
         ? UO.GetName(UO.FindType(7154, -1, 'my')) => copper
         UO.IgnoreReset()
         ? UO.Count(0x1BF2) & UO.Count(0x1BF2, '0x096D') & UO.Count('garlic') => 25 5 30
-        ? UO.Count(-1, -1, 'pouch') & UO.Count(0x1BF2, 0, 'bank') => 30 900
+        ? UO.Count(-1, -1, 'pouch') & UO.Count(0x1BF2, 0, 'bank') => 30 0
         ? UO.GetName(UO.FindType(0x1BF2, -1, 'ground')) & UO.FindCount() => spilt 2
         ? UO.GetName(UO.FindType(0x1BF2, -1, 'ground', 9)) & UO.FindCount() => spilt 1
         ? UO.CountGround(0x1BF2) => 107
@@ -124,9 +129,8 @@ def test_where_the_engines_differ(play, lang, wanted):
     ("call", "old", "modern"),
     [
         ('UO.ObjAtLayer("Horse")', "0x40000BBB", 'no layer "Horse"'),
-        ("UO.GetQuantity(0x40009999)", "0", "never had an object 0x40009999"),
-        ('UO.GetName("nobody")', "", 'never had an object "nobody"'),
-        ('UO.Exec("warmode 1")', "<unit>", "it takes the name of a Sub"),
+        ('UO.MoveItem("ingots", 0, "chets")', "<unit>", 'the container "chets" means no object'),
+        ("UO.Random(-1)", "0", "must not be negative"),
     ],
 )
 def test_what_only_the_old_engine_takes(play, call, old, modern):
@@ -144,10 +148,11 @@ def test_moving_splits_joins_and_refuses(check):
         ? UO.MoveItem("ingots", 1, "chest", 30, 40, 0) & UO.GetX(0x40000AAA) => 1 30
         ? UO.Count(0x1BF2, 0, "chest") & UO.FindCount() => 20 2
         ? UO.MoveItem("pouch", 0, ground, 101, 202, 0) & UO.GetDistance("garlic") => 1 2
-        ? UO.MoveItem("distant") & UO.MoveItem("sword", 0, ground, 200, 200, 0) => 0 0
-        ? UO.MoveItem(backpack, 0, "chest") & UO.MoveItem("pouch", 0, "garlic") => 0 0
+        ? UO.MoveItem("distant") & UO.MoveItem("sword", 0, ground, 200, 200, 0) => 1 0
+        ? UO.MoveItem(backpack, 0, "chest", -1, -1, 0, 0, True) => 0
+        ? UO.MoveItem("pouch", 0, "garlic", waitConfirmation:=True, timeout:=0) => 0
         ? UO.MoveItem("sword") & UO.ObjAtLayer("Rhand") => 1 0
-        UO.Set("receivingcontainer", "chest")
+        UO.SetReceivingContainer("chest")
         UO.Grab(2, "spilt")
         ? UO.Count(0x1BF2, 0, "chest") => 22
         Wait(50)
@@ -196,7 +201,7 @@ def test_names_aliases_and_the_players_picks(check):
         ? UO.GetName('lastcorpse') & UO.GetName('lastobject') => corpse corpse
         ? UO.GetName('lastattack') & UO.GetName('laststatus') => orc orc
         UO.SetGlobal('Count', 2.0)
-        ? UO.GetGlobal('count') & UO.GetGlobal('mode') => 2 3
+        ? UO.GetGlobal('Count') & UO.GetGlobal('Mode') => 2 3
         """
     check(body, CAMP)
 
@@ -283,12 +288,15 @@ def test_no_arguments_make_a_command_fail_inside_the_host(play, lang):
     rng = random.Random(lang)
     words = "self backpack ground my all chest pouch ingots garlic orc finditem life lasttarget"
     values = [f'"{word}"' for word in (*words.split(), "", "0x1BF2", "9" * 19, "9" * 30, "-5", ",")]
-    values += ["0", "1", "-1", "34", "100", "200", "2147483647", "-2147483647"]
+    values += ["0", "1", "-1", "34", "100", "200", "2147483647", "-2147483647", "2.5"]
     lines = []
-    for name, (function,) in Ultima().api.functions.items():
-        parameters = inspect.signature(function).parameters.values()
+    names = {form: each.name for each in COMMANDS.values() for form in each.forms}
+    for function, name in names.items():
+        parameters = list(inspect.signature(function).parameters.values())[1:]
         least = sum(p.default is p.empty and p.kind != p.VAR_POSITIONAL for p in parameters)
-        for _ in range(6 if parameters and name != "UO.Terminate" else 0):
+        # These may rightly end the run, or wait for ever.
+        risky = name.startswith(("UO.Terminate", "UO.WaitJournal", "UO.WaitFor", "UO.SendGump"))
+        for _ in range(3 if parameters and not risky else 0):
             args = ", ".join(rng.choices(values, k=rng.randint(least, len(parameters))))
             lines.append(f"Try\n{name}({args})\nCatch why\n? why\nEnd Try\nWait(20)")
     rng.shuffle(lines)

@@ -133,7 +133,6 @@ REFUSED = {
         main("RaiseEvent UO.ConnectionChanged(1)"),
     ],
     "bad-declare": [
-        DECLARE.format("Sub F", "()"),
         DECLARE.format("Function F", "() As String"),
         DECLARE.format("Sub F", 'Alias "#1" ()'),
     ],
@@ -146,7 +145,11 @@ REFUSED = {
         CLASS.format("Sub F()\nDim me\nEnd Sub"),
     ],
     "private-member": ["Module M\nPrivate Enum E\nA\nEnd Enum\nEnd Module\nVar a As M.E\n"],
-    "unknown-name": [main("Nobody.Greet()"), "Module M\nEnd Module\n" + main("Return M.absent")],
+    "unknown-name": [
+        main("Nobody.Greet()"),
+        main("Dead()"),
+        "Module M\nEnd Module\n" + main("Return M.absent"),
+    ],
     "unknown-label": [main("GoTo a")],
     "undeclared-variable": ["Option Explicit\n" + main("a = 1\nReturn a")],
     "argument-count": [main("Len()"), RECORD.format("a As Integer") + main("a = New S(1)")],
@@ -160,6 +163,7 @@ WARNED = {
     "unknown-command": main("UO.Fly()"),
     "undeclared-variable": main("Return absent"),
     "bad-type": main("Dim a As Furlong"),
+    "bad-declare": DECLARE.format("Sub F", "()"),
     "bad-number": main("Return 2147483648"),
 }
 
@@ -191,7 +195,7 @@ def test_mistakes_on_several_lines_are_all_reported():
 
 def test_a_faulty_sub_of_the_old_dialect_is_one_warning():
     done = check(
-        "sub a()\nendif\nwend\ngoto b\nend sub\nsub c()\nend sub", "injection", symbols=False
+        "sub a()\nelse\nloop\ngoto b\nend sub\nsub c()\nend sub", "injection", symbols=False
     )
     assert [(d.severity, d.span.line) for d in done.diagnostics] == [("warning", 2)]
     assert "`a` will fail" in done.diagnostics[0].message
