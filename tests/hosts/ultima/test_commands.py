@@ -295,7 +295,9 @@ def test_no_arguments_make_a_command_fail_inside_the_host(play, lang):
         parameters = list(inspect.signature(function).parameters.values())[1:]
         least = sum(p.default is p.empty and p.kind != p.VAR_POSITIONAL for p in parameters)
         # These may rightly end the run, or wait for ever.
-        risky = name.startswith(("UO.Terminate", "UO.WaitJournal", "UO.WaitFor", "UO.SendGump"))
+        risky = name.startswith(
+            ("UO.Terminate", "UO.WaitJournal", "UO.WaitFor", "UO.WaitingFor", "UO.SendGump")
+        )
         for _ in range(3 if parameters and not risky else 0):
             args = ", ".join(rng.choices(values, k=rng.randint(least, len(parameters))))
             lines.append(f"Try\n{name}({args})\nCatch why\n? why\nEnd Try\nWait(20)")

@@ -68,10 +68,11 @@ def test_filters_of_a_search(check):
     body = """
         ? UO.GetName(UO.FindType(-1, -1, ground, 5, "6|3", 1)) => spy
         ? UO.GetName(UO.FindType(-1, -1, ground, 5, -1, 1, 9, 1, 0, 0, 0, 1, 1)) => a cave troll
-        ? UO.GetName(UO.FindType(-1, -1, ground, 20, -1, 1, 9, 0, 0, 0, 0, 0, 0, "x|BANK")) => banker
+        ? UO.GetName(UO.FindType(-1, -1, ground, 20, -1, 1, 9, 0, 0, 0, 0, 0, 0, "x|BAN")) => banker
         ? UO.CountGround(0x0A22) => 0
         UO.FindVertical(20)
-        ? UO.GetName(UO.FindTypeEx(0x0A22, -1, 0xFFFFFFFF, 0)) & Len(CStr(UO.GetFoundItems())) => lamp 10
+        ? UO.GetName(UO.FindTypeEx(0x0A22, -1, 0xFFFFFFFF, 0)) => lamp
+        ? Len(CStr(UO.GetFoundItems())) => 10
         """
     check(body, TOWN, "uo")
 
@@ -96,11 +97,24 @@ def test_targets_queue_up_and_the_clients_own_cursor_takes_none(check):
 def test_waiting_on_the_journal_finds_each_line_once(check):
     body = """
         UO.Say("Hail")
-        ? UO.WaitJournalLine(Now(), "bye | HAIL", 900) & UO.LineName() & UO.GetFoundedText() => 1 Player Hail
-        ? UO.GetFoundedTextID() & UO.LineIndex() & UO.LineID() = UO.Self() => 1 1 1
-        UO.DeleteJournal("1 ")
+        ? UO.WaitJournalLine(Now(), "bye | HAIL", 900) => 1
+        ? UO.LineName() & UO.GetFoundedText() => Player Hail
+        ? UO.GetFoundedTextID() & UO.LineIndex() & UO.LineID() = UO.Self() => 1 2 1
+        UO.DeleteJournal("1|Player Hail")
         ? UO.WaitJournalLine(Now(), "hail", 900) & Now() & UO.LineIndex() => 0 951 -1
         ? UO.InJournal("Hail", 1) & UO.InJournal("hail", UO.Self(), -1) & UO.Journal(1) => 0 2 Hail
+        """
+    check(body, TOWN, "uo")
+
+
+def test_waiting_for_a_whole_line_and_from_a_date(check):
+    body = """
+        Wait(500)
+        UO.WaitTargetObject("troll")
+        UO.WaitingForJournalText(0, 900, "You|you CUT.", 1, 1, "knife")
+        ? UO.GetFoundedText() & UO.LastTargetX() & Now() => You cut. 1003 601
+        ? UO.WaitJournalLine(UO.LineTime(), "cut", 1) => 1
+        ? UO.WaitJournalLine(UO.LineTime() + 0.000001, "cut", 1) => 0
         """
     check(body, TOWN, "uo")
 
@@ -134,8 +148,10 @@ def test_a_rule_answers_what_was_filled_in(check):
         UO.GumpAutoTextEntry(9, "home")
         UO.UseObject("book")
         Wait(100)
-        ? UO.LastGump("gumpid") & UO.LastGump("button", 0) & UO.LastGump("text", 0) => 0x87654321 5 Where to?
-        ? UO.NumGumpRadiobutton(0, 2, 1) & UO.NumGumpCheckBox(0, 2, 1) & UO.NumGumpButton(0, 6) => 1 0 0
+        ? UO.LastGump("gumpid") => 0x87654321
+        ? UO.LastGump("button", 0) & UO.LastGump("text", 0) => 5 Where to?
+        ? UO.NumGumpRadiobutton(0, 2, 1) => 1
+        ? UO.NumGumpCheckBox(0, 2, 1) & UO.NumGumpButton(0, 6) => 0 0
         UO.WaitGump("5|5")
         Wait(100)
         ? UO.GetX() & UO.IsGump() => 7 0
@@ -198,8 +214,10 @@ def test_an_unknown_setting_gets_one_warning(play, capsys):
 
 def test_asking_which_names_there_are(check):
     body = """
-        ? UO.ApiNameExists(" uo.gettype ") & UO.ApiNameExists("GetType") & UO.ApiNameExists("UO.No") => 1 0 0
+        ? UO.ApiNameExists(" uo.gettype ") => 1
+        ? UO.ApiNameExists("GetType") & UO.ApiNameExists("UO.No") => 0 0
         ? UO.ApiSignatureExists("UO.Random", 2) & UO.ApiSignatureExists("UO.Random", 0) => 1 0
-        ? UO.ApiParameterExists("backpack") & UO.ApiParameterExists("sack") & UO.ApiNameExists("If") => 1 0 0
+        ? UO.ApiParameterExists("backpack") => 1
+        ? UO.ApiParameterExists("sack") & UO.ApiNameExists("If") => 0 0
         """
     check(body, lang="uo")

@@ -48,6 +48,7 @@ class Client:
         """For the next cursors. `None` stands for an object that was not there."""
         self.last_tile: Tile | None = None
         self.last_target: Target | None = None
+        self.last_place = Tile(0, 0, 0)
         self._picks = deque(world.plan.picks)
         self.menu: Menu | None = None
         self.menu_answers: list[tuple[str, str]] = []
@@ -169,11 +170,12 @@ class Client:
             return
         self._world.note(f"target: {target}")
         if isinstance(target, Tile):
-            self.last_target = self.last_tile = target
+            self.last_target = self.last_tile = self.last_place = target
             if not self._world.old:
                 self.names["lasttarget"] = 0
         elif self._world.old or target is not self._things.player:
             self.last_target, self.names["lasttarget"] = target, target.serial
+            self.last_place = Tile(*(target.stats[axis] for axis in Tile._fields))
         cursor.take(target)
 
     # Menus

@@ -25,6 +25,12 @@ def use_object(world: World, id: Arg) -> None:
         _use(world, thing)
 
 
+@command("OpenContainer")
+def open_container(world: World, id: Arg, timeout: Arg | None = None) -> None:
+    """Double-click a container. What it holds is known at once, so there is no wait."""
+    use_object(world, id)
+
+
 @command("UseType")
 def use_type(
     world: World,

@@ -105,6 +105,12 @@ def skill_tenths(world: World, skill_name: str, variant: Arg | None = None) -> i
     return world.player.stat(skill_stat(skill_name))
 
 
+@command("GetSkillLockState")
+def skill_lock(world: World, skill_name: str) -> int:
+    """0 for a skill that the world file gives the character, and -1 for any other."""
+    return 0 if skill_stat(skill_name) in world.player.stats else -1
+
+
 @command("GetSkillValue GetSkillCurrentValue")
 def skill_value(world: World, skill_name: str) -> float:
     """A skill, by its name, in percent, or 0."""

@@ -49,10 +49,11 @@ def equip(world: World, layer: Arg, id: Arg) -> int:
 
 
 @command("EquipT")
-def equip_type(world: World, layer: Arg, type: Arg) -> int:
-    """Wear an item of a type from the backpack."""
+def equip_type(world: World, layer: Arg, type: Arg) -> int | None:
+    """Wear an item of a type from the backpack. Only for a layer's number does it give 1 or 0."""
     found = world.client.matching(world.things.backpack.carried(), type, ANY)
-    return int(_wear(world, found[0] if found else None, _layer(world, layer)))
+    worn = _wear(world, found[0] if found else None, _layer(world, layer))
+    return int(worn) if isinstance(layer, int) else None
 
 
 @command("Unequip")
@@ -63,20 +64,21 @@ def unequip(world: World, layer: Arg) -> int:
 
 
 def _declare(sort: str, strip: str, layers: tuple[str, ...], what: str) -> None:
-    @command(strip, f"Put {what} into the backpack.")
-    def take_off(world: World) -> None:
+    @command(strip, f"Put {what} into the backpack. Gives 1 if none is left on.")
+    def take_off(world: World) -> int:
         for layer in layers:
             unequip(world, layer)
+        return int(not any(map(world.player.worn, layers)))
 
     @command(f"Set{sort}", f"Remember {what}, under a name.")
-    def remember(world: World, name: str) -> None:
+    def remember(world: World, name: str = "") -> None:
         outfits, key = world.client.outfits, (sort, fold(name))
         if key not in outfits:
             check_room(outfits, MAX_NAMES, f"{MAX_NAMES:,} sets of equipment")
         outfits[key] = {layer: worn for layer in layers if (worn := world.player.worn(layer))}
 
     @command(sort, f"Wear what `Set{sort}` remembered, in place of what is on those layers.")
-    def put_on(world: World, name: str) -> None:
+    def put_on(world: World, name: str = "") -> None:
         for layer, thing in world.client.outfits.get((sort, fold(name)), {}).items():
             if world.player.worn(layer) is not thing and world.client.thing(thing.serial):
                 unequip(world, layer)

@@ -168,8 +168,9 @@ def reply_to(world: World, serial: Arg, gump_id: Arg, trigger_id: Arg, timeout: 
 
 @command("CloseSimpleGump")
 def close_gump(world: World, gump_index: Arg) -> None:
-    """Close a gump, which replies with the button 0."""
-    reply_at(world, gump_index, 0)
+    """Close a gump, and send no reply."""
+    if gump := _at(world, gump_index):
+        world.gumps.shown.remove(gump)
 
 
 def _declare(name: str, control: Control, what: str) -> None:

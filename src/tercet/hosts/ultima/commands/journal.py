@@ -2,16 +2,20 @@
 times are those of `Now()`. A search, or reading a line, selects that line."""
 
 import math
+from collections.abc import Callable
 
 import tercet
 from tercet.hosts.ultima.client import ANY, number
-from tercet.hosts.ultima.commands.table import Arg, command, flag
+from tercet.hosts.ultima.commands.actions import use_object, use_skill
+from tercet.hosts.ultima.commands.table import Arg, Words, command, flag
 from tercet.hosts.ultima.journal import Line, alternatives, matches
 from tercet.hosts.ultima.plan import signed
 from tercet.hosts.ultima.things import serial_text
 from tercet.hosts.ultima.world import World
 
 _NO_LINE = Line("")
+# A date counts days from the end of 1899. Every world starts on 1 January 2000, so runs repeat.
+_FIRST_DAY, _DATES, _DAY = 36526, (20_000, 100_000), 86_400_000
 
 
 @command("InJournal")
@@ -56,15 +60,44 @@ def in_journal_between(
 
 
 @command("WaitJournalLine")
-def wait_for_line(world: World, start_time: Arg, str_: str, max_wait_time_ms: Arg) -> int:
+def wait_for_line(world: World, start_time: Words, str_: str, max_wait_time_ms: Arg) -> int:
     """Wait for a line, in any case, from a time on. Gives 1, or 0 at the limit. 0 is no limit."""
-    return _wait(world, start_time, str_, max_wait_time_ms, system=False)
+    return _wait_long(world, start_time, str_, max_wait_time_ms, system=False)
 
 
 @command("WaitJournalLineSystem")
-def wait_for_system_line(world: World, start_time: Arg, str_: str, max_wait_time_ms: Arg) -> int:
+def wait_for_system_line(world: World, start_time: Words, str_: str, max_wait_time_ms: Arg) -> int:
     """Wait in the same way for a line that comes from no object."""
-    return _wait(world, start_time, str_, max_wait_time_ms, system=True)
+    return _wait_long(world, start_time, str_, max_wait_time_ms, system=True)
+
+
+@command("WaitingForJournalText")
+def wait_for_text(
+    world: World,
+    start_time: Arg,
+    max_delay: Arg,
+    text: str,
+    equals: Arg = 0,
+    ignore_case: Arg = 0,
+    skill_name_or_object_id: str = "",
+) -> None:
+    """Use any skill or object that is given, and wait for a line. A limit of 0 looks just once.
+
+    With `equals`, an alternative must be the whole line. `LineIndex` tells whether one came.
+    """
+    action, whole, any_case = skill_name_or_object_id, flag(equals), flag(ignore_case)
+    if world.client.serial(action):
+        use_object(world, action)
+    elif action not in ("", "0"):
+        use_skill(world, action)
+    change = str.casefold if any_case else str
+    wanted = [change(each) for each in alternatives(text, old=False) if each]
+
+    def counts(line: Line) -> bool:
+        return change(line.words) in wanted if whole else bool(wanted)
+
+    first, limit = number(start_time, "time"), number(max_delay, "time")
+    _wait(world, first, limit, text, counts, any_case=any_case)
 
 
 @command("DeleteJournal ClearJournal")
@@ -159,6 +192,13 @@ def selected_colour(world: World) -> int:
     return _selected(world).hue
 
 
+@command("LineTime")
+def selected_date(world: World) -> float:
+    """When the selected line came, as a date in days, which `WaitJournalLine` can start from."""
+    line = world.journal.selected
+    return 0.0 if line is None else _FIRST_DAY + line.time / _DAY
+
+
 @command("LineCount")
 def line_count(world: World) -> int:
     """How many lines the last search found."""
@@ -192,19 +232,40 @@ def _search(world: World, pattern: str, lines: list[Line], *, any_case: bool) ->
     return journal.selected_index() + 1
 
 
-def _wait(world: World, start: Arg, pattern: str, limit: Arg, *, system: bool) -> int:
-    journal, first, most = world.journal, number(start, "time"), number(limit, "time")
+def _wait_long(world: World, start: Words, pattern: str, limit: Arg, *, system: bool) -> int:
+    dated = isinstance(start, float) and _DATES[0] <= start <= _DATES[1]
+    first = round((float(start) - _FIRST_DAY) * _DAY) if dated else start
+    most = number(limit, "time")
+    return _wait(
+        world,
+        number(first, "time") if isinstance(first, str) else first,
+        most if most > 0 else math.inf,
+        pattern,
+        lambda line: not (system and line.serial),
+        any_case=True,
+    )
+
+
+def _wait(
+    world: World,
+    first: float,
+    limit: float,
+    pattern: str,
+    counts: Callable[[Line], bool],
+    *,
+    any_case: bool,
+) -> int:
+    journal = world.journal
     newest: Line | None = _NO_LINE
 
     def arrived() -> int:
         nonlocal newest
         if newest is (newest := journal.at(0)):
             return 0
-        lines = [line for line in journal.searched() if line.time >= first]
-        heard = [line for line in lines if not (system and line.serial)]
-        return _search(world, pattern, heard, any_case=True)
+        lines = [line for line in journal.searched() if line.time >= first and counts(line)]
+        return _search(world, pattern, lines, any_case=any_case)
 
-    found = world.wait_for(arrived, most if most > 0 else math.inf)
+    found = world.wait_for(arrived, limit)
     # Or else the next wait, which starts from `Now()`, would find the same line.
     if found and _selected(world).time == world.milliseconds:
         tercet.sleep(0.001)

@@ -152,6 +152,12 @@ def info(world: World, object: Arg | None = None) -> None:
         describe(world.client.thing("lasttarget" if object is None else object))
 
 
+@command("Int2Hex")
+def int_to_hex(world: World, value: Arg) -> str:
+    """A number as `0x` and eight digits."""
+    return serial_text(number(value, "value") & 0xFFFFFFFF)
+
+
 @command("Hex2Int")
 def hex_to_int(world: World, value: Arg) -> int:
     """The number that text such as `0x0EED` spells."""

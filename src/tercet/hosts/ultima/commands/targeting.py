@@ -159,6 +159,18 @@ def target_tile(world: World, tile_model: Arg, x: Arg, y: Arg, z: Arg) -> None:
     target_place(world, x, y, z)
 
 
+@command("LastTargetX")
+def last_target_x(world: World) -> int:
+    """How far east the last target was when it was chosen."""
+    return world.client.last_place.x
+
+
+@command("LastTargetY")
+def last_target_y(world: World) -> int:
+    """How far south the last target was when it was chosen."""
+    return world.client.last_place.y
+
+
 def tile_at(x: Arg, y: Arg, z: Arg) -> Tile:
     tile = Tile(number(x, "x"), number(y, "y"), number(z, "z"))
     for (axis, (least, most)), value in zip(PLACE.items(), tile, strict=True):
