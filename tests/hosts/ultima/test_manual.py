@@ -141,6 +141,14 @@ def test_equipment(check):
     check(body, TOWN, "uo")
 
 
+@pytest.mark.parametrize(
+    ("lang", "arguments"),
+    [("uo", "'knife', 1, 1001, 999, 0"), ("injection", "1, 1001, 999, 0, 'knife'")],
+)
+def test_dropping_on_a_tile(check, lang, arguments):
+    check(f"UO.Drop({arguments})\n? UO.GetParent('knife') & UO.GetY('knife') => 0 999", TOWN, lang)
+
+
 def test_a_rule_answers_what_was_filled_in(check):
     body = """
         UO.UseObject("book")

@@ -75,6 +75,20 @@ def drop_here(world: World, object: Arg) -> int | None:
     return move_item(world, object, 0, "ground")
 
 
+@command("Drop")
+def drop(world: World, object: Arg, count: Arg = 0, destination: Arg = "ground") -> int | None:
+    """Move an item, by default to the character's feet."""
+    return move_item(world, object, count, destination)
+
+
+@command("Drop")
+def drop_at(world: World, obj_id: Arg, count: Arg, x: Arg, y: Arg, z: Arg) -> int | None:
+    """Put an item on a tile. In `injection`, the object comes last."""
+    if world.old:
+        obj_id, count, x, y, z = z, obj_id, count, x, y
+    return move_item(world, obj_id, count, "ground", x, y, z)
+
+
 @command("SetReceivingContainer SetCatchBag")
 def set_receiving(world: World, id: Arg) -> None:
     """Choose the container that `Grab` fills, and that `receiving` and `catchbag` mean."""

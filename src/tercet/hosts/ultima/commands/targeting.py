@@ -30,8 +30,8 @@ def wait_target_self(world: World) -> None:
 
 @command("WaitTargetLast")
 def wait_target_last(world: World) -> None:
-    """Queue the last object or tile that was targeted."""
-    world.client.aim(world.client.last_target)
+    """Queue `lasttarget` or, in `injection`, the last object or tile that was targeted."""
+    world.client.aim(world.client.last_target if world.old else world.client.thing("lasttarget"))
 
 
 @command("WaitTargetType")
