@@ -201,7 +201,7 @@ def test_an_aukimi_task_may_wait_and_has_a_game(run):
 
 def test_the_examples_pass():
     done = command("test", "--backend", "python", "--timeout", 60, ROOT / "examples" / "ultima")
-    assert (done.status, len(verdicts(done))) == (0, 10)
+    assert (done.status, len(verdicts(done))) == (0, 12)
 
 
 def test_the_docs_show_what_their_example_prints(run):
