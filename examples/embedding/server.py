@@ -47,7 +47,7 @@ class Server:
         self.engine = tercet.Engine(
             self.make_api(),
             limits=tercet.Limits(seconds=0.25, memory=16 << 20, tasks=20, output=10_000),
-            output=lambda line: self.log(f"{Path(tercet.current_script().name).stem}: {line}"),
+            output=self.log_for_mod,
         )
 
     def make_api(self) -> tercet.Api:
@@ -81,6 +81,11 @@ class Server:
 
     def log(self, text: str) -> None:
         print(f"[{self.engine.now:5.2f}] {text}")
+
+    def log_for_mod(self, line: str) -> None:
+        """An `output` of one's own gets the raw text, which could hold a terminal's escapes."""
+        shown = line if line.isprintable() else repr(line)
+        self.log(f"{Path(tercet.current_script().name).stem}: {shown}")
 
     def load_changed_mods(self) -> None:
         for path in sorted(self.mods.iterdir()):
