@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         LimitError,
         LoadError,
         RunError,
+        SaveError,
         ScriptError,
         StoppedError,
         UsageError,
@@ -33,8 +34,9 @@ if TYPE_CHECKING:
 __all__ = [
     "Api", "Callback", "Changes", "Diagnostic", "Engine", "Error", "Failure", "FatalError", "Fix",
     "Folder", "Frame", "InternalError", "LimitError", "Limits", "LoadError", "Program", "Report",
-    "RunError", "Script", "ScriptError", "StoppedError", "Task", "Usage", "UsageError", "Wait",
-    "charge", "check", "current_script", "next_frame", "run", "sleep", "text_of",
+    "RunError", "SaveError", "Script", "ScriptError", "StoppedError", "Task", "Usage",
+    "UsageError", "Wait", "charge", "check", "current_script", "next_frame", "run", "sleep",
+    "text_of",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that importing one layer loads none above it.

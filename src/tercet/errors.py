@@ -47,6 +47,13 @@ class UsageError(Error):
     """The host asked for something that cannot be done. No script is at fault."""
 
 
+class SaveError(Error):
+    """A script cannot be saved, or bytes cannot be restored."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
+
 class LoadError(Error):
     """A program cannot be compiled. `diagnostics` holds its errors and warnings."""
 

@@ -25,13 +25,18 @@ def combine(host: Api, api: Api | None) -> Api:
         taken = {name.casefold() for name in (*both.functions, *both.variables)}
         for name, overloads in each.functions.items():
             for function in overloads if name.casefold() not in taken else ():
-                both.function(function, name=name)
+                both.function(function, name=name, repeatable=function in each.repeatable)
         for name, (annotation, default, doc) in each.variables.items():
             if name.casefold() not in taken:
                 both.declare(name, annotation, default=default, doc=doc)
-        for cls, (read, write, call) in each.classes.items():
+        for cls, exposure in each.classes.items():
             if cls not in both.classes:
-                both.expose(cls, read=read, write=write, call=call)
+                both.expose(cls, **exposure._asdict())
+        for name, event in each.events.items():
+            if name.casefold() not in taken:
+                both.event(event)
+        for cls, conversion in each.conversions.items():
+            both.conversions.setdefault(cls, conversion)
     return both
 
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 from tercet.embed.script import Script
 from tercet.embed.task import Task
 from tercet.interop.callbacks import Lent
-from tercet.interop.invoking import invoke
+from tercet.interop.invoking import invoke_callback
 from tercet.scheduler import calling
 
 
@@ -20,11 +20,11 @@ class Callback(Lent):
 
     def __call__(self, *args: Any) -> Any:
         """Call it to its end, as `Script.call` does."""
-        return calling.complete(self._instance, invoke, self._invoker, args, self._result)
+        return calling.complete(self._instance, invoke_callback, self, args)
 
     def start(self, *args: Any) -> Task:
         """Queue it, as `Script.start` does."""
-        return self.script._start(invoke, self._invoker, args, self._result)
+        return self.script._start(invoke_callback, self, args)
 
     async def call_async(self, *args: Any) -> Any:
-        return await self.script._start(invoke, self._invoker, args, self._result, claimed=True)
+        return await self.script._start(invoke_callback, self, args, claimed=True)

@@ -4,13 +4,14 @@ import os
 import weakref
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from operator import call
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias
 
 from tercet.embed.callback import Callback
 from tercet.embed.handlers import handlers_for
-from tercet.embed.program import Program
+from tercet.embed.program import Origin, Program
 from tercet.embed.script import Script
 from tercet.errors import LoadError, RunError, UsageError
 from tercet.interop.api import Api
@@ -48,11 +49,14 @@ CLOCKS = ("stepped", "virtual", "real")
 _MAX_FAILURES = 100
 # Nor may closed scripts, in a host that never asks for a report.
 _MAX_FAILED_SCRIPTS = 1000
+_KEPT_PROGRAMS = 32
 _NO_FILES = NoFolder()
 _NO_CLASSES: Mapping[type, Any] = {}
 
 _Versions: TypeAlias = dict[tuple[bool, bool], Executable]
 _code_for_no_api: dict[object, _Versions] = {}
+_programs: WeakValues[Program] = WeakValues()
+"""By origin, so that restoring a script finds the code that is there already."""
 
 
 class Failure(NamedTuple):
@@ -125,6 +129,8 @@ class Engine:
         self._failure_counts: Counter[Script] = Counter()
         self._used: WeakValues[Executable] = WeakValues()
         self._made: WeakValues[Executable] = WeakValues()
+        self._restored: dict[Program, None] = {}
+        """The programs of the last saves, which may have no script from one restore to the next."""
         self._pace = pace or Pace()
         self._machines: dict[Language, TieredMachine] = {}
 
@@ -236,13 +242,30 @@ class Engine:
         reader = compiling.folder_reader(folder or NoFolder(), encoding, limit)
         reader = compiling.with_modules(modules, reader, place)
         done = compiling.compile_source(
-            source, language, self._host(language), reader, place=place, limit=limit
+            source, language, self.host(language), reader, place=place, limit=limit
         )
         program = Program(source, language.name, place, done.included, done.diagnostics)
-        self._versions(program)[False, self._verify] = self._executable(done)
+        self._versions(program)[False, self._verify] = self._code_for(
+            program, done, reloading=False
+        )
         return program
 
-    def code_of(self, program: Program, *, reloading: bool = False) -> Executable:
+    def program_from(self, origin: Origin, limit: int | None, *, reloading: bool) -> Program:
+        """Return the program of a save, compiled."""
+        program = _programs.get(origin)
+        if program is None:
+            source = Source(origin.name, origin.text)
+            program = Program(source, origin.language, origin.place, dict(origin.included))
+        self.code_of(program, reloading=reloading, limit=limit)
+        self._restored.pop(program, None)
+        self._restored[program] = None
+        if len(self._restored) > _KEPT_PROGRAMS:
+            del self._restored[next(iter(self._restored))]
+        return program
+
+    def code_of(
+        self, program: Program, *, reloading: bool = False, limit: int | None = None
+    ) -> Executable:
         """Return the code that engines with this `Api` share for `program`. It is for tools."""
         if not isinstance(program, Program):
             raise UsageError(
@@ -254,13 +277,13 @@ class Engine:
             done = compiling.compile_source(
                 program.source,
                 language,
-                self._host(language),
+                self.host(language),
                 program.read_included,
                 place=program.place,
                 reloading=reloading,
-                limit=NO_LIMIT,
+                limit=limit or NO_LIMIT,
             )
-            versions[key] = self._executable(done)
+            versions[key] = self._code_for(program, done, reloading=reloading)
         return versions[key]
 
     def use(self, program: Program, *, reloading: bool = False) -> Executable:
@@ -285,12 +308,12 @@ class Engine:
         return sampler
 
     def _versions(self, program: Program) -> _Versions:
-        binding = self._binding(language_named(program.language))
+        binding = self.binding(language_named(program.language))
         table: dict[object, _Versions] = binding.code if binding else _code_for_no_api
         # The callback is written in C, so no signal can be lost in it.
         return table.setdefault(weakref.ref(program, table.pop), {})
 
-    def _executable(self, done: compiling.Compilation) -> Executable:
+    def executable(self, done: compiling.Compilation) -> Executable:
         if done.failed:
             raise LoadError(done.diagnostics)
         assert isinstance(done.module, Module)
@@ -302,12 +325,20 @@ class Engine:
         self._made[id(code)] = code
         return code
 
+    def _code_for(
+        self, program: Program, done: compiling.Compilation, *, reloading: bool
+    ) -> Executable:
+        code = self.executable(done)
+        code.origin, code.reloading = program.origin, reloading
+        _programs[code.origin] = program
+        return code
+
     def check_event(self, language: Language, name: str, args: Sequence[Any]) -> None:
-        binding = self._binding(language) if self.api.events else None
+        binding = self.binding(language) if self.api.events else None
         if binding and (event := binding.events.get(language.fold(name))):
             event.check_raised(args)
 
-    def _binding(self, language: Language) -> "Binding | None":
+    def binding(self, language: Language) -> "Binding | None":
         api = self.api
         if not (api.functions or api.classes or api.variables or api.events):
             return None
@@ -315,8 +346,8 @@ class Engine:
 
         return bind(api, language)
 
-    def _host(self, language: Language) -> Host:
-        binding = self._binding(language)
+    def host(self, language: Language) -> Host:
+        binding = self.binding(language)
         return binding.host if binding else Host({}, {})
 
     def load(self, program: Program, limits: Limits | None = None, /, **variables: Any) -> Script:
@@ -330,14 +361,45 @@ class Engine:
         )
 
     def _load(self, program: Program, limits: Limits, variables: dict[str, Any]) -> Script:
+        self._check_limits(limits, "After the program come its `Limits`")
+        script = self._new_script(limits, variables, program, self.use(program))
+        try:
+            script._load()
+        except BaseException:
+            self.forget(script._instance)
+            raise
+        return script
+
+    def restore(
+        self, data: bytes, elapsed: float = 0, limits: Limits | None = None, /, **variables: Any
+    ) -> Script:
+        """Make a script of what `Script.save` gave, or raise `SaveError`. None of it runs yet.
+
+        For that script, `elapsed` seconds have passed. `limits` and `variables` are as for `load`.
+        """
+        from tercet.embed.saving.script import restore
+
+        limits = limits or self.limits
+        self._check_limits(limits, "After the elapsed seconds come the script's `Limits`")
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise UsageError(f"`restore` needs the bytes of a save, not {describe(data)}")
+        if not isinstance(elapsed, int | float) or not 0 <= elapsed <= LONGEST_WAIT:
+            raise UsageError(f"`elapsed` must be from 0 to {LONGEST_WAIT:g} s, not {elapsed!r}")
+        new_script = partial(self._new_script, limits, variables)
+        return self._scheduler.enter(restore, self, bytes(data), elapsed, limits, new_script)
+
+    def _check_limits(self, limits: Limits, where: str) -> None:
         self._check_usable()
         if not isinstance(limits, Limits):
-            raise UsageError(f"After the program come its `Limits`, not {describe(limits)}")
+            raise UsageError(f"{where}, not {describe(limits)}")
         if limits is not self.limits:
             limits.check()
-        code = self.use(program)
+
+    def _new_script(
+        self, limits: Limits, variables: dict[str, Any], program: Program, code: Executable
+    ) -> Script:
         language = language_named(program.language)
-        binding = self._binding(language)
+        binding = self.binding(language)
         values = self._fill(variables, binding)
         if language not in self._machines:
             self._machines[language] = TieredMachine(
@@ -360,13 +422,8 @@ class Engine:
         script = Script(self, program, instance, values)
         if not (clock := instance.clock).cooperative:
             clock.frame_rate = clock.host_frame_rate
-        try:
-            self._scripts[instance], self._scheduler.instances[instance] = script, None
-            instance.driver = language.driver(instance)
-            script._load()
-        except BaseException:
-            self.forget(instance)
-            raise
+        instance.driver = language.driver(instance)
+        self._scripts[instance], self._scheduler.instances[instance] = script, None
         return script
 
     def _fill(self, given: dict[str, Any], binding: "Binding | None") -> dict[str, Any]:

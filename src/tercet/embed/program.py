@@ -1,10 +1,21 @@
 """A compiled program, as the host holds it."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from tercet.runtime.host import FileRefused
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.text import Source
+
+
+class Origin(NamedTuple):
+    """A program as plain text."""
+
+    language: str
+    name: str
+    text: str
+    place: str | None
+    included: tuple[tuple[str, tuple[str, str]], ...]
 
 
 class Program:
@@ -30,6 +41,12 @@ class Program:
     @property
     def name(self) -> str:
         return self.source.name
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(
+            self.language, self.name, self.source.text, self.place, (*self.included.items(),)
+        )
 
     def read_included(self, path: str) -> tuple[str, str]:
         """Answer as the files did when the program was compiled."""

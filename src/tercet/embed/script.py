@@ -7,15 +7,17 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from weakref import ref
 
+from tercet.embed import errands
 from tercet.embed.program import Program
 from tercet.embed.task import Task
 from tercet.errors import LimitError, UsageError
-from tercet.interop.invoking import call_by_name, find, invoke, invoke_by_name, take_result
+from tercet.interop import waits
+from tercet.interop.invoking import call_by_name, find, invoke, invoke_by_name
 from tercet.interop.shapes import NOTHING, Shape
 from tercet.machine.executable import Executable, ProfileRow
 from tercet.runtime.code import Code, Env
 from tercet.runtime.errors import Fault
-from tercet.runtime.requests import Deferred, Outcome, ignoring, then
+from tercet.runtime.requests import Outcome, then
 from tercet.runtime.values import MISSING
 from tercet.scheduler import calling
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Fiber
@@ -24,6 +26,7 @@ from tercet.scheduler.instance import NO_VARIABLES, ScriptInstance
 from tercet.scheduler.loop import EngineBusyError
 
 if TYPE_CHECKING:
+    from tercet.embed.callback import Callback
     from tercet.embed.changes import Changes
     from tercet.embed.engine import Engine
 
@@ -107,6 +110,28 @@ class Script:
 
         return Globals(self._instance)
 
+    @property
+    def tasks(self) -> list[Task]:
+        """Those that have not ended, oldest first."""
+        for fiber in self._instance.fibers:
+            fiber.budget.shared = True
+        return [Task(self, fiber) for fiber in self._instance.fibers]
+
+    @property
+    def callbacks(self) -> "dict[int, Callback]":
+        """Those that the host holds, or held when the script was saved, by their `id`."""
+        return {each.id: cast("Callback", each) for each in self._instance.marshaller.callbacks()}
+
+    @property
+    def signals(self) -> list[str]:
+        """The signals that it is waiting for."""
+        return [*dict.fromkeys(name for _, name, _, _ in waits.listeners(self._instance))]
+
+    @property
+    def due(self) -> float | None:
+        """The seconds until it has work to do, or `None` if only the host can give it any."""
+        return waits.next_timeout(self._instance)
+
     def profile(self) -> list[ProfileRow]:
         """List the `function`, `span`, `seconds` and `tier` of each busy function, most first.
 
@@ -134,7 +159,7 @@ class Script:
         if self._loading is None:
             find(self._instance, name)
         work = (self._loading, name, args, self._shape(returns))
-        return await self._start(_call_once_loaded, *work, claimed=True)
+        return await self._start(errands.call_once_loaded, *work, claimed=True)
 
     def start(self, name: str, /, *args: Any, returns: Any = MISSING) -> Task:
         """Queue a call. It begins when the engine is next stepped, run or awaited."""
@@ -155,7 +180,7 @@ class Script:
         """
         if entry is not None:
             find(self._instance, entry)
-        return self._start(_main, self._loading, entry, echo)
+        return self._start(errands.main, self._loading, entry, echo)
 
     def raise_event(self, name: str, /, *args: Any) -> Task:
         """Tell the script of an event, which it may ignore. A failure is reported, not raised.
@@ -166,7 +191,20 @@ class Script:
         self.engine.check_event(self._instance.language, name, args)
         return Task(self, self._instance.scheduler.enter(_raise_event, self._instance, name, args))
 
+    def signal(self, name: str, value: Any = None) -> int:
+        """End each `Wait` for this signal, with `value` as its result. Return how many there were.
+
+        Their tasks go on when the engine is next stepped, run or awaited.
+        """
+        return self._instance.scheduler.enter(waits.signal, self._instance, name, value)
+
     # Control
+
+    def save(self) -> bytes:
+        """Return all that `Engine.restore` needs to go on from here, or raise `SaveError`."""
+        from tercet.embed.saving.script import save
+
+        return self._instance.scheduler.enter(save, self)
 
     def pause(self) -> None:
         """Give it no more turns until `resume`. The clock goes on."""
@@ -246,7 +284,7 @@ class Script:
 
     def _load(self) -> None:
         instance, scheduler = self._instance, self._instance.scheduler
-        fiber = self._loading = calling.new_fiber(instance, _load, (self.variables,))
+        fiber = self._loading = calling.new_fiber(instance, errands.load, (self.variables,))
         outer = current_fiber()
         fiber.nesting = 0 if outer is None else outer.nesting + 1
         fiber.budget.claimed = True
@@ -258,54 +296,6 @@ class Script:
         if fiber.status == DONE:
             fiber.outcome()
             self._loading = None
-
-
-def _load(fiber: Fiber, variables: Mapping[str, Any]) -> Outcome:
-    instance = fiber.instance
-    fiber.check_nesting()
-    if variables:
-        give = instance.marshaller.give
-        instance.variables = {name: give(fiber, value) for name, value in variables.items()}
-    return ignoring(instance.driver.load(fiber))
-
-
-def _call_once_loaded(fiber: Fiber, loading: Fiber | None, *call: Any) -> Outcome:
-    bridge = fiber.instance.scheduler.bridge
-    if loading is None or bridge is None or (future := bridge.awaiting.get(loading)) is None:
-        if loading is not None and loading.error is not None and not loading.cancelled:
-            raise Fault(f"The top level has failed: {loading.error}")
-        return invoke_by_name(fiber, *call)
-    # The top level asked first, so it has gone on to its next wait by the time that this one does.
-    future.add_done_callback(lambda _: fiber.instance.scheduler.unblock(fiber))
-    return then(fiber.instance.block(fiber, future), _again_once_loaded, loading, *call)
-
-
-def _again_once_loaded(fiber: Fiber, _: None, *work: Any) -> Outcome:
-    return _call_once_loaded(fiber, *work)
-
-
-def _main(fiber: Fiber, loading: Fiber | None, entry: str | None, echo: bool) -> Outcome:
-    loaded = None if loading is None else fiber.instance.join(fiber, loading)
-    return then(loaded, _main_once_loaded, loading, entry, echo)
-
-
-def _main_once_loaded(
-    fiber: Fiber, _: None, loading: Fiber | None, entry: str | None, echo: bool
-) -> Outcome:
-    instance = fiber.instance
-    if (loading is not None and loading.error is not None) or (instance.exited and entry is None):
-        return None
-    return then(instance.driver.main(fiber, entry), _echo if echo else _give_result)
-
-
-def _give_result(fiber: Fiber, result: Any) -> Any:
-    return None if result is None else take_result(fiber, result)
-
-
-def _echo(fiber: Fiber, result: Any) -> None:
-    line = fiber.instance.driver.result_line(fiber, result)
-    if line is not None:
-        fiber.instance.write(fiber, f"{line}\n")
 
 
 def _set_paused(instance: ScriptInstance, paused: bool) -> None:
@@ -326,7 +316,7 @@ def _raise_event(instance: ScriptInstance, name: str, args: Sequence[Any]) -> Fi
         return calling.ended_fiber(instance)
     free = not instance.paused and caller is None
     free = free and not (instance.ready and instance.ready[0].status == PREEMPTED)
-    fiber = calling.new_or_refused(instance, _event, (name, args))
+    fiber = calling.new_or_refused(instance, errands.event, (name, args))
     if fiber.status == DONE:
         return fiber
     if free:
@@ -335,12 +325,6 @@ def _raise_event(instance: ScriptInstance, name: str, args: Sequence[Any]) -> Fi
     else:
         scheduler.make_ready(fiber)
     return fiber
-
-
-def _event(fiber: Fiber, name: str, args: Sequence[Any]) -> Outcome:
-    values = fiber.instance.marshaller.give_all(fiber, args)
-    invoker = fiber.instance.driver.event(name, values)
-    return None if invoker is None else ignoring(Deferred(invoker, values))
 
 
 def _post(fiber: Fiber, name: str, args: Sequence[Any]) -> bool:

@@ -40,6 +40,12 @@ class Task:
         scheduler = self._fiber.instance.scheduler
         scheduler.enter(scheduler.cancel, self._fiber)
 
+    def __eq__(self, other: object) -> bool:
+        return self._fiber is other._fiber if isinstance(other, Task) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._fiber)
+
     def __await__(self) -> Generator[Any, None, Any]:
         from tercet.scheduler.awaiting import bridge_of
 

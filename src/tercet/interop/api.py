@@ -21,6 +21,8 @@ class Exposure(NamedTuple):
     read: tuple[str, ...]
     write: tuple[str, ...]
     call: tuple[str, ...]
+    save: Callable[[Any], Any] | None
+    restore: Callable[[Any], Any] | None
 
 
 class Declaration(NamedTuple):
@@ -39,6 +41,7 @@ class Api:
     def __init__(self, *, incomplete: bool = False) -> None:
         self.incomplete = incomplete
         self.functions: dict[str, list[Callable[..., Any]]] = {}
+        self.repeatable: list[Callable[..., Any]] = []
         self.classes: dict[type, Exposure] = {}
         self.variables: dict[str, Declaration] = {}
         self.events: dict[str, Callable[..., Any]] = {}
@@ -48,18 +51,23 @@ class Api:
         self._spellings: dict[str, str] = {}
 
     @overload
-    def function(self, function: F, /, *, name: str | None = None) -> F: ...
-    @overload
-    def function(self, /, *, name: str | None = None) -> Callable[[F], F]: ...
     def function(
-        self, function: F | None = None, /, *, name: str | None = None
+        self, function: F, /, *, name: str | None = None, repeatable: bool = False
+    ) -> F: ...
+    @overload
+    def function(
+        self, /, *, name: str | None = None, repeatable: bool = False
+    ) -> Callable[[F], F]: ...
+    def function(
+        self, function: F | None = None, /, *, name: str | None = None, repeatable: bool = False
     ) -> F | Callable[[F], F]:
         """Offer a function, plain or `async`. Its annotations and defaults are enforced.
 
-        `name` may hold dots. Functions may share a name if no count of arguments suits two.
+        `name` may hold dots. Functions may share a name if no count of arguments suits two. An
+        async one that is `repeatable` is called again if its script was saved while it waited.
         """
         if function is None:
-            return lambda function: self.function(function, name=name)
+            return lambda function: self.function(function, name=name, repeatable=repeatable)
         if not callable(function):
             raise UsageError(f"{function!r} is not a function. To rename one, write name=...")
         from tercet.interop.signatures import check_overloads
@@ -70,6 +78,7 @@ class Api:
         self._check_constraints(name, function)
         self._claim(name, again=name in self.functions)
         self.functions[name] = overloads
+        self.repeatable += [function] * repeatable
         return function
 
     def expose(
@@ -79,10 +88,13 @@ class Api:
         read: Iterable[str] = (),
         write: Iterable[str] = (),
         call: Iterable[str] = (),
+        save: Callable[[Any], Any] | None = None,
+        restore: Callable[[Any], Any] | None = None,
     ) -> None:
         """Let instances of `cls` cross, with only these attributes and methods within reach.
 
-        What may be written may also be read. A subclass obeys its nearest exposed base.
+        What may be written may also be read. A subclass obeys its nearest exposed base. In a
+        save an instance goes by the key that `save` gives, from which `restore` finds it again.
         """
         if not isinstance(cls, type) or cls in _PLAIN_CLASSES:
             raise UsageError(f"Only a class of the host's own can be exposed, not {cls!r}")
@@ -90,8 +102,14 @@ class Api:
             raise UsageError(f"`{cls.__name__}` is already exposed")
         if any(isinstance(names, str) for names in (read, write, call)):
             raise UsageError('Give a list of names, as in read=["hp"]')
+        if (save is None) != (restore is None):
+            raise UsageError("Give both save= and restore=, or neither")
+        if save and any(c.__name__ == cls.__name__ and it.save for c, it in self.classes.items()):
+            raise UsageError(f"A save could not tell this `{cls.__name__}` from the other one")
         written = tuple(write)
-        exposure = Exposure(tuple(dict.fromkeys((*read, *written))), written, tuple(call))
+        exposure = Exposure(
+            tuple(dict.fromkeys((*read, *written))), written, tuple(call), save, restore
+        )
         spellings: dict[str, str] = {}
         for member in (*exposure.read, *exposure.call):
             if not member.isidentifier():

@@ -1,6 +1,7 @@
 """An `Api` fitted to one language: the primitives through which its scripts call the host."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 from tercet.interop.api import Api
@@ -16,7 +17,14 @@ from tercet.interop.shapes import (
     InstanceShape,
     Shape,
 )
-from tercet.interop.signatures import HOST_CALL_STEPS, Parameter, Signature, spell, weigh
+from tercet.interop.signatures import (
+    HOST_CALL_STEPS,
+    Parameter,
+    Signature,
+    repeatably,
+    spell,
+    weigh,
+)
 from tercet.languages.contract import Language
 from tercet.library.fast_host import EXACT_IN_A_FLOAT
 from tercet.runtime import fast
@@ -52,6 +60,8 @@ class Binding(NamedTuple):
     code: dict[Any, Any]
     """What has been compiled against it, by a weak reference to each `Program`."""
     events: dict[str, Signature]
+    signatures: dict[str, Signature]
+    """Of all its functions and methods, by key."""
 
 
 def bind(api: Api, language: Language) -> Binding:
@@ -63,9 +73,19 @@ def bind(api: Api, language: Language) -> Binding:
 def _bind(api: Api, language: Language) -> Binding:
     types = api.types
     classes = {cls: ExposedClass(cls, api.classes[cls], language, types) for cls in api.classes}
-    functions = {}
+    functions, signatures = {}, {}
+    for exposed in classes.values():
+        for method in exposed.methods.values():
+            method.key = f"{method.name} of {exposed.name}"
+            signatures[method.key] = method
     for name, overloads in api.functions.items():
         pairs = [(Signature(name, function, types), function) for function in overloads]
+        for at, (signature, function) in enumerate(pairs):
+            signature.key += f"/{signature.required}" * bool(at)
+            signatures[signature.key] = signature
+            if function in api.repeatable:
+                signature.repeatable = partial(repeatably, function)
+                pairs[at] = signature, signature.repeatable
         forms = tuple(_planned(*pair, language) for pair in pairs)
         planned = forms[0] if len(forms) == 1 else _overloaded(pairs)._replace(forms=forms)
         functions[language.fold(name)] = planned
@@ -84,7 +104,7 @@ def _bind(api: Api, language: Language) -> Binding:
     events = {language.fold(n): Signature(n, each, types) for n, each in api.events.items()}
     declared = {key: HostEvent(_symbol([each]), each.most) for key, each in events.items()}
     host = Host(functions, variables, members, api.incomplete, declared)
-    return Binding(host, classes, shapes, {}, events)
+    return Binding(host, classes, shapes, {}, events, signatures)
 
 
 def _planned(

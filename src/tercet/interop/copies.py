@@ -5,7 +5,8 @@ kept with a snapshot, for as long as the script holds it. Before the host can ne
 compared, and a copy that has changed is written back as if it had been assigned.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from sys import getrefcount
 from typing import Any
 
@@ -21,8 +22,14 @@ _LEAST_WEIGHT = 4096
 
 
 class Copy:
-    def __init__(self, value: Any, storage: Storage, land: Callable[[Task, "Copy"], None]) -> None:
-        """`land` writes it back, or raises `Fault`."""
+    def __init__(
+        self,
+        value: Any,
+        storage: Storage,
+        land: "partial[None]",
+        snapshots: Sequence[tuple[Any, Any]] = (),
+    ) -> None:
+        """`land` writes it back, or raises `Fault`. A restored one brings its `snapshots`."""
         self.value = value
         self.land = land
         self._storage = storage
@@ -30,13 +37,18 @@ class Copy:
         self._snapshots: dict[int, Any] = {}
         self._unheld: list[int] = []
         self.weight = 0
-        self.take_snapshot()
+        self.take_snapshot(snapshots)
 
-    def take_snapshot(self) -> None:
+    def snapshots(self) -> list[tuple[Any, Any]]:
+        """Return each of its containers, with the members that it had."""
+        return [(each, self._snapshots[id(each)]) for each in self._containers]
+
+    def take_snapshot(self, earlier: Sequence[tuple[Any, Any]] = ()) -> None:
+        known = {id(container): members for container, members in earlier}
         self._containers, self._snapshots, self.weight = [self.value], {}, 0
         holders = {id(self.value): 1}
         for container in self._containers:
-            members: Any = self._storage(container)
+            members: Any = known.get(id(container), self._storage(container))
             self._snapshots[id(container)] = members.copy()
             self.weight += 1 + len(members)
             for member in members.values() if type(members) is dict else members:
@@ -91,10 +103,16 @@ class Copies:
     def __bool__(self) -> bool:
         return bool(self._all)
 
+    def __iter__(self) -> Iterator[Copy]:
+        return iter(self._all)
+
     def add(self, task: Task, copy: Copy) -> None:
         if self._weight > self._prune_at:
             self.settle(task, everything=True)
             self._prune_at = max(2 * self._weight, _LEAST_WEIGHT)
+        self.keep(copy)
+
+    def keep(self, copy: Copy) -> None:
         self._all.append(copy)
         self._weight += copy.weight
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tercet.errors import UsageError
+from tercet.interop.callbacks import Lent
 from tercet.interop.shapes import NOTHING, Shape
 from tercet.languages.contract import Invoker
 from tercet.runtime.compiled import compiled
@@ -51,7 +52,7 @@ class _Entry:
 
     @compiled
     def resume(self, task: Fiber, value: Any) -> Outcome:
-        task.frames[-1] = _RETURN
+        task.frames[-1] = RETURN
         return self.invoker(task, task.instance.marshaller.give_all(task, value))
 
     def throw(self, task: Fiber, error: BaseException) -> Outcome:
@@ -72,7 +73,7 @@ class _Return:
         raise error
 
 
-_RETURN = _Return()
+RETURN = _Return()
 
 
 def invoke_by_name(
@@ -80,6 +81,13 @@ def invoke_by_name(
 ) -> Outcome:
     """The name is looked up only now, as the script may have been reloaded while this waited."""
     return invoke(fiber, fiber.instance.driver.find(name), args, shape)
+
+
+@compiled
+def invoke_callback(fiber: Fiber, callback: Lent, args: Sequence[Any]) -> Outcome:
+    if callback.invoker is None:
+        raise Fault("This callback has been released")
+    return invoke(fiber, callback.invoker, args, callback.result)
 
 
 @compiled

@@ -6,6 +6,7 @@ from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 
 from tercet.interop.callbacks import Lent
+from tercet.languages.contract import Handed
 from tercet.library.fast_host import EXACT_IN_A_FLOAT
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, LimitReached
@@ -49,8 +50,10 @@ class Marshaller:
         "instance",
         "language",
         "least",
+        "lent_count",
         "nothing",
         "null",
+        "restored",
     )
 
     def __init__(
@@ -74,6 +77,9 @@ class Marshaller:
         self._wrappers: dict[int, HostObject] = {}
         self._prune_at = _LEAST_WRAPPERS
         self._callbacks: WeakValues[Lent] | None = None
+        self.lent_count = 0
+        self.restored: list[Lent] = []
+        """The callbacks that came from a save, which nothing of the host's holds."""
 
     @compiled
     def outermost(self, task: Task, value: Any) -> Any:
@@ -228,9 +234,11 @@ class Marshaller:
         elif cls is str:
             task.allocate_text(len(value), value)
         elif cls not in _PLAIN:
-            for base in cls.__mro__:
-                if base in self.classes:
-                    return self._wrap(task, value, self.classes[base])
+            if (exposed := self.exposure_of(cls)) is not None:
+                task.allocate(2 * OBJECT_BYTES)
+                return self.wrap(value, exposed)
+            if cls is HostObject:  # An argument that has been through a save.
+                return value
             if (simplify := self.api.types.simplifier(cls)) is not None:
                 _check_depth(depth)
                 task.charge(MEMBER_STEPS)
@@ -265,10 +273,12 @@ class Marshaller:
             "The host lets a class cross with Api.expose or Api.convert",
         )
 
-    def _wrap(self, task: Task, target: object, exposed: "ExposedClass") -> HostObject:
+    def exposure_of(self, cls: type) -> "ExposedClass | None":
+        return next(filter(None, map(self.classes.get, cls.__mro__)), None)
+
+    def wrap(self, target: object, exposed: "ExposedClass") -> HostObject:
         wrappers = self._wrappers
         if id(target) not in wrappers:
-            task.allocate(2 * OBJECT_BYTES)
             if len(wrappers) >= self._prune_at:
                 # A wrapper can have no weak reference, so its count tells whether it is in use.
                 for key in list(wrappers):
@@ -280,10 +290,27 @@ class Marshaller:
 
     def lend(self, task: Task, value: Any, result: "Shape | None") -> Lent | None:
         """Make a script's function callable by the host, if `value` is one."""
-        found = self.instance.driver.callback(task, value)
+        origin = self.instance.driver.origin(task)
+        found = self.instance.driver.callback(value, origin)
         if found is None:
             return None
-        callback = self._lend_as(self.instance, value, found, result)
+        self.lent_count += 1
+        return self._note(
+            self._lend_as(self.instance, self.lent_count, value, origin, found, result)
+        )
+
+    def relend(self, number: int, value: Any, origin: Any, result: "Shape | None") -> Lent:
+        """Make a saved callback again. A reload may have taken its function away."""
+        found = self.instance.driver.callback(value, origin) or Handed(_gone, number)
+        self.restored.append(self._lend_as(self.instance, number, value, origin, found, result))
+        return self._note(self.restored[-1])
+
+    def callbacks(self) -> list[Lent]:
+        """Return those that the host may still call, oldest first."""
+        self.restored = [each for each in self.restored if each.belongs_to(self.instance)]
+        return [each for each in self._callbacks or () if each.belongs_to(self.instance)]
+
+    def _note(self, callback: Lent) -> Lent:
         if self._callbacks is None:
             self._callbacks = WeakValues()
         self._callbacks[id(callback)] = callback
@@ -296,8 +323,13 @@ class Marshaller:
 
     def forget(self) -> None:
         self._wrappers.clear()
+        self.restored = []
         for callback in self._callbacks or ():
             callback.release()
+
+
+def _gone(task: Task, args: Sequence[Any]) -> None:
+    raise Fault("The script no longer has this function")
 
 
 def _read(task: Task, convert: Callable[[Any], Any], value: Any) -> Any:

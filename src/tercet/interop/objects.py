@@ -45,6 +45,7 @@ class ExposedClass(HostClass):
 
     def __init__(self, cls: type, exposure: Exposure, language: Language, types: Types) -> None:
         self.name = cls.__name__
+        self.save, self.restore = exposure.save, exposure.restore
         self.fold = fold = language.fold
         self._shortcuts, self._for_reading = Shortcuts(), Shortcuts()
         self._for_reading.readable = self._shortcuts.readable
@@ -108,11 +109,14 @@ class ExposedClass(HostClass):
     def _watch(self, task: Task, owner: HostObject, attribute: str, value: Any) -> None:
         instance = cast(Fiber, task).instance
         if instance.language.storage(value) is not None:
-            copy = Copy(value, instance.language.storage, partial(self._land, owner, attribute))
+            copy = Copy(value, instance.language.storage, self.lander(owner, attribute))
             task.allocate(copy.weight * 8)
             instance.copies = copies = instance.copies or Copies()
             copies.add(task, copy)
             instance.copies, task.call_mark = copies, -1
+
+    def lander(self, owner: HostObject, attribute: str) -> "partial[None]":
+        return partial(self._land, owner, attribute)
 
     def _land(self, owner: HostObject, attribute: str, task: Task, copy: Copy) -> None:
         """Write back a copy that may have changed."""

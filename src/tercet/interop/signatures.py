@@ -46,9 +46,11 @@ class Parameter(NamedTuple):
 class Signature:
     __slots__ = (
         "doc",
+        "key",
         "most",
         "name",
         "parameters",
+        "repeatable",
         "required",
         "rest",
         "result",
@@ -65,7 +67,10 @@ class Signature:
         bound: bool = False,
     ) -> None:
         """With `bound`, the first parameter is the object's, and not the script's to give."""
-        self.name = name
+        self.name = self.key = name
+        """`key` tells it from all the Api's others, in a save."""
+        self.repeatable: Callable[..., Any] | None = None
+        """What to call, if a call that a save has cut short may be made again."""
         self.doc = inspect.getdoc(function) or ""
         declared = _declared(name, function)
 
@@ -128,9 +133,11 @@ class Signature:
     def _awaited(self, task: Task, value: Any) -> Outcome:
         from tercet.scheduler.awaiting import bridge_of
 
-        fiber = cast(Fiber, task)
+        fiber, args = cast(Fiber, task), None
+        if type(value) is Repeatable:
+            value, args = value.awaitable, value.args
         awaited = bridge_of(fiber.instance.scheduler).wait_in_script(fiber, value, self.name)
-        return then(awaited, self.outcome)
+        return then(awaited, _after_awaiting, self, args)
 
     @compiled
     def outcome(self, task: Task, value: Any) -> Outcome:
@@ -139,7 +146,22 @@ class Signature:
             awaitable = hasattr(type(value), "__await__")
             return self._awaited(task, value) if awaitable else self._converted(task, value)
         wait: Wait[Any] = value
+        if wait.signal is not None:
+            result = None if wait.seconds is None else self._converted(task, wait.default)
+            return waits.listen(cast(Fiber, task), wait, self, result)
         return waits.begin(cast(Fiber, task), wait, self._converted(task, wait.default))
+
+    def given(self, task: Fiber, value: Any) -> Any:
+        """Convert a result that has been checked already."""
+        marshaller = task.instance.marshaller
+        return marshaller.nothing if self.result is NOTHING else marshaller.give(task, value)
+
+    def checked_answer(self, value: Any) -> Any:
+        """Return the host's value with which a signal ends a wait in this function."""
+        shape = self.result
+        if shape is not NOTHING and not shape.holds(value):
+            raise UsageError(f"`{self.name}` waits for {shape.wanted}, not {describe(value)}")
+        return _EXACT_CLASSES[shape](value) if shape in _EXACT_CLASSES else value
 
     @compiled
     def _converted(self, task: Task, value: Any) -> Any:
@@ -169,6 +191,25 @@ class Signature:
         if self.rest is not None:
             weigh(task, *given[len(self.parameters) :])
         return self.outcome(task, task.call_foreign(self.name, function, *given))
+
+
+class Repeatable:
+    """What an async function gave, with the arguments that would make the call again."""
+
+    def __init__(self, awaitable: Any, args: Sequence[Any]) -> None:
+        self.awaitable, self.args = awaitable, args
+
+    def __await__(self) -> Any:
+        return self.awaitable.__await__()
+
+
+def repeatably(function: Callable[..., Any], *args: Any) -> Any:
+    result = function(*args)
+    return Repeatable(result, args) if hasattr(type(result), "__await__") else result
+
+
+def _after_awaiting(task: Task, value: Any, signature: Signature, _: object) -> Outcome:
+    return signature.outcome(task, value)
 
 
 def _is_exact_float(number: int) -> bool:

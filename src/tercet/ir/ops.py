@@ -285,6 +285,8 @@ class Function:
         self.parameters: list[Variable] = []
         self.places: list[bool] = []
         """Which parameters take a `Cell`, where an edited version might take the plain value."""
+        self.captures: list[str] = []
+        """The name of each thing that its closures hold."""
         self.variables: list[Variable] = []
         self.blocks: list[Block] = []
         self.shape = -1

@@ -1,5 +1,6 @@
 """What a language gives the engine. Nothing outside `languages` asks which one it has."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
@@ -19,6 +20,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+    from tercet.runtime.stored import Stored
 
 Invoker: TypeAlias = Callable[[Task, Sequence[Any]], Outcome]
 """Calls a script's function with script values, and gives a script value.
@@ -108,8 +110,12 @@ class Driver(ABC):
         What it returns serves every script with the same code.
         """
 
+    def origin(self, task: Task) -> Any:
+        """Return what a callback must remember of the task that hands it over."""
+        return None
+
     @abstractmethod
-    def callback(self, task: Task, value: Any) -> Handed | None:
+    def callback(self, value: Any, origin: Any) -> Handed | None:
         """Return the way to call `value`, if a script can hand it to the host as a function."""
 
     @abstractmethod
@@ -147,6 +153,11 @@ class Driver(ABC):
     def wait(self, task: Task, seconds: float) -> Outcome:
         """Wait on behalf of a host function, as the language's own wait does."""
         return self.instance.sleep(task, seconds)
+
+    def nap(self, task: Task, seconds: float) -> Outcome:
+        """Do as `wait` does, but no longer than until a `wake`. `seconds` may be infinite."""
+        instance = self.instance
+        return instance.doze(task) if seconds == math.inf else instance.sleep(task, seconds)
 
     def closing(self) -> Invoker | None:
         """Return the function to call, with no arguments, when the script is closed."""
@@ -188,6 +199,10 @@ class Language(ABC):
 
     @abstractmethod
     def driver(self, instance: Instance) -> Driver: ...
+
+    @abstractmethod
+    def stored(self) -> "Stored":
+        """Return how its scripts' state goes into a save."""
 
     @abstractmethod
     def entry_points(self, module: Module) -> Iterable[EntryPoint]: ...

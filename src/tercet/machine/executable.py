@@ -37,12 +37,13 @@ class ProfileRow(NamedTuple):
 
 
 @contextmanager
-def preparing(task: Task) -> Iterator[None]:
+def preparing(task: Task | None) -> Iterator[None]:
     """Preparing code is done once and bounded by the source, so its time is not the script's."""
     began = perf_counter()
     with collector_paused():
         yield
-    task.instance.excuse(task, perf_counter() - began)
+    if task is not None:
+        task.instance.excuse(task, perf_counter() - began)
 
 
 class Executable(Code):
@@ -65,6 +66,9 @@ class Executable(Code):
         ]
         super().__init__(routines, module.globals, module.info)
         self.module = module
+        self.origin: Any = None
+        """All that it was compiled from, for a save."""
+        self.reloading = False
         self.python_bodies: list[PythonBody | None] = [None] * len(routines)
         self.native: Any = None
         """Its `NativeProgram`, once the native loop has run any of it."""
@@ -107,7 +111,7 @@ class Executable(Code):
             self._bodies.setdefault(index, Body(self.routines[index], function, self.share))
         return self._bodies[index]
 
-    def python_body(self, task: Task, index: int) -> PythonBody:
+    def python_body(self, task: Task | None, index: int) -> PythonBody:
         with preparing(task):
             body = PythonBody(self.body(index), self.routines, fast=self.fast)
         self.python_bodies[index] = body

@@ -93,6 +93,8 @@ class Body:
         """`None` if the function is too large to optimise."""
         self.entrances: dict[Op, int] | None = None
         """Where the optimiser keeps the places at which its code could take over."""
+        self.places: Any = None
+        """Where saves keep the names of its places."""
         self.instructions: list[Instruction] = []
         self.position: dict[Op, int] = {}
         """Where a loop takes over, to run each op of the function."""
@@ -146,7 +148,7 @@ class _Linearizer:
         if body.live is None:
             self.everywhere.update(*map(read_before_stored, function.blocks))
         self.live: Live = body.live or [self.everywhere] * len(function.blocks)
-        self.scalars = _scalars(function, self.live[0])
+        self.scalars = find_scalars(function, self.live[0])
         self.starts: dict[Block, int] = {}
         self.first = dict.fromkeys(in_order(self.live[0]), 0)
         """The index from which each variable needs its slot, in that order."""
@@ -331,7 +333,7 @@ class _Linearizer:
             body.kept[starts[handler_block]] = kept[id(needed)]
 
 
-def _scalars(function: Function, unset: set[Variable]) -> set[Variable]:
+def find_scalars(function: Function, unset: set[Variable]) -> set[Variable]:
     """Return variables that only ever hold numbers and conditions, and so need no dropping."""
     kinds = function.kinds
     if kinds is None:

@@ -47,6 +47,10 @@ class Stack(ABC):
         """Return its frames, outermost first."""
 
     @abstractmethod
+    def base(self) -> tuple[Env, int]:
+        """Return its globals, and how many calls may nest inside its outermost frame."""
+
+    @abstractmethod
     def weigh(self, roots: list[Any]) -> int:
         """Add all that it holds to `roots`, and return the bytes of the frames themselves."""
 

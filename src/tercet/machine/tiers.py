@@ -93,6 +93,8 @@ class TieredMachine(Machine):
     @compiled
     def enter(self, task: Task, env: Env, routine: Routine, args: Sequence[Any]) -> Resumable:
         code: Executable = env.code  # type: ignore[assignment]  # `cast` would cost a call
+        if len(args) != len(routine.places):  # Only an altered save could bring this about.
+            raise TypeError("A function was called with the wrong count of values")
         if self._may_be_native and (code.native or self._native_if_due(task, code, routine)):
             stack: Resumable = code.native.enter(task, env, routine.index, args)
             return stack

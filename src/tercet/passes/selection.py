@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tercet.runtime.fast import Case, Node, pattern_kind
-from tercet.runtime.kinds import NEVER, Kind
+from tercet.runtime.kinds import NEVER, UNSET, Kind
 from tercet.runtime.primitive import AnyPrimitive
 
 # With more arguments than this, only a case that takes all of them at once counts as covering.
@@ -43,7 +43,8 @@ def _select(primitive: AnyPrimitive, kinds: tuple[Kind, ...]) -> Selection:
         taken = tuple([k & pattern_kind(p) for k, p in zip(kinds, case.patterns, strict=True)])
         if not all(taken):
             continue
-        gives = _node_kind(case.result, taken) & primitive.result(*taken)
+        # No container holds an unset value, unless a save was altered.
+        gives = _node_kind(case.result, taken) & (primitive.result(*taken) | UNSET)
         choices.append(Choice(case, taken, gives))
         result |= gives
         if case.total and (taken == kinds or len(kinds) <= _MAX_SPLIT):

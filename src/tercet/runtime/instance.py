@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TextIO, TypeAlias
 
 from tercet.runtime.code import Env, Routine
+from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, Unwind
 from tercet.runtime.host import Folder
 from tercet.runtime.requests import Outcome, Request, Resumable
@@ -45,8 +46,8 @@ class Clock(ABC):
         """Whether a script may set the rate for others too."""
 
     @abstractmethod
-    def now(self) -> float:
-        """Return the seconds since the engine started."""
+    def now(self, shift: Any = 0) -> float:
+        """Return the seconds since the engine started, with `shift` ticks added."""
 
 
 class Console(NamedTuple):
@@ -83,14 +84,17 @@ class Instance(ABC):
         "files",
         "machine",
         "seed",
+        "shift",
         "started",
         "state",
         "variables",
     )
     machine: Machine
     clock: Clock
+    shift: Any
+    """The ticks by which its time is ahead of the clock's. Only a restored script has any."""
     started: float
-    """The clock's time when the script was loaded."""
+    """Its time when it was first loaded."""
     seed: int | None
     """The host's seed for random numbers."""
     files: Folder
@@ -107,6 +111,10 @@ class Instance(ABC):
 
     # For primitives and drivers
 
+    @compiled
+    def now(self) -> float:
+        return self.clock.now(self.shift)
+
     @abstractmethod
     def write(self, task: Task, text: str) -> None:
         """Add `text` to the script's output. A line ends with a newline."""
@@ -117,6 +125,10 @@ class Instance(ABC):
 
         More than `LONGEST_WAIT` is a `Fault`.
         """
+
+    @abstractmethod
+    def doze(self, task: Task) -> Request:
+        """Return the request to wait for a `wake`, however long that takes."""
 
     @abstractmethod
     def watch_clock(self, task: Task) -> None:

@@ -229,7 +229,7 @@ class Task:
                             and perf_counter() > self.deadline
                             and self.instance.overdue(self)
                         ):
-                            frames.append(Deferred(_run_on))
+                            frames.append(Deferred(run_on))
                             return SUSPEND
                         has_run = True
                         outcome = frames[-1].run(self)
@@ -274,7 +274,7 @@ class Task:
         return fault
 
 
-def _run_on(task: Task) -> Request:
+def run_on(task: Task) -> Request:
     return RUN
 
 

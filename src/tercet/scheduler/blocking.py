@@ -125,7 +125,7 @@ def wait_for(scheduler: Scheduler, fiber: Fiber) -> None:
         elif not scheduler.ring and not _rest(scheduler, moment, most, for_host=for_host):
             raise UsageError(
                 "The script waits for something that cannot come while this call blocks."
-                " Under asyncio, use `await script.call_async(...)`"
+                " Use `start` for one that waits for a signal, and `call_async` under asyncio"
             )
         if for_host and clock.virtual:
             budget.deadline += scheduler.own_time() - began

@@ -50,8 +50,8 @@ class EngineClock(Clock):
         return ticks + int((perf_counter() - wall) * TICKS)
 
     @compiled
-    def now(self) -> float:
-        return self.ticks() / TICKS
+    def now(self, shift: Ticks = 0) -> float:
+        return (self.ticks() + shift) / TICKS
 
     def follow(self, follower: object) -> None:
         """Have a stepped clock follow the wall until `follower`, and every other, is released."""

@@ -20,7 +20,7 @@ from tercet.runtime.task import GRACE_SECONDS, Task
 from tercet.runtime.values import Cell
 from tercet.scheduler import cycles, memory
 from tercet.scheduler.blocking import suspend
-from tercet.scheduler.clock import ticks_to_wait
+from tercet.scheduler.clock import Ticks, ticks_to_wait
 from tercet.scheduler.failures import from_host, public
 from tercet.scheduler.fiber import (
     AWAITING_FRAME,
@@ -58,6 +58,7 @@ _LONG_SECONDS = 0.002
 
 class ScriptInstance(Instance):
     __slots__ = (
+        "asked_rate",
         "charged",
         "closed",
         "closing",
@@ -113,7 +114,8 @@ class ScriptInstance(Instance):
         self.language = language
         self.machine = machine
         self.clock = scheduler.clock
-        self.started = self.clock.now()
+        self.shift, self.started = 0, self.clock.now()
+        self.asked_rate: float | None = None
         self.seed = seed
         self.files = files
         self.console = console
@@ -266,6 +268,18 @@ class ScriptInstance(Instance):
         fiber.status = SLEEPING
         return SUSPEND
 
+    def doze(self, task: Task) -> Request:
+        fiber = cast(Fiber, task)
+        self._begin_wait(fiber, SLEEPING, self.scheduler.clock.ticks())
+        fiber.status = SLEEPING
+        return SUSPEND
+
+    @compiled
+    def ticks(self) -> Ticks:
+        """Return its own time."""
+        ticks: Ticks = self.scheduler.clock.ticks() + self.shift
+        return ticks
+
     def watch_clock(self, task: Task) -> None:
         if (budget := cast(Fiber, task).budget).blocks_host:
             budget.shared = True
@@ -299,6 +313,7 @@ class ScriptInstance(Instance):
         suspend(fiber)
 
     def ask_frame_rate(self, rate: float) -> None:
+        self.asked_rate = rate
         if self.clock.cooperative or len(self.scheduler.instances) == 1:
             self.clock.frame_rate = rate
 

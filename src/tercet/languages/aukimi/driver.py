@@ -44,7 +44,7 @@ class AukimiDriver(Driver):
 
     def load(self, task: Task) -> Outcome:
         instance, env = self.instance, self.instance.env
-        instance.state = State(instance.clock.now())
+        instance.state = State(instance.now())
         env.cells[0].value = _first_seed(instance)
         # Tasks take their turns in the order they were started, and `update` must come first.
         self._begin_frames(task)
@@ -144,7 +144,7 @@ class AukimiDriver(Driver):
             raise Fault(f"The script has no function `{name[:80]}`", hint)
         return _Overloads(versions, self.instance.env.code).call
 
-    def callback(self, task: Task, value: Any) -> Handed | None:
+    def callback(self, value: Any, origin: Any) -> Handed | None:
         if type(value) is not str or function_key(value) not in self._outline.functions:
             return None
         # The host may keep it, so it looks the name up anew after each reload.

@@ -26,6 +26,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+    from tercet.runtime.stored import Stored
 
 _CONSTANT_DOCS = {
     "true": "1, as a comparison that holds gives.",
@@ -109,6 +110,11 @@ class Aukimi(Language):
 
     def driver(self, instance: Instance) -> Driver:
         return AukimiDriver(instance)
+
+    def stored(self) -> "Stored":
+        from tercet.languages.aukimi.stored import STORED
+
+        return STORED
 
     def entry_points(self, module: Module) -> Iterator[EntryPoint]:
         functions = {function.key: function for function in module.functions}

@@ -53,7 +53,7 @@ class ScriptDriver(Driver):
         found.check(self.instance.env.cells[found.index].value)
         return found.call
 
-    def callback(self, task: Task, value: Any) -> Handed | None:
+    def callback(self, value: Any, origin: Any) -> Handed | None:
         if isinstance(value, Closure) and value.routine.info.holder is not None:
             return Handed(partial(_call_newest, value), value.routine.key)
         return Handed(partial(_call, value), value) if is_function(value) else None

@@ -25,6 +25,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+    from tercet.runtime.stored import Stored
 
 
 class ScScript(Language):
@@ -56,6 +57,11 @@ class ScScript(Language):
 
     def driver(self, instance: Instance) -> Driver:
         return ScriptDriver(instance)
+
+    def stored(self) -> "Stored":
+        from tercet.languages.scscript.stored import STORED
+
+        return STORED
 
     def entry_points(self, module: Module) -> Iterator[EntryPoint]:
         for function in module.functions:

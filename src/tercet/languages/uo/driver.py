@@ -26,18 +26,23 @@ from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.requests import Call, Continuation, Deferred, Outcome, Request, then
 from tercet.runtime.task import Task
-from tercet.runtime.values import MISSING
+from tercet.runtime.values import MISSING, Cell
 from tercet.source.diagnostics import nearest
 
 _MAX_LISTED = 40
 
 
 class Runner(Driver):
-    __slots__ = ("_state",)
+    __slots__ = ()
 
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
-        self._state = instance.state = ScriptState()
+        instance.state = ScriptState()
+
+    @property
+    def _state(self) -> ScriptState:
+        state: ScriptState = self.instance.state
+        return state
 
     @property
     def _program(self) -> Outline:
@@ -102,29 +107,35 @@ class Runner(Driver):
     def wait(self, task: Task, seconds: float) -> Outcome:
         return run_of(task).wait(seconds)
 
-    def callback(self, task: Task, value: Any) -> Handed | None:
+    def nap(self, task: Task, seconds: float) -> Outcome:
+        schedule = run_of(task).schedule
+        return super().nap(task, seconds) if schedule is None else schedule.nap(task, seconds)
+
+    def origin(self, task: Task) -> tuple[Cell | None, bool]:
+        """A token for its run, so that one that has ended is not kept, and whether of an event."""
+        run, shared = task.state, self._state.shared
+        if type(run) is not Run:
+            return None, False
+        return run.token(), shared is not None and run.env.latest is shared.latest
+
+    def callback(self, value: Any, origin: Any) -> Handed | None:
         """While the run that handed it over lasts, it shares that run's module fields and handlers.
 
         Afterwards each call is a run like that one: of an event, or with fresh globals.
         """
         if type(value) is not Procedure:
             return None
-        # Only a token is kept, so that a callback never keeps the memory of a run that has ended.
-        token = task.state.token() if type(task.state) is Run else None
-        shared = self._state.shared
-        of_event = (
-            token is not None and shared is not None and task.state.env.latest is shared.latest
-        )
+        token, of_event = origin
 
         def call(task: Task, args: Sequence[Any]) -> Outcome:
-            origin = token.value if token is not None else None
-            if origin is None:
+            home = token.value if token is not None else None
+            if home is None:
                 return self._handle(value, task, args) if of_event else afresh(task, value, args)
-            env = origin.env if origin.schedule is None else origin.schedule.interrupted()
-            if task.state is origin:
+            env = home.env if home.schedule is None else home.schedule.interrupted()
+            if task.state is home:
                 routine = routine_of(env, value.key, value.name)
                 return invoke(task, env, routine, Shape(len(args)), args)
-            run = Run(task, fork(task, env), origin.handlers)
+            run = Run(task, fork(task, env), home.handlers)
             return within(run, then(None, enter, value, args, False))
 
         return Handed(call, value.key)

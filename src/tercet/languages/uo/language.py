@@ -26,6 +26,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+    from tercet.runtime.stored import Stored
 
 _FIELD_TYPES = ("Integer", "Boolean", "Double", "String", "Variant", "Part")
 _SPECIMEN = """
@@ -82,6 +83,11 @@ class Basic(Language):
 
     def driver(self, instance: Instance) -> Driver:
         return Runner(instance)
+
+    def stored(self) -> "Stored":
+        from tercet.languages.uo.stored import STORED
+
+        return STORED
 
     def entry_points(self, module: Module) -> Iterator[EntryPoint]:
         functions = {function.key: function for function in module.functions}

@@ -115,6 +115,9 @@ class NativeStack(Stack):
             place, fp = layout.word_at(fp + PAYLOAD), fp - body.frame_bytes - SLOT_BYTES
         return frames[::-1]
 
+    def base(self) -> tuple[Env, int]:
+        return self.slots.env, self.slots.room + len(self.activations()) - 1
+
     def _offset(self, body: NativeBody, slot: int = 0) -> int:
         return self.slots.fp - self.slots.base - body.frame_bytes + slot * SLOT_BYTES
 

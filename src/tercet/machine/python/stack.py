@@ -10,6 +10,7 @@ from tercet.machine.python.handlers import ENV, PythonBody
 from tercet.machine.stack import Activation, Stack, direct_callee, request_for_call
 from tercet.runtime.code import Env
 from tercet.runtime.errors import Fault
+from tercet.runtime.kinds import ANY, Kind, kind_of
 from tercet.runtime.requests import RUN, Outcome, Request
 from tercet.runtime.task import RETURNS_PER_LOOK, Task
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class PythonStack(Stack):
-    __slots__ = ("callers", "code", "deepest", "env", "index", "room", "slots", "top")
+    __slots__ = ("callers", "code", "deepest", "env", "expected", "index", "room", "slots", "top")
 
     def __init__(self, env: Env, room: int, body: PythonBody, args: Sequence[Any]) -> None:
         self.env = env
@@ -31,6 +32,25 @@ class PythonStack(Stack):
         """That of the instruction that the topmost frame is at."""
         self.callers: list[tuple[PythonBody, list[Any], Instruction]] = []
         self.deepest = 0
+        self.expected = ANY
+        """What its instruction can give. Only after a restore is that in doubt."""
+
+    @classmethod
+    def rebuilt(
+        cls, env: Env, room: int, activations: Sequence[Activation], expected: Kind
+    ) -> "PythonStack":
+        """Each of the functions must have its Python body."""
+        bodies = env.code.python_bodies  # type: ignore[attr-defined]
+        stack = cls(env, room, bodies[activations[0].body.routine.index], ())
+        for body, index, slots in activations:
+            filled = [*slots, *body.constants, env]
+            stack.callers.append((bodies[body.routine.index], filled, body.instructions[index]))
+        stack.top, stack.slots, paused = stack.callers.pop()
+        stack.index, stack.deepest, stack.expected = paused.index, len(stack.callers), expected
+        return stack
+
+    def base(self) -> tuple[Env, int]:
+        return self.env, self.room
 
     def activations(self) -> list[Activation]:
         places = [(body, slots, at.index) for body, slots, at in self.callers]
@@ -44,6 +64,10 @@ class PythonStack(Stack):
         return sum(body.frame_bytes for body, _, _ in self.callers) + self.top.frame_bytes
 
     def resume(self, task: Task, value: Any) -> Outcome:
+        if self.expected != ANY:
+            if not kind_of(value) & self.expected:
+                raise Fault("This call was saved with a result of another kind than it now gives")
+            self.expected = ANY
         instruction, slots = self.top.body.instructions[self.index], self.slots
         for at in instruction.consumed:
             slots[instruction.args[at]] = None
@@ -67,7 +91,7 @@ class PythonStack(Stack):
         self.slots[: body.size] = [
             value if slot in kept else None for slot, value in enumerate(self.slots[: body.size])
         ]
-        self.index = handler
+        self.index, self.expected = handler, ANY
         task.frames.append(self)
         return self.resume(task, task.caught(error))
 

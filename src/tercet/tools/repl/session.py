@@ -38,7 +38,7 @@ class Session:
         """That of the next entry."""
         self._engine = engine
         self._instance = self.script._instance
-        self._host = engine._host(self.language)
+        self._host = engine.host(self.language)
         self._reader = compiling.folder_reader(engine.files or NoFolder())
         self._prompt = self.language.prompt()
         self._prompt.echo = echo
@@ -70,7 +70,7 @@ class Session:
         done = self._compile(text, final=True)
         self.number += 1
         errors = [found for found in done.diagnostics if found.severity == "error"]
-        code = self._engine._executable(done._replace(diagnostics=errors))
+        code = self._engine.executable(done._replace(diagnostics=errors))
         warnings = [found for found in done.diagnostics if str(found) not in self._warned]
         self._warned.update(map(str, warnings))
         assert done.symbols is not None

@@ -92,13 +92,13 @@ def sync(task: Task) -> Outcome:
 @compiled
 def sleep(task: Task, milliseconds: float) -> Outcome:
     """Wait this long, rounded up to whole frames. A function cannot wait."""
-    return _sleep_until(task, None, task.instance.clock.now() + milliseconds / 1000 - _SLACK)
+    return _sleep_until(task, None, task.instance.now() + milliseconds / 1000 - _SLACK)
 
 
 @compiled
 def _sleep_until(task: Task, _: None, deadline: float) -> Outcome:
     instance = task.instance
-    left, margin = deadline - instance.clock.now(), 1 / instance.clock.frame_rate
+    left, margin = deadline - instance.now(), 1 / instance.clock.frame_rate
     if left > 2 * margin:
         # Most of a long wait is slept through, which costs the engine nothing in each frame.
         return then(instance.sleep(task, left - margin / 2), _pass_frame, deadline)
@@ -107,7 +107,7 @@ def _sleep_until(task: Task, _: None, deadline: float) -> Outcome:
 
 @compiled
 def _pass_frame(task: Task, _: None, deadline: float) -> Outcome:
-    if task.instance.clock.now() < deadline:
+    if task.instance.now() < deadline:
         return then(task.instance.next_frame(task), _sleep_until, deadline)
     return None
 
@@ -115,7 +115,7 @@ def _pass_frame(task: Task, _: None, deadline: float) -> Outcome:
 @command("Timer() AS float")
 def timer(task: Task) -> float:
     """Give the seconds since the script started, or since `ResetTimer`."""
-    return float(task.instance.clock.now() - task.instance.state.timer)
+    return float(task.instance.now() - task.instance.state.timer)
 
 
 @command("GetSeconds() AS integer")
@@ -133,7 +133,7 @@ def whole_milliseconds(task: Task) -> float:
 @command("ResetTimer()")
 def reset_timer(task: Task) -> None:
     """Make `Timer()` count from now."""
-    task.instance.state.timer = task.instance.clock.now()
+    task.instance.state.timer = task.instance.now()
 
 
 @command("GetFrameTime() AS float")

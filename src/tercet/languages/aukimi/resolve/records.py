@@ -1,37 +1,23 @@
 """Gives the names of types their meaning."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 from tercet.languages.aukimi.resolve.folding import constant_number
 from tercet.languages.aukimi.resolve.indexing import Referrer
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.values.access import MAX_ELEMENTS
+from tercet.languages.aukimi.values.schemas import FieldShape, named_type, schema_for
 from tercet.languages.aukimi.values.types import (
     BUILT_IN,
     SPRITE,
     UNTYPED,
-    ArrayType,
     Field,
     RecordType,
-    Schema,
     Type,
-    untyped,
 )
 from tercet.languages.contract import Context
-from tercet.runtime.task import ELEMENT_BYTES, OBJECT_BYTES
-from tercet.runtime.weak import WeakValues
 from tercet.source.diagnostics import Fix, respelling
 from tercet.source.symbols import Symbol
-
-_Shape: TypeAlias = tuple[str, str, int, tuple[int, ...]]
-"""A field's name, the key of its type, its dimensions and their sizes."""
-
-# Types that hold one another many times over can describe more than any machine has.
-_COUNTLESS = 1 << 60
-
-_schemas: WeakValues[Schema] = WeakValues()
-"""So that the records of a running script have the very types of its edited program."""
 
 
 class Types:
@@ -48,9 +34,7 @@ class Types:
             self._declare(record)
         shapes = {key: tuple(self._shapes(record)) for key, record in self._declared.items()}
         description = tuple((self._declared[key].name.text, shape) for key, shape in shapes.items())
-        self.schema = _schemas.get(description) or self._build(shapes)
-        if not self._report.errors:
-            _schemas[description] = self.schema
+        self.schema = schema_for(description, self._report_cycle)
 
     def resolve(self, written: tree.TypeName | None, role: str, plain: Type = UNTYPED) -> Type:
         """Return the type that is `written` for a `role`, with `plain` where it names none."""
@@ -58,7 +42,7 @@ class Types:
             return plain
         if written.name is not None:
             key = self._known(written.name, role if not written.dimensions else f"{role} element")
-            plain = SPRITE if key is None else self._named(self.schema, key, plain)
+            plain = SPRITE if key is None else named_type(self.schema, key, plain)
         for _ in range(written.dimensions):
             plain = plain.array
         return plain
@@ -98,11 +82,7 @@ class Types:
         self._report.error("unknown-type", message, name.span, fix)
         return ""
 
-    @staticmethod
-    def _named(schema: Schema, key: str, plain: Type) -> Type:
-        return schema.records.get(key) or BUILT_IN.get(key, plain)
-
-    def _shapes(self, record: tree.Record) -> Iterator[_Shape]:
+    def _shapes(self, record: tree.Record) -> Iterator[FieldShape]:
         seen = set()
         for name, written in record.fields:
             if name.key in seen:
@@ -131,65 +111,9 @@ class Types:
             self._report.error("field-bound", message, bound.span, fix)
         return 0
 
-    def _build(self, shapes: dict[str, tuple[_Shape, ...]]) -> Schema:
-        schema = Schema()
-        for key, shape in shapes.items():
-            schema.records[key] = RecordType(self._declared[key].name.text, len(shape), schema)
-        for record, shape in zip(schema.records.values(), shapes.values(), strict=True):
-            for slot, (name, key, dimensions, sizes) in zip(
-                record.layout.slots, shape, strict=True
-            ):
-                kind = self._named(schema, key, untyped(name))
-                for _ in range(dimensions):
-                    kind = kind.array
-                record.fields[name.lower()] = Field(name, slot, kind, sizes)
-                if not kind.scalar:
-                    record.nested.append(slot)
-        for record in schema.records.values():
-            self._measure(record)
-        return schema
-
-    def _measure(self, first: RecordType) -> None:
-        """Weigh `first` after all the types that its default holds, none of which may be itself."""
-        path = {} if first.weight else {first: iter(first.fields.values())}
-        while path:
-            record = next(reversed(path))
-            for field in path[record]:
-                inner = _held(field)
-                if inner in path:
-                    self._report_cycle(record, field)
-                    record.parts = _COUNTLESS
-                elif inner is not None and not inner.weight:
-                    path[inner] = iter(inner.fields.values())
-                    break
-            else:
-                path.popitem()
-                _weigh(record)
-
     def _report_cycle(self, record: RecordType, field: Field) -> None:
         fields = self._declared[record.name.lower()].fields
         span = next(name.span for name, _ in fields if name.text == field.name)
         message = f"`{record.name}` would contain itself for ever"
         fix = Fix("Make this field an array that starts empty (`[]`), or a `HANDLE`")
         self._report.error("recursive-type", message, span, fix)
-
-
-def _held(field: Field) -> RecordType | None:
-    kind = field.type
-    for size in field.sizes:
-        if size and isinstance(kind, ArrayType):
-            kind = kind.element
-        else:
-            break
-    return kind if isinstance(kind, RecordType) else None
-
-
-def _weigh(record: RecordType) -> None:
-    weight, parts = OBJECT_BYTES, record.parts
-    for _, _, kind, sizes in record.fields.values():
-        if isinstance(kind, ArrayType):
-            weight, parts = weight + kind.weight_with(sizes), _COUNTLESS
-        elif isinstance(kind, RecordType):
-            weight, parts = weight + kind.weight, parts + kind.parts
-        weight, parts = weight + ELEMENT_BYTES, parts + 1
-    record.weight, record.parts = min(weight, _COUNTLESS), min(parts, _COUNTLESS)

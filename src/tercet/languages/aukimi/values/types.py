@@ -180,7 +180,8 @@ def add_defaults(array: list[Any], element: Type, sizes: tuple[int, ...]) -> Ite
 class Schema:
     """The record types of a program. Programs that declare the same ones share it."""
 
-    def __init__(self) -> None:
+    def __init__(self, description: Any) -> None:
+        self.description = description
         self.records: dict[str, RecordType] = {}
 
     def counterpart(self, old: Type) -> Type:

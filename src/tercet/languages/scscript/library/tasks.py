@@ -92,4 +92,4 @@ def frame(task: Task) -> Outcome:
 @GROUP.function("Time()", returns=FLOAT)
 def time(task: Task) -> float:
     """Give the seconds on the engine's clock since the script was loaded."""
-    return task.instance.clock.now() - task.instance.started
+    return task.instance.now() - task.instance.started

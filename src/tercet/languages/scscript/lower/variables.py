@@ -35,6 +35,7 @@ class Unit:
             self._uses[name] += 1
             key = name if self._uses[name] == 1 else f"{name}#{self._uses[name]}"
             function = self._functions[node] = self.module.add_function(key, node.name, node.span)
+            function.captures = [binding.name for binding in captures_of(node)]
             ins, outs = len(node.ins), len(node.outs)
             function.info = Signature(ins, outs, node.gets_args, holder)
             function.shape = calls.PACKED_SHAPE if node.gets_args else calls.shape_of(ins, outs)

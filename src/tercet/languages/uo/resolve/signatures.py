@@ -142,7 +142,7 @@ def event(session: Session, syntax: tree.Event, parent: Module | None) -> Event:
             session.error("bad-event", message, each.span, "Pass the value in each `RaiseEvent`")
         type_ = session.known_type(each.type, module)
         parameters.append(program.Parameter(each.name.value, type_, each.mode == "ByRef"))
-    info = events.Event(name, tuple(parameters))
+    info = events.declared(name, tuple(parameters))
     return Event(name, module, syntax.private, symbol, info)
 
 

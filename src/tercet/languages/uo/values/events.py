@@ -20,6 +20,7 @@ from tercet.runtime.primitive import primitive
 from tercet.runtime.requests import Continuation, Outcome, then
 from tercet.runtime.task import Task
 from tercet.runtime.values import Value
+from tercet.runtime.weak import WeakValues
 
 MAX_HANDLERS = 4096
 MAX_NESTED_RAISES = 16
@@ -31,7 +32,7 @@ _event_keys = count()
 
 
 class Event:
-    __slots__ = ("from_game", "key", "name", "parameters")
+    __slots__ = ("__weakref__", "from_game", "key", "name", "parameters")
 
     def __init__(
         self, name: str, parameters: Sequence[Parameter], *, from_game: bool = False
@@ -59,6 +60,20 @@ class Event:
 
     def __repr__(self) -> str:
         return f"Event {self.name}"
+
+
+_declared: WeakValues[Event] = WeakValues()
+
+
+def declared(name: str, parameters: tuple[Parameter, ...]) -> Event:
+    """Equal declarations are one event, so that a restored subscription finds its program's."""
+    event = _declared.get((name, parameters)) or Event(name, parameters)
+    _declared[name, parameters] = _declared[event.key] = event
+    return event
+
+
+def with_key(key: int) -> Event | None:
+    return _declared.get(key)
 
 
 def _game_event(name: str, /, **types: str) -> tuple[str, Event]:

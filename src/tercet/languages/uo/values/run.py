@@ -85,7 +85,7 @@ class Run(Value):
 
     @compiled
     def now(self) -> float:
-        return self.task.instance.clock.now() if self.schedule is None else self.schedule.now()
+        return self.task.instance.now() if self.schedule is None else self.schedule.now()
 
     @compiled
     def wait(self, seconds: float) -> Outcome:
@@ -102,7 +102,7 @@ class Run(Value):
         instance = self.task.instance
         if self.looks >= _LOOKS_PER_NAP and not instance.clock.real:
             self.looks = 0
-            nap = instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.clock.now())
+            nap = instance.sleep(self.task, self.now() + _NAP_SECONDS - instance.now())
             return nap if self.schedule is None else then(nap, self.schedule.serve)
         return None
 

@@ -73,7 +73,7 @@ class Schedule(Value):
 
     @compiled
     def now(self) -> float:
-        now: float = self.task.instance.clock.now()
+        now: float = self.task.instance.now()
         return max(now, self.ahead)
 
     def interrupted(self) -> Env:
@@ -141,8 +141,13 @@ class Schedule(Value):
     def sleep(self, task: Task, deadline: float) -> Outcome:
         """Sleep until `deadline` or the next work, whichever is first, and then serve."""
         until = max(min(deadline, self._next_due()), self.now())
-        seconds = min(max(until - task.instance.clock.now(), 0.0), LONGEST_WAIT)
+        seconds = min(max(until - task.instance.now(), 0.0), LONGEST_WAIT)
         return then(task.instance.sleep(task, seconds), self.serve)
+
+    def nap(self, task: Task, seconds: float) -> Outcome:
+        if seconds == math.inf == self._next_due():
+            return then(task.instance.doze(task), self.serve)
+        return self.sleep(task, self.now() + seconds)
 
     @compiled
     def wait(self, seconds: float) -> Outcome:

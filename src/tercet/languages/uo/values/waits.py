@@ -33,12 +33,13 @@ def _not_milliseconds(value: Any, taker: str, least: int) -> Fault:
 
 
 @primitive("uo.until_start", returns=lambda limit: OBJECT if limit & INT else NEVER)
-def until_start(task: Task, limit: Any) -> tuple[float, int]:
-    return run_of(task).now() + milliseconds(limit, "Timeout") / 1000, limit
+def until_start(task: Task, limit: Any) -> list[Any]:
+    """Give the deadline, and the milliseconds until it."""
+    return [run_of(task).now() + milliseconds(limit, "Timeout") / 1000, limit]
 
 
 @primitive("uo.until_pause", returns=NONE, steps=10)
-def until_pause(task: Task, limit: tuple[float, int]) -> Outcome:
+def until_pause(task: Task, limit: list[Any]) -> Outcome:
     """Pass the time between two tests of the condition, or fail if there is none left."""
     run = run_of(task)
     deadline, allowed = limit
