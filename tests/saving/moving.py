@@ -1,12 +1,14 @@
 """Runs a program while moving it from engine to engine, and tier to tier, by saves.
 
-For a long run: `python -m tests.saving.moving FIRST COUNT`.
+For a long run: `python -m tests.saving.moving FIRST COUNT`. With no arguments it runs the
+benchmarks' real programs.
 """
 
 import io
 import random
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 from unittest.mock import patch
 
 import tercet
@@ -17,6 +19,7 @@ from tests.harness import AT_ONCE, LOOP_ALONE, compiled
 from tests.machine.differential import LANGUAGES, LIMITS, always_late, generate
 
 TIERS = [("python", None), ("native", LOOP_ALONE), ("auto", AT_ONCE._replace(compilations=2))]
+PRINTING = {".bas": "", ".auk": "Console(Work())\n", ".scs": "Show.Line(Work());"}
 
 
 def _load_one_step(script):
@@ -28,12 +31,12 @@ def _load_one_step(script):
 
 
 class Journey:
-    def __init__(self, program, api=None, limits=LIMITS, entry=None):
+    def __init__(self, program, api=None, limits=LIMITS, entry=None, clock="virtual", **variables):
         self.output, self.errors, self.saves = io.StringIO(), [], []
-        self.api, self.limits = api, limits
+        self.api, self.limits, self.clock, self.variables = api, limits, clock, variables
         self.engine = self.new_engine(TIERS[0])
         with patch.object(tercet.Script, "_load", _load_one_step):
-            self.script = self.engine.load(program)
+            self.script = self.engine.load(program, **variables)
         self.script.start_main(entry, echo=True)
 
     def new_engine(self, tier):
@@ -41,7 +44,7 @@ class Journey:
             self.api,
             backend=tier[0],
             pace=tier[1],
-            clock="virtual",
+            clock=self.clock,
             seed=1,
             limits=self.limits,
             output=self.output,
@@ -51,7 +54,7 @@ class Journey:
     def move(self, tier):
         self.saves.append(self.script.save())
         old, self.engine = self.engine, self.new_engine(tier)
-        self.script = self.engine.restore(self.saves[-1])
+        self.script = self.engine.restore(self.saves[-1], **self.variables)
         self.engine._scheduler.clock.frame_seconds = old._scheduler.clock.frame_seconds
         old._scheduler.enter(old._shut_down)
 
@@ -101,5 +104,22 @@ def main(first, how_many):
     return failures > 0
 
 
+def real_program(path, limits):
+    text = path.read_text(encoding="utf-8") + PRINTING[path.suffix]
+    program = tercet.Engine().compile(text, name=path.name)
+    entry = "Work" if path.suffix == ".bas" else None
+    return stayed_and_moved(program, 1, frames=10**6, limits=limits, entry=entry)
+
+
+def real_programs():
+    paths, failures = sorted(Path(__file__).parents[2].glob("benchmarks/programs/*.[!l]*")), 0
+    limits = tercet.Limits(seconds=None)
+    for path in paths:
+        stayed, moved = real_program(path, limits)
+        print(path.name, stayed, "" if stayed == moved else f"but {moved}", flush=True)
+        failures += stayed != moved
+    return failures > 0
+
+
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*map(int, sys.argv[1:])) if sys.argv[1:] else real_programs())

@@ -26,8 +26,15 @@ def _pricing():
     return setups(runpy.run_path(str(ROOT / "examples/embedding/pricing.py"))["api"])
 
 
+@cache
+def _workflows():
+    return setups(runpy.run_path(str(ROOT / "examples/workflows/steps.py"))["api"])
+
+
 def setups_for(example):
-    return {"mods": _arena, "rules": _pricing}.get(example.parent.name, lambda: plain)()
+    return {"mods": _arena, "rules": _pricing, "scripts": _workflows}.get(
+        example.parent.name, lambda: plain
+    )()
 
 
 def check_example(example, text=None):

@@ -86,11 +86,20 @@ def save(script: "Script") -> bytes:
         writer.token(instance.marshaller.lent_count)
         _CALLBACKS.write(writer, instance.marshaller.callbacks())
         _LOADING.write(writer, script._loading)
-        _TASKS.write(writer, [each for each in instance.ready if each.status in (READY, PREEMPTED)])
+        _TASKS.write(writer, _next_to_run(instance, script._loading))
         writer.token(len(instance.fibers))
         for fiber in instance.fibers:
             tasks.write(writer, fiber)
         return envelope.sealed([envelope.packed(preamble.tokens), *writer.finish()])
+
+
+def _next_to_run(instance: ScriptInstance, loading: Fiber | None) -> list[Fiber]:
+    ready = [each for each in instance.ready if each.status in (READY, PREEMPTED)]
+    bridge = instance.scheduler.bridge
+    if loading is not None and bridge is not None and loading in bridge.awaiting:
+        # It must be awaiting again by the time that a call looks whether to wait for it.
+        ready.insert(int(bool(ready) and ready[0].status == PREEMPTED), loading)
+    return ready
 
 
 def restore(
