@@ -8,7 +8,7 @@ const LANGUAGES = ["uo", "injection", "aukimi", "scscript"];
 
 let client;
 
-async function start(watcher) {
+async function start() {
   await deactivate();
   const settings = vscode.workspace.getConfiguration("tercet");
   const command = settings.get("path");
@@ -20,7 +20,6 @@ async function start(watcher) {
       { language, scheme: "file" },
       { language, scheme: "untitled" },
     ]),
-    synchronize: { fileEvents: watcher },
   });
   try {
     await client.start();
@@ -32,13 +31,11 @@ async function start(watcher) {
 }
 
 function activate(context) {
-  const watcher = vscode.workspace.createFileSystemWatcher("**/*.{bas,sc,auk,agc,scs}");
   context.subscriptions.push(
-    watcher,
-    vscode.commands.registerCommand("tercet.restart", () => start(watcher)),
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tercet") && start(watcher)),
+    vscode.commands.registerCommand("tercet.restart", start),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tercet") && start()),
   );
-  return start(watcher);
+  return start();
 }
 
 async function deactivate() {

@@ -1,5 +1,6 @@
 """The examples, each with what it is checked against, and ways to check a text."""
 
+import os
 import runpy
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from tercet.tools.check.program import Checked
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = [Path(path) for path in script_files([str(ROOT / "examples")])]
+EXHAUSTIVE = os.environ.get("TERCET_EXHAUSTIVE") == "1"
 plain = setups(None)
 
 

@@ -1,6 +1,5 @@
 """The examples, cut off and edited. `TERCET_EXHAUSTIVE=1` takes every token, not a sample."""
 
-import os
 import random
 from types import SimpleNamespace
 
@@ -10,11 +9,10 @@ from lsprotocol import types
 from tercet.source.text import Source
 from tercet.tools.check.pieces import pieces
 from tercet.tools.check.recheck import Rechecker
+from tercet.tools.lsp.abilities import Abilities
 from tercet.tools.lsp.server import Server
 from tercet.tools.lsp.workspace import Workspace
-from tests.tools.samples import EXAMPLES, check_example, name_of, setups_for
-
-EXHAUSTIVE = os.environ.get("TERCET_EXHAUSTIVE") == "1"
+from tests.tools.samples import EXAMPLES, EXHAUSTIVE, check_example, name_of, setups_for
 
 
 def tokens_of(program):
@@ -26,6 +24,7 @@ def test_cut_off_example_gets_every_answer(example):
     whole = check_example(example)
     ends = [token.end for token in tokens_of(whole)]
     server = Server(Workspace(setups_for(example)))
+    server.publisher.abilities = Abilities(code_actions=True, nested_symbols=True)
     features, uri = server.protocol.fm.features, example.as_uri()
     server.files.open(uri, "", whole.source.text, 0)
     document = server.files.documents[uri]
@@ -41,9 +40,19 @@ def test_cut_off_example_gets_every_answer(example):
             text_document=types.TextDocumentIdentifier(uri),
             position=position,
             range=types.Range(types.Position(0, 0), position),
-            context=types.ReferenceContext(True),
+            context=SimpleNamespace(include_declaration=True, only=None, trigger_character=None),
         )
-        for method in ("completion", "hover", "signatureHelp", "definition", "references"):
+        for method in (
+            "completion",
+            "hover",
+            "signatureHelp",
+            "definition",
+            "references",
+            "documentHighlight",
+            "documentLink",
+            "foldingRange",
+            "formatting",
+        ):
             features[f"textDocument/{method}"](params)
         assert features["textDocument/codeAction"](params) is not None
         assert features["textDocument/documentSymbol"](params) is not None

@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 
 import click
 
-COMMANDS = ("run", "check", "test", "lsp", "repl", "ir", "warm")
+COMMANDS = ("run", "check", "fmt", "test", "lsp", "repl", "ir", "warm")
 
 
 class Setting(NamedTuple):

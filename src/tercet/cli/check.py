@@ -75,18 +75,13 @@ def command(
     setup = setups(api)
     batch = Batch(lambda path: setup(choose_language(lang, path).name), encoding)
     try:
-        files = script_files(paths)
-        if not files:
-            raise UsageError(f"There are no scripts there: no name ends in {', '.join(SUFFIXES)}")
-        for file in _with_progress(files):
+        files = scripts_in(paths)
+        for file in with_progress(files, "Checking"):
             batch.check(file)
         if fix:
             batch.fix()
     except UsageError as error:
         raise click.UsageError(printable(str(error))) from None
-    except OSError as error:
-        message = f"Cannot read `{error.filename}`: {error.strerror}"
-        raise click.UsageError(printable(message)) from None
     findings = batch.findings()
     errors = sum(found.severity == "error" for found in findings)
     if form == "json":
@@ -102,7 +97,17 @@ def command(
     ctx.exit(_BAD_USAGE if batch.refusals else _WARNINGS if strict and findings else 0)
 
 
-def _with_progress(files: Sequence[str]) -> Iterator[str]:
+def scripts_in(paths: Sequence[str]) -> list[str]:
+    try:
+        files = script_files(paths)
+    except OSError as error:
+        raise UsageError(f"Cannot read `{error.filename}`: {error.strerror}") from None
+    if not files:
+        raise UsageError(f"There are no scripts there: no name ends in {', '.join(SUFFIXES)}")
+    return files
+
+
+def with_progress(files: Sequence[str], doing: str) -> Iterator[str]:
     """Yield each file, under a bar once the run has turned out to be a long one."""
     deadline = time.monotonic() + _SECONDS_BEFORE_PROGRESS
     for done, file in enumerate(files):
@@ -115,7 +120,7 @@ def _with_progress(files: Sequence[str]) -> Iterator[str]:
             with Progress(*columns, console=console, transient=True) as bar:
                 # Ctrl-C ends the process at once, and would leave the cursor hidden.
                 console.show_cursor()
-                task = bar.add_task("Checking", total=len(files), completed=done)
+                task = bar.add_task(doing, total=len(files), completed=done)
                 for later in files[done:]:
                     yield later
                     bar.advance(task)
@@ -123,12 +128,13 @@ def _with_progress(files: Sequence[str]) -> Iterator[str]:
         yield file
 
 
-def _summary(files: int, findings: Sequence[Diagnostic], errors: int, fixed: int | None) -> str:
-    def count(number: int, noun: str) -> str:
-        return f"{number:,} {noun}{'s' * (number != 1)}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
-    found = f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}"
-    text = f"Checked {count(files, 'file')}: {found if findings else 'nothing to report'}."
+
+def _summary(files: int, findings: Sequence[Diagnostic], errors: int, fixed: int | None) -> str:
+    found = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
+    text = f"Checked {counted(files, 'file')}: {found if findings else 'nothing to report'}."
     if fixed is not None:
         return f"{text} Fixed {fixed:,}."
     fixable = sum(each.fix is not None and each.fix.safe for each in findings)

@@ -42,4 +42,6 @@ def command(lang: str | None, api: str | None) -> None:
     wire = sys.stdout.buffer
     with redirect_stdout(sys.stderr):
         setup = setups(options.import_api(api) if api else None)
-        Server(Workspace(setup, lang)).start_io(stdout=wire)
+        server = Server(Workspace(setup, lang))
+        server.start_io(stdout=wire)
+    sys.exit(server.exit_status)

@@ -64,7 +64,7 @@ def command(
 
     LANGUAGE is uo, injection, aukimi or scscript. Variables, functions and types last from one
     entry to the next, and the value of an expression is shown. Tab completes, Ctrl-C stops an
-    entry, and Ctrl-D leaves.
+    entry, and Ctrl-D leaves. `help NAME` tells what a name is.
 
     \b
     tercet repl aukimi
@@ -101,7 +101,7 @@ def command(
 
         # Between entries there is nothing to stop, and one press too many must not end the session.
         signal.signal(signal.SIGINT, lambda *_: None)
-        click.echo("Tab completes, Ctrl-C stops an entry, Ctrl-D leaves.")
+        click.echo("Tab completes, Ctrl-C stops an entry, Ctrl-D leaves. For more, enter `help`.")
         history = os.path.join(click.get_app_dir("tercet"), f"{name}.history")
         entries = typed_entries(session, history)
     else:
@@ -110,7 +110,9 @@ def command(
         entries = entries_of(sys.stdin or (), session)
     with engine:
         try:
-            converse(session, screen.between(entries), screen.diagnostics, screen.error)
+            converse(
+                session, screen.between(entries), screen.diagnostics, screen.error, screen.value
+            )
         except UnicodeDecodeError:
             ctx.fail("The input is not UTF-8. `tercet run FILE` reads other encodings.")
     ctx.exit(0 if interactive else screen.status)

@@ -16,15 +16,6 @@ def ultima_for(language: str) -> Ultima:
     return Ultima(old=language == "injection")
 
 
-def world_beside(script: str) -> str | None:
-    """Return the world file that applies to a script's tests: its namesake, or its folder's."""
-    paths = (
-        f"{os.path.splitext(script)[0]}.toml",
-        os.path.join(os.path.dirname(script), "world.toml"),
-    )
-    return next(filter(os.path.isfile, paths), None)
-
-
 def trace_to_stderr(line: str) -> None:
     # A trace that nobody reads any more is no fault of the script's.
     with suppress(OSError):

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from os.path import dirname, isfile, normpath, realpath
+from os.path import basename, dirname, isfile, join, normpath, realpath, splitext
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
@@ -76,7 +76,7 @@ def command(
     """Run each function whose name starts with Test, in scripts or in folders of them.
 
     Each gets a fresh script on a virtual clock. For mining.bas or mining.sc, the Ultima world is
-    mining.toml, or else world.toml, in the same folder.
+    mining.toml, or that of a file which it includes, or else world.toml in the same folder.
 
     \b
     tercet test macros
@@ -140,13 +140,16 @@ class _Session:
     def _test(self, file: str, named: bool) -> None:
         choices = self._choices
         language = choose_language(choices.lang, file).name
-        names = find_tests(file, self._setup(language), choices.encoding, named=named)
-        names = [name for name in names if choices.pattern.casefold() in name.casefold()]
+        found = find_tests(file, self._setup(language), choices.encoding, named=named)
+        names = [name for name in found.tests if choices.pattern.casefold() in name.casefold()]
         if not names:
             return
         plan = None
-        if language in hosts.ULTIMA and (world := choices.world or simulating.world_beside(file)):
-            plan = read_world(world)
+        if language in hosts.ULTIMA:
+            world = choices.world or _world_for(file, found.includes)
+            plan = read_world(world) if world else None
+            told = world or f"the default one, as there is no {basename(splitext(file)[0])}.toml"
+            _say([[("world  ", "dim"), (f"{file}: ", "dim"), (told, "")]])
         attach = partial(self._attach, language, plan)
         with Engine(limits=Limits(source=COMMAND_LIMIT), clock="virtual") as engine, attach(engine):
             includes = Folder(dirname(realpath(file)), writable=False)
@@ -194,6 +197,14 @@ class _Session:
         self.verdicts.append(Verdict(file, _WHOLE_FILE, ScriptError(message), [], 0))
         self.status = max(self.status, status)
         _say([[("ERROR  ", "bold red"), (file, "bold")], *lines, []])
+
+
+def _world_for(file: str, includes: list[str]) -> str | None:
+    """A script's namesake comes before its folder's world, and a test before what it includes."""
+    scripts = (file, *includes)
+    namesakes = (f"{splitext(script)[0]}.toml" for script in scripts)
+    shared = (join(dirname(script), "world.toml") for script in scripts)
+    return next(filter(isfile, (*namesakes, *shared)), None)
 
 
 def _explanation(error: RunError, file: str) -> Iterator[Line]:

@@ -56,7 +56,8 @@ class ExposedClass(HostClass):
 
     def members(self) -> Iterable[Symbol]:
         for name in self.readable.values():
-            yield Symbol(name, "field", parent=self.symbol, signature=name)
+            fixed = self.fold(name) not in self.writable
+            yield Symbol(name, "field", parent=self.symbol, signature=name, read_only=fixed)
         for method in self.methods.values():
             yield Symbol(
                 method.name,

@@ -19,6 +19,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+    from tercet.source.layout import Layout
 
 Invoker: TypeAlias = Callable[[Task, Sequence[Any]], Outcome]
 """Calls a script's function with script values, and gives a script value.
@@ -182,6 +183,22 @@ class Language(ABC):
     @abstractmethod
     def tokens(self, source: Source) -> Iterator[Token]:
         """Yield the scanner's tokens, whatever the text. Between them lie blanks and comments."""
+
+    @abstractmethod
+    def parse(self, context: Context) -> object:
+        """Report the mistakes of syntax alone. It may raise as `compile` does."""
+
+    @abstractmethod
+    def layout(self, source: Source) -> "Layout":
+        """Lay out the tokens of one file. After a mistake of syntax, the rest is a guess."""
+
+    def types(self) -> Iterable[Symbol]:
+        """Describe the built-in types that a declaration may name, and their fields."""
+        return ()
+
+    def hooks(self) -> Iterable[Symbol]:
+        """Describe each function that the engine calls by its name, if a script declares it."""
+        return ()
 
     @abstractmethod
     def prompt(self) -> "Prompt":

@@ -10,14 +10,14 @@ from tercet.source.text import Span
 # Spelling hints cost time for each candidate, and a generated file can hold any number.
 _MAX_CANDIDATES = 2000
 _MAX_HINTED_LENGTH = 64
-_MAX_CHARACTERS = 20_000
-_MAX_FINALISTS = 8
+_LONG_NAME = 7
 
 
 class Fix(NamedTuple):
     """Advice, with the edit that carries it out where there is one.
 
-    A `safe` edit is the only sensible reading, so a tool may apply it unasked.
+    A `safe` edit is the only sensible reading of the text around it. A tool may apply it unasked,
+    once it has seen that the whole program bears it out.
     """
 
     message: str
@@ -74,22 +74,53 @@ class Report:
 
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
-    """Return the candidate that `name` most likely misspells."""
-    from difflib import SequenceMatcher, get_close_matches
+    """Return the candidate that `name` most likely misspells.
 
+    A slip is a character added, dropped or changed, or two swapped. A name may have one, or two if
+    it is long. Letter case, underscores and a sigil count for less.
+    """
     if len(name) > _MAX_HINTED_LENGTH:
         return None
-    near = (c for c in islice(candidates, _MAX_CANDIDATES) if len(c) <= 2 * len(name) and c != name)
-    folded = {c.lower(): c for c in islice(near, _MAX_CHARACTERS // (len(name) or 1))}
-    matcher = SequenceMatcher(b=name.lower())
+    written = _letters(name)
+    used = set(written)
+    best: tuple[tuple[int, bool, int], str] | None = None
+    for candidate in islice(candidates, _MAX_CANDIDATES):
+        if len(candidate) > 2 * len(name) + 2 or candidate == name:
+            continue
+        known = _letters(candidate)
+        longest = max(len(written), len(known))
+        allowed = 2 if min(len(written), len(known)) >= _LONG_NAME else int(longest > 2)
+        if abs(len(written) - len(known)) > allowed or len(used - set(known)) > allowed:
+            continue
+        slips = next((n for n in range(allowed + 1) if _within(written, known, n)), None)
+        reordered = sorted(written) == sorted(known)
+        # With another first letter, a short word is another word: `Gain` is no slip for `main`.
+        other_word = longest < 5 and written[:1] != known[:1] and not reordered
+        if slips is not None and not other_word:
+            rank = slips, not reordered, -_shared(name.lower(), candidate.lower())
+            best = (rank, candidate) if best is None or rank < best[0] else best
+    return best[1] if best else None
 
-    def shared_letters(candidate: str) -> float:
-        matcher.set_seq1(candidate)
-        return matcher.quick_ratio()
 
-    finalists = sorted(folded, key=shared_letters)[-_MAX_FINALISTS:]
-    matches = get_close_matches(name.lower(), finalists, n=1, cutoff=0.7)
-    return folded[matches[0]] if matches else None
+def _letters(name: str) -> str:
+    return name.lower().rstrip("$#%&").replace("_", "")
+
+
+def _shared(one: str, other: str) -> int:
+    """Return the length of the start that both have."""
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def _within(one: str, other: str, slips: int) -> bool:
+    if not slips or abs(len(one) - len(other)) > slips:
+        return one == other
+    same = _shared(one, other)
+    one, other = one[same:], other[same:]
+    rests = [(one[1:], other[1:]), (one[1:], other), (one, other[1:])]
+    if one[1::-1] == other[:2]:
+        rests.append((one[2:], other[2:]))
+    return any(_within(*rest, slips - 1) for rest in rests)
 
 
 def respelling(name: str, span: Span, candidates: Iterable[str]) -> Fix | None:

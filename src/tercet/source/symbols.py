@@ -31,6 +31,9 @@ class Symbol:
     """What a built-in is about: a heading for the reference, and then any notes on it."""
     type: "Symbol | None" = None
     """The declared type, whose members may follow a dot."""
+    dimensions: int = 0
+    """How many indexes lead from it to a value of `type`."""
+    read_only: bool = False
     exported: bool = False
     """Whether the host or the engine may use it, so that it is not unused for lack of callers."""
 

@@ -7,13 +7,16 @@ from tercet.ir.ops import Module
 from tercet.languages.aukimi.driver import AukimiDriver
 from tercet.languages.aukimi.library import COMMANDS, METHODS
 from tercet.languages.aukimi.lower.program import compile_program
+from tercet.languages.aukimi.lower.targets import SPRITE_FIELDS
+from tercet.languages.aukimi.resolve.records import TYPE_SYMBOLS
 from tercet.languages.aukimi.syntax import lexer
 from tercet.languages.aukimi.syntax.constants import PREDEFINED
 from tercet.languages.aukimi.syntax.directives import DIRECTIVES
+from tercet.languages.aukimi.syntax.parser import parse
 from tercet.languages.aukimi.values.chains import in_order
 from tercet.languages.aukimi.values.objects import Array, List, Map, Struct
 from tercet.languages.aukimi.values.text import text_of
-from tercet.languages.aukimi.values.types import BUILT_IN
+from tercet.languages.aukimi.values.types import BUILT_IN, SPRITE
 from tercet.languages.contract import HOSTS_MEMBER, Context, Driver, Language
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
@@ -25,6 +28,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+    from tercet.source.layout import Layout
 
 _CONSTANT_DOCS = {
     "true": "1, as a comparison that holds gives.",
@@ -160,6 +164,25 @@ class Aukimi(Language):
 
     def tokens(self, source: Source) -> Iterator[Token]:
         return lexer.tokens(source)
+
+    def parse(self, context: Context) -> object:
+        return parse(context)
+
+    def layout(self, source: Source) -> "Layout":
+        from tercet.languages.aukimi.syntax.layout import lay_out
+
+        return lay_out(source)
+
+    def types(self) -> Iterator[Symbol]:
+        yield from TYPE_SYMBOLS.values()
+        for name in SPRITE_FIELDS:
+            yield Symbol(name, "field", parent=TYPE_SYMBOLS[SPRITE.name], signature=name)
+        yield Symbol("length", "field", signature="length", doc="The last index of an array.")
+
+    def hooks(self) -> Iterator[Symbol]:
+        from tercet.languages.aukimi.resolve.lifecycle import describe_lifecycle
+
+        return describe_lifecycle()
 
     def prompt(self) -> "Prompt":
         from tercet.languages.aukimi.prompt import AukimiPrompt

@@ -25,6 +25,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+    from tercet.source.layout import Layout
 
 
 class ScScript(Language):
@@ -92,6 +93,14 @@ class ScScript(Language):
 
     def tokens(self, source: Source) -> Iterator[Token]:
         return SCANNER.tokens(source)
+
+    def parse(self, context: Context) -> object:
+        return parse(context.source, context.report)
+
+    def layout(self, source: Source) -> "Layout":
+        from tercet.languages.scscript.syntax.layout import lay_out
+
+        return lay_out(source)
 
     def prompt(self) -> "Prompt":
         from tercet.languages.scscript.prompt import ScriptPrompt

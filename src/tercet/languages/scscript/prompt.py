@@ -18,7 +18,7 @@ from tercet.runtime.task import Task
 from tercet.runtime.values import MISSING
 from tercet.source.diagnostics import Fix
 from tercet.source.parser import ParseError
-from tercet.source.scanner import END
+from tercet.source.scanner import END, Token
 from tercet.source.text import Span
 
 
@@ -78,11 +78,11 @@ class _EntryParser(StatementParser):
             self._prompt.ask_for_more()
         return super().unexpected(wanted, fix)
 
-    def _end(self) -> None:
+    def _end(self, first: Token) -> None:
         if self.token.kind == END:
             self.unterminated = True
         else:
-            super()._end()
+            super()._end(first)
 
 
 class _EntryResolver(Inspector):
@@ -95,6 +95,9 @@ class _EntryResolver(Inspector):
             binding = Binding(old.name, old.span, None, True, symbol=old.symbol, assigned=True)
             self._scopes[0][old.name] = binding
             self._visible[old.name] = [binding]
+
+    def dropped(self, node: Expression) -> None:
+        """At the prompt, its value is shown."""
 
     def _declare(self, name: tree.Name, declaration: tree.Declare | None) -> Binding:
         binding = self._scopes[-1].get(name.name)

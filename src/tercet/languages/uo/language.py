@@ -12,6 +12,7 @@ from tercet.languages.uo.library.table import METHODS
 from tercet.languages.uo.lower import lower
 from tercet.languages.uo.resolve import resolve
 from tercet.languages.uo.resolve.names import SELECTORS
+from tercet.languages.uo.resolve.session import TYPE_NAMES
 from tercet.languages.uo.syntax import lexer
 from tercet.languages.uo.syntax.files import parse
 from tercet.languages.uo.syntax.lexer import CONTEXTUAL_KEYWORDS, KEYWORDS
@@ -25,6 +26,7 @@ from tercet.source.text import Source
 
 if TYPE_CHECKING:
     from tercet.languages.prompting import Prompt
+    from tercet.source.layout import Layout
 
 _FIELD_TYPES = ("Integer", "Boolean", "Double", "String", "Variant", "Part")
 _SPECIMEN = """
@@ -106,6 +108,20 @@ class Basic(Language):
 
     def tokens(self, source: Source) -> Iterator[Token]:
         return lexer.tokens(source, old_spelling=self.dialect.old_spelling)
+
+    def parse(self, context: Context) -> object:
+        return parse(context, self.dialect)
+
+    def layout(self, source: Source) -> "Layout":
+        from tercet.languages.uo.syntax.layout import lay_out
+
+        return lay_out(source, self.dialect)
+
+    def types(self) -> Iterator[Symbol]:
+        return (Symbol(name, "type", signature=name) for name in TYPE_NAMES)
+
+    def hooks(self) -> Iterator[Symbol]:
+        yield Symbol("Main", "function", signature="Main()", doc="Runs when the file is run.")
 
     def prompt(self) -> "Prompt":
         from tercet.languages.uo.prompt import BasicPrompt

@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterable
 from tercet.errors import LoadError
 from tercet.loading.compiling import read_source
 from tercet.source.diagnostics import Diagnostic
+from tercet.tools.check.confirming import confirmed_findings
 from tercet.tools.check.files import included_paths, reader_beside
-from tercet.tools.check.fixing import UnfixableError, rewrite, safe_edits
+from tercet.tools.check.fixing import MAX_ROUNDS, UnfixableError, rewrite, safe_edits
 from tercet.tools.check.program import Checked, Setup
-
-# A mended line may show the next mistake, and one compilation reports only so many.
-_MAX_ROUNDS = 50
 
 
 class Batch:
@@ -37,7 +35,8 @@ class Batch:
             self.refusals[path] = f"Cannot read `{path}`: {error.strerror}"
         else:
             program = Checked(source, setup, reader_beside(name, {}, self._encoding))
-            self._findings[path], self._includes[path] = program.findings, included_paths(program)
+            self._findings[path] = confirmed_findings(program)
+            self._includes[path] = included_paths(program)
 
     def programs(self) -> list[str]:
         """Return the files that are no part of another. Of a cycle, that is its first file."""
@@ -52,7 +51,7 @@ class Batch:
     def fix(self) -> None:
         stale: set[str] = set()
         for path in self.programs():
-            for _ in range(_MAX_ROUNDS):
+            for _ in range(MAX_ROUNDS):
                 files = {os.path.realpath(path), *self._includes[path]}
                 if files & stale:
                     self.check(path)

@@ -19,12 +19,12 @@ def script_files(paths: Iterable[str]) -> list[str]:
     """Return each file, and each script under each folder, once. Hidden names are passed over."""
     found: dict[str, str] = {}
     for path in paths:
-        for file in _walk(path) if os.path.isdir(path) else [path]:
+        for file in walk_scripts(path) if os.path.isdir(path) else [path]:
             found.setdefault(os.path.realpath(file), os.path.normpath(file))
     return list(found.values())
 
 
-def _walk(top: str) -> Iterator[str]:
+def walk_scripts(top: str) -> Iterator[str]:
     def refuse(error: OSError) -> None:
         raise error
 

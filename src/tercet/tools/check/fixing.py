@@ -14,6 +14,9 @@ from tercet.source.diagnostics import Diagnostic
 from tercet.source.text import Source
 from tercet.tools.check.files import path_of
 
+# A mended line may show the next mistake, and one compilation reports only so many.
+MAX_ROUNDS = 50
+
 
 class Edit(NamedTuple):
     start: int
@@ -65,7 +68,7 @@ def rewrite(source: Source, edits: Sequence[Edit], encoding: str | None) -> None
     except OSError as error:
         raise UnfixableError(error.strerror) from None
     except UnicodeError:
-        raise UnfixableError(f"the fix cannot be written in {encoding}") from None
+        raise UnfixableError(f"it cannot be written back in {encoding}") from None
 
 
 def _exact(data: bytes, encoding: str) -> str:
@@ -76,11 +79,15 @@ def _exact(data: bytes, encoding: str) -> str:
     raise UnicodeError
 
 
+def line_end_of(saved: str) -> str:
+    return match[0] if (match := re.search("\r\n?|\n", saved)) else "\n"
+
+
 def _as_saved(saved: str, edits: Sequence[Edit]) -> list[Edit]:
     """Move edits from a `Source`'s text to the text with its mark and its own line ends."""
     mark = int(saved.startswith("\ufeff"))
     pairs = [m.start() - mark - count for count, m in enumerate(re.finditer("\r\n", saved))]
-    line_end = match[0] if (match := re.search("\r\n?|\n", saved)) else "\n"
+    line_end = line_end_of(saved)
 
     def moved(offset: int) -> int:
         return mark + offset + bisect_left(pairs, offset)

@@ -12,7 +12,9 @@ from tercet.runtime.host import Host
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.symbols import Index, Symbol
 from tercet.source.text import Source
+from tercet.tools.check.classes import class_members
 from tercet.tools.check.flow import Flow
+from tercet.tools.check.members import Members
 from tercet.tools.check.silencing import unsilenced
 from tercet.tools.check.unused import unused_names
 
@@ -30,8 +32,7 @@ class Setup(NamedTuple):
     @classmethod
     def of(cls, language: Language, api: Api | None, *, embedded: bool = False) -> "Setup":
         host, classes, *_ = bind(api or Api(), language)
-        members = tuple(member for each in classes.values() for member in each.members())
-        return cls(language, host, members, embedded)
+        return cls(language, host, tuple(class_members(classes)), embedded)
 
 
 class Checked:
@@ -45,6 +46,10 @@ class Checked:
     @property
     def failed(self) -> bool:
         return self.compilation.failed
+
+    @cached_property
+    def members(self) -> Members:
+        return Members(self.index, self.setup.language, self.setup.members)
 
     @cached_property
     def findings(self) -> list[Diagnostic]:
@@ -69,6 +74,7 @@ class Checked:
             return
         flow = Flow(self.compilation.module, self.index, self.setup.host)
         yield from flow.findings()
+        yield from self.members.findings()
         yield from unused_names(
             self.index, self.source, flow.demanded(), embedded=self.setup.embedded
         )

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Container, Iterator
 
-from tercet.source.diagnostics import Diagnostic, Fix
+from tercet.source.diagnostics import Diagnostic, Fix, respelling
 from tercet.source.symbols import Index, Symbol
 from tercet.source.text import Source
 from tercet.tools.check.lines import holds, line_of
 
 # Parameters are often dictated by a caller, and members are found by name at run time.
 _KINDS = ("variable", "constant", "function", "type", "label")
+_MAX_HINTS = 50
 _QUOTED = re.compile(r"""["']([\w.$#%&]++)(?=["'])""")
 
 
@@ -33,6 +34,7 @@ def unused_names(
     # A name in quotes may be looked up at run time.
     quoted = {name.lower().rpartition(".")[2] for name in _QUOTED.findall(main.text)}
     hosted = embedded or not _runs_by_itself(index)
+    hints = _MAX_HINTS
     for symbol in index.symbols:
         span = symbol.span
         if span is None or symbol in read or symbol.exported or symbol.kind not in _KINDS:
@@ -48,6 +50,15 @@ def unused_names(
             continue
         verb = "read" if symbol in written and symbol.kind == "variable" else "used"
         fix = Fix("Remove it, or start its name with `_`")
+        # Where assigning declares, a slip in the name makes a new variable.
+        if (
+            symbol.kind == "variable"
+            and symbol.signature == symbol.name
+            and (hints := hints - 1) > 0
+        ):
+            near = (s for s in index.symbols if s in read and s.parent in (None, symbol.parent))
+            names = (each.name for each in near if each.kind in ("variable", "parameter"))
+            fix = respelling(symbol.name, span, names) or fix
         message = f"The {symbol.kind} `{symbol.name}` is never {verb}"
         yield Diagnostic("unused-name", message, span, fix, "warning")
 

@@ -1,56 +1,19 @@
-"""Completion, hover and signature help."""
+"""Hover and signature help."""
 
 import re
 
 from lsprotocol import types
 
 from tercet.languages.contract import Language
-from tercet.source.symbols import Symbol, SymbolKind
+from tercet.source.symbols import Symbol
 from tercet.source.text import Span
 from tercet.tools.check.lines import line_of
 from tercet.tools.check.pieces import pieces
 from tercet.tools.lsp.names import Names
 from tercet.tools.lsp.positions import Positions
 
-_Kind = types.CompletionItemKind
-_KINDS: dict[SymbolKind, types.CompletionItemKind] = {
-    "function": _Kind.Function, "method": _Kind.Method, "variable": _Kind.Variable,
-    "constant": _Kind.Constant, "parameter": _Kind.Variable, "type": _Kind.Class,
-    "field": _Kind.Field, "module": _Kind.Module, "label": _Kind.Reference, "event": _Kind.Event,
-}  # fmt: skip
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
-
-
-def completions(names: Names, offset: int, positions: Positions) -> list[types.CompletionItem]:
-    owners, word = names.path(offset)
-    if names.in_prose(offset) or (owners[0] if owners else word.text)[:1].isdigit():
-        return []
-    replaced = positions.range(word)
-    # To a language that declares by use, the half-typed word is a variable already.
-    found = {
-        name: symbol
-        for name, symbol in names.candidates(owners, offset).items()
-        if not (symbol.span and symbol.span.source is word.source)
-        or symbol.span.start != word.start
-    }
-    items = [
-        types.CompletionItem(
-            name,
-            kind=_KINDS[symbol.kind],
-            detail=symbol.signature or None,
-            documentation=symbol.doc or None,
-            sort_text=f"{0 if symbol.scope else 1 if symbol.span else 2}{name.lower()}",
-            text_edit=types.TextEdit(replaced, name),
-        )
-        for name, symbol in found.items()
-    ]
-    keywords = () if owners else names.language.keywords()
-    return items + [
-        types.CompletionItem(keyword, kind=_Kind.Keyword, sort_text=f"2{keyword.lower()}")
-        for keyword in dict.fromkeys(keywords)
-        if keyword not in found
-    ]
 
 
 def hover(names: Names, offset: int, positions: Positions, *, markdown: bool) -> types.Hover | None:
@@ -81,7 +44,9 @@ def _comment_above(name: Span, language: Language) -> str:
     return "\n".join(reversed(lines))
 
 
-def signature_help(names: Names, offset: int, positions: Positions) -> types.SignatureHelp | None:
+def signature_help(
+    names: Names, offset: int, positions: Positions, *, offsets: bool
+) -> types.SignatureHelp | None:
     call = _open_call(names, offset)
     if call is None:
         return None
@@ -97,7 +62,7 @@ def signature_help(names: Names, offset: int, positions: Positions) -> types.Sig
             in_list.append(len(parameters))
         end = match.end()
         place = positions.width(label[: match.start()]), positions.width(label[:end])
-        parameters.append(types.ParameterInformation(place))
+        parameters.append(types.ParameterInformation(place if offsets else spelling))
     # Further arguments belong to a variadic last parameter, or else are reported as too many.
     active = in_list[min(commas, len(in_list) - 1)] if in_list else None
     signature = types.SignatureInformation(label, symbol.doc or None, parameters)

@@ -10,6 +10,8 @@ from pygls.lsp.server import LanguageServer
 from tercet.errors import clip
 from tercet.source.diagnostics import Diagnostic, printable
 from tercet.source.text import Span
+from tercet.tools.check.confirming import confirmed_findings
+from tercet.tools.lsp.abilities import Abilities
 from tercet.tools.lsp.positions import Positions
 from tercet.tools.lsp.workspace import Document, Workspace
 
@@ -23,6 +25,7 @@ _FADED = ("unused-name", "unreachable-code")
 class Publisher:
     def __init__(self, server: LanguageServer, workspace: Workspace) -> None:
         self.positions = Positions()
+        self.abilities = Abilities()
         self._server = server
         self._workspace = workspace
         self._sent: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
@@ -39,17 +42,20 @@ class Publisher:
     def _publish(self, quick: bool) -> None:
         """A quick answer is confirmed by a full check once the typing pauses."""
         documents = self._workspace.documents
-        uri_of = cache(self._workspace.uri_of)
         by_uri: defaultdict[str, dict[tuple[str, int], Diagnostic]] = defaultdict(dict)
         for document in documents.values():
+            former = self._workspace.turn_to(document)
+            uri_of = cache(self._workspace.uri_of)
             for found in self._workspace.findings(document, quick=quick):
                 if uri := uri_of(found.span.source):
                     by_uri[uri][found.code, found.span.start] = found
+            self._workspace.turn_to(former)
         for uri in {*documents, *by_uri, *self._sent}:
             version = documents[uri].version if uri in documents else None
-            diagnostics = [_converted(found, self.positions) for found in by_uri[uri].values()]
+            diagnostics = [self._converted(found) for found in by_uri[uri].values()]
             if self._sent.get(uri) != (version, diagnostics):
-                params = types.PublishDiagnosticsParams(uri, diagnostics, version)
+                told = version if self.abilities.diagnostic_versions else None
+                params = types.PublishDiagnosticsParams(uri, diagnostics, told)
                 self._server.text_document_publish_diagnostics(params)
             self._sent[uri] = version, diagnostics
             if not diagnostics and uri not in documents:
@@ -57,40 +63,44 @@ class Publisher:
         if quick:
             self._later(_PAUSE_SECONDS, quick=False)
 
+    def _converted(self, found: Diagnostic) -> types.Diagnostic:
+        lines = [found.message, *([found.fix.message] if found.fix else [])]
+        error = found.severity == "error"
+        faded = found.code in _FADED and self.abilities.diagnostic_tags
+        return types.Diagnostic(
+            self.positions.range(found.span),
+            "\n".join(printable(clip(line, _MAX_MESSAGE)) for line in lines),
+            severity=types.DiagnosticSeverity.Error if error else types.DiagnosticSeverity.Warning,
+            code=found.code,
+            source="tercet",
+            tags=[types.DiagnosticTag.Unnecessary] if faded else None,
+        )
 
-def _converted(found: Diagnostic, positions: Positions) -> types.Diagnostic:
-    lines = [found.message, *([found.fix.message] if found.fix else [])]
-    error = found.severity == "error"
-    return types.Diagnostic(
-        positions.range(found.span),
-        "\n".join(printable(clip(line, _MAX_MESSAGE)) for line in lines),
-        severity=types.DiagnosticSeverity.Error if error else types.DiagnosticSeverity.Warning,
-        code=found.code,
-        source="tercet",
-        tags=[types.DiagnosticTag.Unnecessary] if found.code in _FADED else None,
-    )
+    def quick_fixes(self, document: Document, asked: types.Range) -> list[types.CodeAction]:
+        """Return the fixes of the findings on these lines."""
+        workspace = self._workspace
+        actions: dict[tuple[str, int], types.CodeAction] = {}
 
+        def is_asked(found: Diagnostic) -> bool:
+            source = found.span.source
+            first, last = found.span.line - 1, source.position(found.span.end)[0] - 1
+            near = first <= asked.end.line and asked.start.line <= last
+            return near and workspace.name_of(source) == document.name
 
-def quick_fixes(
-    workspace: Workspace, document: Document, asked: types.Range, positions: Positions
-) -> list[types.CodeAction]:
-    """Return the fixes of the findings on these lines."""
-    actions: dict[tuple[str, int], types.CodeAction] = {}
-    for found in workspace.findings(document):
-        fix, place = found.fix, found.span
-        if fix is None or fix.span is None or workspace.name_of(place.source) != document.name:
-            continue
-        diagnostic = _converted(found, positions)
-        first, last = diagnostic.range.start.line, diagnostic.range.end.line
-        if first <= asked.end.line and asked.start.line <= last:
-            actions[found.code, place.start] = types.CodeAction(
-                printable(clip(fix.message, _MAX_MESSAGE)),
-                kind=types.CodeActionKind.QuickFix,
-                diagnostics=[diagnostic],
-                is_preferred=fix.safe,
-                edit=replacing(workspace, [fix.span], fix.replacement, positions),
-            )
-    return list(actions.values())
+        for program in workspace.programs(document):
+            # Editors ask at each move of the cursor, and confirming costs a compilation.
+            if not any(map(is_asked, program.findings)):
+                continue
+            for found in filter(is_asked, confirmed_findings(program)):
+                if (fix := found.fix) is not None and fix.span is not None:
+                    actions[found.code, found.span.start] = types.CodeAction(
+                        printable(clip(fix.message, _MAX_MESSAGE)),
+                        kind=types.CodeActionKind.QuickFix,
+                        diagnostics=[self._converted(found)],
+                        is_preferred=fix.safe if self.abilities.preferred_actions else None,
+                        edit=replacing(workspace, [fix.span], fix.replacement, self.positions),
+                    )
+        return list(actions.values())
 
 
 def replacing(

@@ -12,7 +12,10 @@ from tercet.tools.check.lines import holds
 from tercet.tools.check.pieces import pieces
 from tercet.tools.check.program import Checked
 from tercet.tools.lsp.names import MEMBER_KINDS, WORD, occurrences
+from tercet.tools.lsp.objections import objection
 from tercet.tools.lsp.workspace import Workspace
+
+_NAMING_TRAPS = ("local-copy", "hidden-procedure", "constant-assigned")
 
 
 class RenameError(Exception):
@@ -60,8 +63,14 @@ def renamed(
         edits[file].append(Edit(span.start, span.end, name))
     texts = {file: edited(source.text, edits[file]) for file, source in sources.items()}
     for program in programs:
-        if doubt := next(_doubts(program, symbol), None):
+        # A file that two programs share has a symbol in each.
+        own = next((each.symbol for each in uses(workspace, [program], symbol)), symbol)
+        if reason := objection(program, own, name):
+            raise RenameError(reason)
+        if doubt := next(_doubts(program, own, symbol.name), None):
             raise RenameError(f"Cannot tell whether the `{doubt.text}` at {doubt} is this one")
+        if symbol.kind in MEMBER_KINDS and (doubt := next(_doubts(program, own, name), None)):
+            raise RenameError(f"The `{doubt.text}` at {doubt} could come to mean this one")
         main = program.source
         source = Source(main.name, texts.get(main.name, main.text))
         after = workspace.compile(source, program.setup, texts)
@@ -70,14 +79,14 @@ def renamed(
     return spans
 
 
-def _doubts(program: Checked, symbol: Symbol) -> Iterator[Span]:
+def _doubts(program: Checked, symbol: Symbol, spelling: str) -> Iterator[Span]:
     """Yield each like word that the index lacks, and that may yet mean the symbol."""
     language = program.setup.language
     known = {(each.span.source, each.span.start) for each in occurrences(program)}
     for source in {source for source, _ in known if source is program.source or path_of(source)}:
         names = (piece for piece in pieces(source, language) if piece.kind == "name")
         for word in (w for name in names for w in WORD.finditer(source.text, name.start, name.end)):
-            alike = language.fold(word[0]) == language.fold(symbol.name)
+            alike = language.fold(word[0]) == language.fold(spelling)
             if alike and (source, word.start()) not in known:
                 span = Span(source, *word.span())
                 if _may_mean(span, symbol, failed=program.failed):
@@ -95,7 +104,11 @@ def _may_mean(word: Span, symbol: Symbol, *, failed: bool) -> bool:
 
 
 def _errors(program: Checked) -> Counter[str]:
-    return Counter(f.code for f in program.compilation.diagnostics if f.severity == "error")
+    return Counter(
+        found.code
+        for found in program.compilation.diagnostics
+        if found.severity == "error" or found.code in _NAMING_TRAPS
+    )
 
 
 def _bindings(program: Checked) -> list[int]:

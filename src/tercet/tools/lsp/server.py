@@ -1,40 +1,57 @@
 """The protocol's requests, each handed to the module that answers it."""
 
-import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 
 from lsprotocol import types
-from pygls import uris
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from tercet.languages import SUFFIXES, language_named
 from tercet.source.symbols import Reference, Symbol
 from tercet.source.text import Span
 from tercet.tools.check.program import Checked
+from tercet.tools.formatting import UnformattableError, format_edits
 from tercet.tools.lsp import assistance, renaming, views
+from tercet.tools.lsp.abilities import Abilities, abilities_of
+from tercet.tools.lsp.completion import completions
+from tercet.tools.lsp.includes import included_files
 from tercet.tools.lsp.names import Names, occurrences
 from tercet.tools.lsp.positions import Positions
-from tercet.tools.lsp.publishing import Publisher, quick_fixes, replacing
+from tercet.tools.lsp.protocol import Protocol
+from tercet.tools.lsp.publishing import Publisher, replacing
 from tercet.tools.lsp.workspace import Document, Workspace
 
 _REQUEST_FAILED = -32803
+_MAX_SYMBOLS = 1000
+_START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
 class Server(LanguageServer):
     def __init__(self, files: Workspace) -> None:
         # A whole text costs little to send, and leaves the client no way to get out of step.
-        super().__init__("tercet", version("tercet"), types.TextDocumentSyncKind.Full)
+        sync = types.TextDocumentSyncKind.Full
+        super().__init__("tercet", version("tercet"), sync, protocol_cls=Protocol)
         self.files = files
         self.publisher = Publisher(self, files)
-        self.markdown = False
         for method, options, handler in _FEATURES:
             self.feature(method, options)(handler)
 
     @property
     def positions(self) -> Positions:
         return self.publisher.positions
+
+    @property
+    def abilities(self) -> Abilities:
+        return self.publisher.abilities
+
+    @property
+    def exit_status(self) -> int:
+        """1 if the session has ended without `shutdown`."""
+        assert isinstance(self.protocol, Protocol)
+        return self.protocol.exit_status
 
     def programs(self, uri: str) -> list[Checked]:
         document = self.files.documents.get(uri)
@@ -88,12 +105,30 @@ def _feature(method: str, options: object = None) -> Callable[[_Handler], _Handl
 def _initialize(ls: Server, params: types.InitializeParams) -> None:
     encoding = types.PositionEncodingKind(ls.workspace.position_encoding or "utf-16")
     ls.publisher.positions = Positions(encoding.value)
-    roots = [params.root_uri, *(folder.uri for folder in params.workspace_folders or ())]
-    paths = (uris.to_fs_path(root) for root in roots if root)
-    ls.files.folders = [os.path.realpath(path) for path in paths if path]
-    documents = params.capabilities.text_document
-    formats = documents.hover.content_format if documents and documents.hover else None
-    ls.markdown = types.MarkupKind.Markdown in (formats or ())
+    ls.publisher.abilities = abilities_of(params.capabilities)
+    roots = [folder.uri for folder in params.workspace_folders or ()] or [ls.workspace.root_uri]
+    for root in filter(None, roots):
+        ls.files.add_folder(root)
+
+
+@_feature(types.INITIALIZED)
+def _watch_files(ls: Server, params: types.InitializedParams) -> None:
+    if ls.abilities.watches_files:
+        suffixes = [suffix[1:] for suffix in SUFFIXES]
+        pattern = "**/*.{" + ",".join([*suffixes, *map(str.upper, suffixes)]) + "}"
+        options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(pattern)])
+        watching = types.Registration("scripts", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        ls.client_register_capability(types.RegistrationParams([watching]))
+
+
+@_feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def _folders_changed(ls: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    for folder in params.event.removed:
+        ls.files.remove_folder(folder.uri)
+    for folder in params.event.added:
+        ls.files.add_folder(folder.uri)
+    ls.files.forget()
+    ls.publisher.soon()
 
 
 @_feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -131,32 +166,71 @@ def _disk_changed(ls: Server, params: types.DidChangeWatchedFilesParams) -> None
 @_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
 def _code_action(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction] | None:
     document = ls.files.documents.get(params.text_document.uri)
-    return quick_fixes(ls.files, document, params.range, ls.positions) if document else None
+    only = params.context.only
+    wanted = only is None or any(kind in ("", types.CodeActionKind.QuickFix) for kind in only)
+    if document is None or not wanted or not ls.abilities.code_actions:
+        return None
+    return ls.publisher.quick_fixes(document, params.range)
 
 
-@_feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["."]))
+@_feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions([".", '"', "/"]))
 def _completion(ls: Server, params: types.CompletionParams) -> list[types.CompletionItem] | None:
     cursor = ls.cursor(params.text_document.uri, params.position)
-    return assistance.completions(*cursor, ls.positions) if cursor else None
+    trigger = params.context.trigger_character if params.context else None
+    kinds = ls.abilities.completion_kinds
+    return completions(*cursor, trigger, ls.positions, kinds) if cursor else None
 
 
 @_feature(types.TEXT_DOCUMENT_HOVER)
 def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     cursor = ls.cursor(params.text_document.uri, params.position)
-    return assistance.hover(*cursor, ls.positions, markdown=ls.markdown) if cursor else None
+    return (
+        assistance.hover(*cursor, ls.positions, markdown=ls.abilities.markdown) if cursor else None
+    )
 
 
 @_feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions(["(", ","]))
 def _signature(ls: Server, params: types.SignatureHelpParams) -> types.SignatureHelp | None:
     cursor = ls.cursor(params.text_document.uri, params.position)
-    return assistance.signature_help(*cursor, ls.positions) if cursor else None
+    offsets = ls.abilities.label_offsets
+    return assistance.signature_help(*cursor, ls.positions, offsets=offsets) if cursor else None
 
 
 @_feature(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:
     cursor = ls.cursor(params.text_document.uri, params.position)
-    meaning = cursor[0].meaning(cursor[1]) if cursor else None
+    if cursor is None:
+        return None
+    names, offset = cursor
+    for path, file in included_files(names):
+        if path.line == names.source.position(offset)[0] and (uri := ls.files.uri_for(file)):
+            return types.Location(uri, _START)
+    meaning = names.meaning(offset)
     return ls.location(meaning[1].span) if meaning else None
+
+
+@_feature(types.TEXT_DOCUMENT_DOCUMENT_LINK)
+def _links(ls: Server, params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
+    names = ls.names(params.text_document.uri)
+    return names and [
+        types.DocumentLink(ls.positions.range(path), ls.files.uri_for(file))
+        for path, file in included_files(names)
+    ]
+
+
+@_feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
+def _highlights(
+    ls: Server, params: types.DocumentHighlightParams
+) -> list[types.DocumentHighlight] | None:
+    cursor = ls.cursor(params.text_document.uri, params.position)
+    if cursor is None or (wanted := cursor[0].at(cursor[1])) is None:
+        return None
+    read, write = types.DocumentHighlightKind.Read, types.DocumentHighlightKind.Write
+    return [
+        types.DocumentHighlight(ls.positions.range(span), write if writes else read)
+        for span, _, writes in renaming.uses(ls.files, [cursor[0].program], wanted.symbol)
+        if span.source is cursor[0].source
+    ]
 
 
 @_feature(types.TEXT_DOCUMENT_REFERENCES)
@@ -197,9 +271,61 @@ def _rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit | Non
 
 
 @_feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-def _outline(ls: Server, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
+def _outline(
+    ls: Server, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
+    uri, kinds = params.text_document.uri, ls.abilities.outline_kinds
+    names = ls.names(uri)
+    if names is None or ls.abilities.nested_symbols:
+        return names and views.outline(names, ls.positions, kinds)
+    return [
+        views.listed(symbol, types.Location(uri, ls.positions.range(span)), kinds)
+        for symbol, span in views.landmarks(names.program).items()
+        if span.source is names.source
+    ]
+
+
+@_feature(types.WORKSPACE_SYMBOL)
+def _search(ls: Server, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    """A name matches if it has the query's letters in their order."""
+    letters = "".join(f"[^{each}]*+{each}" for each in map(re.escape, params.query.lower()))
+    found = [
+        (symbol, span)
+        for program in ls.files.everything()
+        for symbol, span in views.landmarks(program).items()
+        if span.source is program.source and re.match(letters, symbol.name.lower())
+    ]
+    found.sort(key=lambda pair: params.query.lower() not in pair[0].name.lower())
+    return [
+        views.listed(symbol, location, ls.abilities.search_kinds)
+        for symbol, span in found[:_MAX_SYMBOLS]
+        if (location := ls.location(span))
+    ]
+
+
+@_feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
+def _folds(ls: Server, params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
     names = ls.names(params.text_document.uri)
-    return views.outline(names, ls.positions) if names else None
+    return names and views.folds(names)[: ls.abilities.most_folds]
+
+
+@_feature(types.TEXT_DOCUMENT_FORMATTING)
+def _format(ls: Server, params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
+    """Editors ask on saving, so a file that cannot be parsed is no error: its diagnostics tell."""
+    document = ls.files.documents.get(params.text_document.uri)
+    if document is None:
+        return None
+    source = document.source
+    try:
+        edits = format_edits(source, language_named(document.language))
+    except UnformattableError:
+        return None
+    return [
+        types.TextEdit(
+            ls.positions.range(Span(source, start, end)), text.replace("\n", document.line_end)
+        )
+        for start, end, text in edits
+    ]
 
 
 @_feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, views.LEGEND)

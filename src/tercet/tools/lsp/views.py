@@ -1,12 +1,16 @@
-"""A whole file at a glance: its outline, and its colours."""
+"""A whole file at a glance: its outline, its folds and its colours."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from lsprotocol import types
 
+from tercet.source.recursion import with_frames
 from tercet.source.symbols import Symbol, SymbolKind
 from tercet.source.text import Span
+from tercet.tools.check.program import Checked
 from tercet.tools.check.unused import is_local
+from tercet.tools.lsp.abilities import Kinds
 from tercet.tools.lsp.names import Names
 from tercet.tools.lsp.positions import Positions
 
@@ -29,14 +33,27 @@ _COLOURS = list(dict.fromkeys([*_SYMBOL_COLOURS.values(), *_PIECE_COLOURS.values
 LEGEND = types.SemanticTokensLegend(_COLOURS, ["declaration", "readonly", "defaultLibrary"])
 
 
-def outline(names: Names, positions: Positions) -> list[types.DocumentSymbol]:
-    """Of what a function holds, only its labels and functions are shown."""
-    spans = {
+def landmarks(program: Checked) -> dict[Symbol, Span]:
+    """Of what a function holds, only its labels and functions count."""
+    return {
         symbol: symbol.span
-        for symbol in names.program.index.symbols
-        if symbol.span is not None and symbol.span.source is names.source and symbol.name
+        for symbol in program.index.symbols
+        if symbol.span is not None and symbol.name
         if not is_local(symbol) or symbol.kind in ("function", "label")
     }
+
+
+def listed(symbol: Symbol, location: types.Location, kinds: Kinds) -> types.SymbolInformation:
+    return types.SymbolInformation(
+        location=location,
+        name=symbol.name,
+        kind=kinds.choose(_OUTLINE_KINDS[symbol.kind], _Kind.Constant),
+        container_name=symbol.parent.name if symbol.parent else None,
+    )
+
+
+def outline(names: Names, positions: Positions, kinds: Kinds) -> list[types.DocumentSymbol]:
+    spans = {s: at for s, at in landmarks(names.program).items() if at.source is names.source}
     top: list[types.DocumentSymbol] = []
     children: dict[Symbol | None, list[types.DocumentSymbol]] = {}
     for symbol, name in sorted(spans.items(), key=lambda pair: pair[1].start):
@@ -45,7 +62,7 @@ def outline(names: Names, positions: Positions) -> list[types.DocumentSymbol]:
         whole = Span(name.source, min(extent.start, name.start), max(end, name.end))
         node = types.DocumentSymbol(
             symbol.name,
-            _OUTLINE_KINDS[symbol.kind],
+            kinds.choose(_OUTLINE_KINDS[symbol.kind], _Kind.Constant),
             positions.range(whole),
             positions.range(name),
             detail=symbol.signature if symbol.signature != symbol.name else None,
@@ -53,6 +70,31 @@ def outline(names: Names, positions: Positions) -> list[types.DocumentSymbol]:
         )
         children.get(symbol.parent, top).append(node)
     return top
+
+
+def folds(names: Names) -> list[types.FoldingRange]:
+    """A line folds with those that the formatter would indent under it. So do rows of comments."""
+    source, found = names.source, []
+    open_: list[tuple[int, int]] = []
+    last = 0
+    for word in (*with_frames(names.language.layout, source).words, None):
+        line = word.token.line - 1 if word else last + 1
+        if word is None or (word.starts_line and (line > last or not open_)):
+            while open_ and (word is None or open_[-1][0] >= word.level):
+                start = open_.pop()[1]
+                if start < last:
+                    found.append(types.FoldingRange(start, last))
+            open_.append((word.level if word else 0, line))
+        last = line
+    firsts = {piece.line - 1: piece.kind for piece in reversed(names.pieces)}
+    comments = sorted(line for line, kind in firsts.items() if kind == "comment")
+    for _, group in groupby(enumerate(comments), lambda pair: pair[1] - pair[0]):
+        (_, start), *rest = group
+        if rest:
+            found.append(
+                types.FoldingRange(start, rest[-1][1], kind=types.FoldingRangeKind.Comment)
+            )
+    return sorted(found, key=lambda fold: fold.start_line)
 
 
 def semantic_tokens(names: Names, positions: Positions) -> types.SemanticTokens:

@@ -13,7 +13,8 @@ from tercet.loading.compiling import folder_reader, read_source
 from tercet.loading.folders import NoFolder
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.text import Source
-from tercet.tools.check.files import included_paths, is_script, path_of, reader_beside
+from tercet.tools.check.files import included_paths, is_script, path_of, reader_beside, walk_scripts
+from tercet.tools.check.fixing import line_end_of
 from tercet.tools.check.program import Checked, Setup
 from tercet.tools.check.recheck import Rechecker
 
@@ -28,15 +29,22 @@ class Document:
         self.language = language
         self.name = os.path.realpath(path) if path else f"<{uri}>"
         """Its real path, if it has one. Its `Source` has this name in every program."""
+        self.set_text(text, version)
+
+    def set_text(self, text: str, version: int) -> None:
         self.source = Source(self.name, text)
         self.version = version
+        self.line_end = line_end_of(text)
 
 
 class Workspace:
     def __init__(self, setup: Callable[[str], Setup], language: str | None = None) -> None:
         """`language` is for the documents of which neither the client nor the suffix tells."""
-        self.folders: list[str] = []
+        self.folders: dict[str, str] = {}
+        """The real path of each folder of the workspace, and the path that the editor has for it."""
         self.documents: dict[str, Document] = {}
+        self._current: dict[str, Document] = {}
+        """For each open file, the document whose text counts: a file may be open under two names."""
         self._setup = setup
         self._language = language
         self._programs: dict[str, Checked] = {}
@@ -47,15 +55,28 @@ class Workspace:
         by_suffix = SUFFIXES.get(os.path.splitext(uri)[1].lower())
         language = language_id if language_id in NAMES else self._language or by_suffix
         if language is not None:
-            self.documents[uri] = Document(uri, language, text, version)
+            document = self.documents[uri] = Document(uri, language, text, version)
+            self._current[document.name] = document
             self.forget()
 
     def change(self, uri: str, text: str, version: int) -> None:
         document = self.documents.get(uri)
         if document is None:
             return
-        name = document.name
-        document.source, document.version = Source(name, text), version
+        document.set_text(text, version)
+        self._current[document.name] = document
+        self._changed(document.name)
+
+    def turn_to(self, document: Document) -> Document:
+        """Let this document's text count for its file, and return the one whose text did."""
+        former = self._current.get(document.name, document)
+        if former is not document and self.documents.get(document.uri) is document:
+            self._current[document.name] = document
+            self._changed(document.name)
+            self._recheckers.pop(document.name, None)
+        return former
+
+    def _changed(self, name: str) -> None:
         self._programs = {
             root: program
             for root, program in self._programs.items()
@@ -69,6 +90,8 @@ class Workspace:
 
     def close(self, uri: str) -> None:
         self.documents.pop(uri, None)
+        still_open = {name: each for name, each in self._current.items() if each.uri != uri}
+        self._current = {each.name: each for each in self.documents.values()} | still_open
         self.forget()
 
     def forget(self) -> None:
@@ -80,13 +103,29 @@ class Workspace:
 
     def uri_of(self, source: Source) -> str | None:
         name = self.name_of(source)
-        known = (each.uri for each in self.documents.values() if each.name == name)
-        return next(known, None) or (uris.from_fs_path(name) if path_of(source) else None)
+        return self.uri_for(name) if name in self._current or path_of(source) else None
+
+    def uri_for(self, name: str) -> str | None:
+        """Return the name that the editor knows a file by, which may go through a link."""
+        if name in self._current:
+            return self._current[name].uri
+        for real, given in self.folders.items():
+            if name.startswith(os.path.join(real, "")):
+                return uris.from_fs_path(os.path.join(given, os.path.relpath(name, real)))
+        return uris.from_fs_path(name)
+
+    def add_folder(self, uri: str) -> None:
+        if path := uris.to_fs_path(uri):
+            self.folders[os.path.realpath(path)] = path
+
+    def remove_folder(self, uri: str) -> None:
+        self.folders.pop(os.path.realpath(uris.to_fs_path(uri) or uri), None)
 
     # Programs
 
     def programs(self, document: Document) -> list[Checked]:
         """Return each program that includes the document or, if none does, its own."""
+        self.turn_to(document)
         found = [self._program(name, document.language) for name in self._includers_of(document)]
         programs = [each for each in found if each and document.name in included_paths(each)]
         inner = {path for program in programs for path in included_paths(program)}
@@ -94,8 +133,18 @@ class Workspace:
         own = None if outermost else self._program(document.name, document.language)
         return [own] if own else outermost
 
+    def everything(self) -> Iterator[Checked]:
+        """Yield each open file, and each script of the workspace, as a program of its own."""
+        languages = {name: each.language for name, each in self._current.items()}
+        for folder in self.folders:
+            with suppress(OSError):
+                for path in islice(walk_scripts(folder), _MAX_NEIGHBOURS):
+                    language = SUFFIXES[os.path.splitext(path)[1].lower()]
+                    languages.setdefault(os.path.realpath(path), self._language or language)
+        yield from filter(None, (self._program(*each) for each in languages.items()))
+
     def compile(self, source: Source, setup: Setup, newer: Mapping[str, str]) -> Checked:
-        texts = {each.name: each.source.text for each in self.documents.values()} | dict(newer)
+        texts = {each.name: each.source.text for each in self._current.values()} | dict(newer)
         saved = path_of(source) is not None
         reader = reader_beside(source.name, texts) if saved else folder_reader(NoFolder())
         return Checked(source, setup, reader)
@@ -106,9 +155,8 @@ class Workspace:
         return self._programs.get(name)
 
     def _source(self, name: str) -> Source | None:
-        for document in self.documents.values():
-            if document.name == name:
-                return document.source
+        if name in self._current:
+            return self._current[name].source
         with suppress(OSError, LoadError):
             return read_source(name)
         return None
@@ -158,6 +206,7 @@ class Workspace:
 
     def findings(self, document: Document, *, quick: bool = False) -> list[Diagnostic]:
         """Return all that is said of the document's programs, whichever file it is in."""
+        self.turn_to(document)
         rechecker = self._recheckers.get(document.name)
         if quick and rechecker and document.name not in self._programs:
             findings = rechecker.findings(document.source)

@@ -9,7 +9,12 @@ from contextlib import contextmanager
 from tercet.embed.script import Script
 from tercet.errors import LoadError, RunError, StoppedError, UsageError
 from tercet.source.diagnostics import Diagnostic
+from tercet.tools.repl.help import answer
 from tercet.tools.repl.session import Session
+
+
+def is_whole(session: Session, text: str) -> bool:
+    return bool(answer(session, text)) or session.is_finished(text)
 
 
 def entries_of(lines: Iterable[str], session: Session) -> Iterator[str]:
@@ -18,7 +23,7 @@ def entries_of(lines: Iterable[str], session: Session) -> Iterator[str]:
     for line in lines:
         pending.append(line.rstrip("\r\n"))
         text = "\n".join(pending)
-        if session.is_finished(text):
+        if is_whole(session, text):
             pending = []
             yield text
     if pending:
@@ -30,10 +35,14 @@ def converse(
     entries: Iterable[str],
     on_diagnostics: Callable[[Sequence[Diagnostic]], None],
     on_error: Callable[[RunError], None],
+    on_help: Callable[[str], None],
 ) -> None:
     """Run each entry, until there are no more or the script ends itself."""
     for text in entries:
         if not text.strip():
+            continue
+        if told := answer(session, text):
+            on_help(told)
             continue
         try:
             diagnostics, error = _enter(session, text)

@@ -14,6 +14,7 @@ from prompt_toolkit.styles import Style
 
 from tercet.tools.lexers import lexer_class
 from tercet.tools.repl.completion import Names
+from tercet.tools.repl.loop import is_whole
 from tercet.tools.repl.session import Session
 
 _INDENT = "    "
@@ -69,7 +70,7 @@ def _keys(session: Session) -> KeyBindings:
         document = buffer.document
         if buffer.complete_state and buffer.complete_state.current_completion:
             buffer.complete_state = None
-        elif document.on_last_line and session.is_finished(document.text):
+        elif document.on_last_line and is_whole(session, document.text):
             buffer.validate_and_handle()
         else:
             if document.on_last_line:

@@ -30,6 +30,10 @@ def compile_program(context: Context) -> Module:
         _new_declarations(unit, program.statements)
     if unit.owns_loop:
         _check_unreached(unit)
+    if context.symbols is not None:
+        from tercet.languages.aukimi.resolve.traps import check_traps
+
+        check_traps(context, program, unit.scopes, unit.functions)
     unit.module.info = outline_of(unit)
     return unit.module
 

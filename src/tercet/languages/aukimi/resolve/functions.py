@@ -102,13 +102,13 @@ def _overlap(first: Signature, second: Signature) -> bool:
 def _symbol(signature: Signature, types: Types) -> Symbol:
     declaration = signature.declaration
     name = declaration.name
-    return Symbol(
+    symbol = Symbol(
         name.text,
         "function",
         name.span,
         declaration.span,
         signature=" ".join(declaration.header.text.split()),
         parameters=tuple(" ".join(p.span.text.split()) for p in signature.parameters),
-        type=types.symbol(signature.result),
         exported=function_key(name.key) in LIFECYCLE,
     )
+    return types.describe(symbol, signature.result)

@@ -12,6 +12,7 @@ from tercet.languages.aukimi.values.types import (
     SPRITE,
     UNTYPED,
     ArrayType,
+    ChainType,
     Field,
     RecordType,
     Schema,
@@ -29,6 +30,8 @@ _Shape: TypeAlias = tuple[str, str, int, tuple[int, ...]]
 
 # Types that hold one another many times over can describe more than any machine has.
 _COUNTLESS = 1 << 60
+
+TYPE_SYMBOLS = {name: Symbol(name, "type", signature=name) for name in (*BUILT_IN, SPRITE.name)}
 
 _schemas: WeakValues[Schema] = WeakValues()
 """So that the records of a running script have the very types of its edited program."""
@@ -64,7 +67,16 @@ class Types:
         return plain
 
     def symbol(self, kind: Type) -> Symbol | None:
-        return self._symbols.get(kind.name.lower()) if isinstance(kind, RecordType) else None
+        if isinstance(kind, RecordType):
+            return self._symbols.get(kind.name.lower())
+        return TYPE_SYMBOLS.get(kind.name)
+
+    def describe(self, symbol: Symbol, kind: Type) -> Symbol:
+        """Tell `symbol` that it holds, or gives, a value of this kind."""
+        while isinstance(kind, ArrayType | ChainType):
+            kind, symbol.dimensions = kind.element, symbol.dimensions + 1
+        symbol.type = self.symbol(kind)
+        return symbol
 
     def field_symbol(self, record: RecordType, key: str) -> Symbol | None:
         return self._field_symbols.get((record.name.lower(), key))
@@ -114,6 +126,8 @@ class Types:
             if self._index is not None:
                 symbol = Symbol(name.text, "field", name.span, name.span, record.span)
                 symbol.parent, symbol.type = self._symbols[record.name.key], self._symbols.get(key)
+                symbol.type = symbol.type or TYPE_SYMBOLS.get(key)
+                symbol.dimensions = written.dimensions if written else 0
                 symbol.signature = name.text
                 if written and written.name:
                     symbol.signature += f" AS {written.name.text}{'[]' * written.dimensions}"

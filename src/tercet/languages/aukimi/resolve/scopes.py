@@ -213,7 +213,7 @@ class Scopes:
 
     def _symbol(self, variable: Variable, scope: Scope) -> Symbol:
         name, kind = variable.name, variable.type
-        symbol = Symbol(name.text, "variable", name.span, name.span, type=self._types.symbol(kind))
+        symbol = self._types.describe(Symbol(name.text, "variable", name.span, name.span), kind)
         symbol.signature = name.text if kind.untyped else f"{name.text} AS {kind.name}"
         if variable.reach:
             symbol.signature = f"{variable.reach} {symbol.signature}"

@@ -7,10 +7,12 @@ from typing import TypeVar
 
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.expressions import ExpressionParser
-from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE
-from tercet.source.diagnostics import Fix, Report
+from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE, RESERVED
+from tercet.source.diagnostics import Fix, Report, nearest
+from tercet.source.indentation import Closers, margin
 from tercet.source.parser import ParseError
 from tercet.source.scanner import END, Token
+from tercet.source.text import Span
 
 T = TypeVar("T")
 
@@ -24,6 +26,18 @@ _OPENERS = {
 }  # fmt: skip
 _BEFORE_A_NAME = ("FOREACH", "TASK", "NEWLIST", "NEWMAP", "OPTION")
 _ALONE = {"WEND": "ENDWHILE", "ENDTASK": "ENDTASK"}
+_DECLARATIONS = ("FUNCTION", "TYPE", "TASK")
+_STARTERS = (
+    *_OPENERS,
+    *_OPENERS.values(),
+    "EXITFUNCTION",
+    "GLOBAL",
+    "LOCAL",
+    "DIM",
+    "GOSUB",
+    "GOTO",
+)
+_AFTER_A_NAME = ("=", "(", "[", ".", "AS", ":", "+", "-")
 
 
 class BlockParser(ExpressionParser, ABC):
@@ -33,6 +47,11 @@ class BlockParser(ExpressionParser, ABC):
         self.depth = 0
         self.misplaced = False
         """Whether a declaration stood inside a block, which may just lack its closing word."""
+        self.else_ifs: list[Span] = []
+        """Each `ELSE IF` that has opened a block of its own."""
+        self._closers = Closers()
+        self._outermost = self.token
+        """The first token of the present statement of the top level."""
 
     @abstractmethod
     def statement(self, head: str) -> tree.Block: ...
@@ -46,12 +65,33 @@ class BlockParser(ExpressionParser, ABC):
                 return word
             if word in _ALONE and self.peek().kind in ENDS:
                 return _ALONE[word]
+            if self.peek().kind not in _AFTER_A_NAME:
+                self._respell_keyword()
         elif token.kind == "END":
             following = self.peek()
             joined = "END" + (following.value if following.kind == "name" else following.kind)
             if joined.upper() in _OPENERS:
                 return joined.upper()
         return token.kind
+
+    def _respell_keyword(self) -> None:
+        """A statement cannot start with this name. Take it for a keyword, if it is nearly one."""
+        token, alone = self.token, self.peek().kind in ENDS
+        if self.previous.kind not in ENDS and self.previous is not token:
+            return
+        # A name that stands alone is more often a call without its parentheses.
+        words = (word for word in _STARTERS if word in RESERVED)
+        keyword = nearest(token.value, (w for w in words if not alone or self._awaited[w]))
+        if keyword is not None and not self.brackets:
+            fix = Fix(f"Did you mean `{keyword}`?", token, keyword)
+            self.report.error("syntax", f"`{token.value}` is not a keyword", token, fix)
+            token.kind = keyword
+
+    def _at_next_declaration(self, head: str) -> bool:
+        """Whether a declaration here shows, by its margin, that a block above was left open."""
+        if head not in _DECLARATIONS or not self.depth or self.peek().kind not in NAMES:
+            return False
+        return margin(self.token) <= margin(self._outermost)
 
     def statements(self) -> tree.Block:
         """Parse up to the end of the file, or a closing word that some open block awaits."""
@@ -60,9 +100,11 @@ class BlockParser(ExpressionParser, ABC):
             while self.token.kind in (NEWLINE, ":"):
                 self.advance()
             head = self.head()
-            if head == END or self._awaited[head]:
+            if head == END or self._awaited[head] or self._at_next_declaration(head):
                 return block
             first = self.token
+            if not self.depth:
+                self._outermost = first
             try:
                 if head in _OPENERS:
                     message = f"There is no `{_OPENERS[head]}` for this `{head}`"
@@ -91,13 +133,19 @@ class BlockParser(ExpressionParser, ABC):
 
     def closing(self, closer: str, opener: Token) -> bool:
         """Take the word that closes the block begun by `opener`, or report that it is missing."""
-        message = f"{_OPENERS[closer]} requires {closer}"
         if self.head() != closer:
-            if not self.misplaced:
+            if closer == "ENDIF" and self.else_ifs and self.else_ifs[-1].start > opener.start:
+                span = self.else_ifs.pop()
+                message = "`ELSE IF` opens a second block, which needs its own `ENDIF`"
+                fix = Fix("To go on with the same block, write `ELSEIF`", span, "ELSEIF")
+                self.report.error("split-keyword", message, span, fix)
+            elif not self.misplaced:
+                message = f"{_OPENERS[closer]} requires {closer}"
                 fix = Fix(f"Add `{closer}` where the block ends")
-                self.report.error("unclosed", message, opener, fix)
+                self.report.error("unclosed", message, self._closers.blame(closer, opener), fix)
             return False
         first = self.advance()
+        self._closers.note(closer, opener, first)
         if first.kind == "END":
             span = first.to(self.advance())
             fix = Fix(f"Write `{closer}`, as one word", span, closer, safe=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tercet.languages.aukimi.syntax import tree
+from tercet.languages.aukimi.syntax.directives import Expanded
 from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE
 from tercet.languages.aukimi.syntax.tree import Expression
 from tercet.source.diagnostics import Fix, Report
@@ -34,6 +35,7 @@ class ExpressionParser(Parser):
         """How many are open. Inside them a line break is a space."""
         self.wrapped: Token | None = None
         """The last token that followed such a line break."""
+        self._clashes: set[str] = set()
 
     def advance(self) -> Token:
         token = super().advance()
@@ -60,7 +62,23 @@ class ExpressionParser(Parser):
         token = self.peek(distance) if distance else self.token
         return token.kind == "name" and token.value.upper() == word
 
+    def restore_name(self) -> bool:
+        """If a constant's value stands where a name must, report it, and take the name."""
+        use = self.token
+        if type(use) is not Expanded or use.value[0].isalpha() or use.kind in NAMES:
+            return False
+        if use.text.lower() not in self._clashes:
+            self._clashes.add(use.text.lower())
+            message = f"`{use.text}` is replaced by the value of the `#constant` at {use.origin}"
+            fix = Fix("Rename one of them: a constant replaces its name everywhere, in any case")
+            self.report.error("constant-clash", message, use, fix)
+        while type(self.peek()) is Expanded and self.peek().start == use.start:
+            self.advance()
+        self.token = Token(use.source, use.start, use.end, "name", use.text)
+        return True
+
     def name(self, wanted: str) -> tree.Name:
+        self.restore_name()
         if self.token.kind in NAMES:
             return name_of(self.advance())
         reserved = self.token.value.isalpha() and self.token.kind != STRAY
@@ -151,6 +169,7 @@ class ExpressionParser(Parser):
         while (kind := self.token.kind) in ("(", "[", "."):
             if kind == ".":
                 self.advance()
+                self.restore_name()
                 if not (self.token.value[:1].isalpha() or self.token.kind == "name"):
                     raise self.unexpected("the name of a field")
                 name = name_of(self.advance())

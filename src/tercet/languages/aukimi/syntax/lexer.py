@@ -37,10 +37,8 @@ _KINDS = {word.lower(): word for word in (*RESERVED, *WORD_OPERATORS)} | {
 _SPELLINGS = {"=<": "<=", "=>": ">="}
 
 _WORD_END = r"(?![A-Za-z0-9_$#%&])"
-_COMMENT = (
-    rf"(?:'|//|`|(?i:rem){_WORD_END})[^\n]*"
-    rf"|/\*[\s\S]*?\*/|(?i:remstart){_WORD_END}[\s\S]*?\b(?i:remend)\b"
-)
+BLOCK_COMMENT = rf"/\*[\s\S]*?\*/|(?i:remstart){_WORD_END}[\s\S]*?\b(?i:remend)\b"
+_COMMENT = rf"(?:'|//|`|\A#!|(?i:rem){_WORD_END})[^\n]*|{BLOCK_COMMENT}"
 _OPEN_COMMENT = rf"(?:/\*|(?i:remstart){_WORD_END})[\s\S]*"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*(?:[$#%]|&(?!&(?!&)))?"
 _STRING = r'"[^"\n]*"?'

@@ -1,6 +1,7 @@
 """Parses a program: its functions, tasks and types, and the statements around them."""
 
 from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.blocks import ENDS
@@ -13,6 +14,8 @@ from tercet.source.diagnostics import Fix, Report
 from tercet.source.parser import ParseError
 from tercet.source.scanner import Token
 from tercet.source.text import Span
+
+_Field: TypeAlias = tuple[tree.Name, tree.TypeName | None]
 
 
 def parse(context: Context) -> tree.Root:
@@ -161,18 +164,25 @@ class ProgramParser(StatementParser):
     def _record(self) -> None:
         first = self.advance()
         name = self.attempt(lambda: self.name("a name"))
-        fields = []
+        fields: list[_Field] = []
         while True:
             while self.token.kind in (NEWLINE, ":", ","):
                 self.advance()
+            self.restore_name()
             if self.token.kind not in NAMES and self.peek().kind != "AS":
                 break
             self.wrapped = None
-            if field := self.attempt(self._field, ","):
-                fields.append(field)
+            self.attempt(lambda: self._field(fields), ",")
         self.closing("ENDTYPE", first)
         if name is not None:
             self._program.records.append(tree.Record(self.since(first), name, fields))
 
-    def _field(self) -> tuple[tree.Name, tree.TypeName | None]:
-        return self.name("the name of a field"), self.optional_type()
+    def _field(self, fields: list[_Field]) -> None:
+        """One with a mistake is still declared, so that its uses give none."""
+        name = self.name("the name of a field")
+        fields.append((name, None))
+        fields[-1] = name, self.optional_type()
+        if sign := self.accept("="):
+            self.expression()
+            fix = Fix('Remove it: a field starts as 0 or "", and is assigned afterwards')
+            self.report.error("field-default", "A field takes no default", self.since(sign), fix)

@@ -16,7 +16,12 @@ _NOT_AFTER_THEN = frozenset(
 
 
 class StatementParser(BlockParser):
+    _after_else: tuple[Token, Token] | None = None
+    """The latest `ELSE` that has an `IF` straight after it, and that `IF`."""
+
     def statement(self, head: str) -> tree.Block:
+        if self.restore_name():
+            head = "name"
         first = self.token
         if head in NAMES:
             following = self.peek().kind
@@ -76,7 +81,7 @@ class StatementParser(BlockParser):
         if isinstance(target, tree.Name | tree.Member):
             text = target.text if isinstance(target, tree.Name) else target.span.text
             if self.token.kind in _AFTER_SIMPLE:
-                fix = Fix(f"Write `{text}()`", target.span, f"{text}()")
+                fix = Fix(f"Write `{text}()`", target.span, f"{text}()", safe=True)
                 raise self.mistake("bare-name", "A bare name is not a call", target.span, fix)
             if self.token.kind in ("text", "number", "name"):
                 raise self.unexpected("`=` or `(`", Fix(f"A call has parentheses: `{text}(…)`"))
@@ -156,12 +161,18 @@ class StatementParser(BlockParser):
             then = self.nested(self._lone_statement)
             otherwise = self.nested(self._lone_statement) if self.accept("ELSE") else []
             return tree.If(span, [(condition, then)], otherwise)
+        if self._after_else is not None and self._after_else[1] is first:
+            self.else_ifs.append(self._after_else[0].to(first))
         arms = [(condition, self.block("ELSEIF", "ELSE", "ENDIF"))]
         while self.accept("ELSEIF"):
             condition = self.last_expression("THEN")
             self.accept("THEN")
             arms.append((condition, self.block("ELSEIF", "ELSE", "ENDIF")))
-        otherwise = self.block("ENDIF") if self.accept("ELSE") else []
+        otherwise = []
+        if word := self.accept("ELSE"):
+            if self.token.kind == "IF":
+                self._after_else = word, self.token
+            otherwise = self.block("ENDIF")
         self.closing("ENDIF", first)
         return tree.If(span, arms, otherwise)
 

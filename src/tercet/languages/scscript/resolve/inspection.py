@@ -4,6 +4,7 @@ from tercet.languages.contract import Context
 from tercet.languages.scscript import library
 from tercet.languages.scscript.resolve.outside import is_get_args
 from tercet.languages.scscript.resolve.resolver import Resolver
+from tercet.languages.scscript.resolve.traps import Traps
 from tercet.languages.scscript.syntax import tree
 from tercet.languages.scscript.syntax.tree import Binding, Expression, Statement
 from tercet.languages.scscript.values.objects import Builtin, Namespace
@@ -22,6 +23,7 @@ class Inspector(Resolver):
         self._ahead: list[Binding] = []
         self._calls: list[tree.Call] = []
         self._get_args: dict[Expression, None] = {}
+        self._traps = Traps(self.report)
 
     def script(self, body: list[Statement]) -> list[Binding]:
         bindings = super().script(body)
@@ -36,7 +38,20 @@ class Inspector(Resolver):
         for use in self._get_args:
             message = "`Sys.GetArgs` fails when it is called through a value"
             self.report.warn("indirect-getargs", message, use.span, Fix("Call it by this name"))
+        self._traps.finish()
+        self._doubt_out_lists()
         return bindings
+
+    def _doubt_out_lists(self) -> None:
+        """The missing list may have had names in it, or be the in list, if these are reported."""
+        found = self.report.diagnostics
+        if any(each.code in ("unknown-name", "extra-argument") for each in found):
+            for position, each in enumerate(found):
+                if each.code == "missing-out-list" and each.fix is not None:
+                    found[position] = each._replace(fix=each.fix._replace(safe=False))
+
+    def dropped(self, node: Expression) -> None:
+        self._traps.dropped(node)
 
     def declared(self, binding: Binding, declaration: tree.Declare | None) -> None:
         name, scope = binding.span, self.scope_span
@@ -89,6 +104,7 @@ class Inspector(Resolver):
             self.report.warn("unknown-member", message, node.name_span, spelling)
 
     def resolved(self, node: Statement) -> None:
+        self._traps.note(node)
         match node:
             case tree.Call():
                 self._calls.append(node)
@@ -136,7 +152,15 @@ class Inspector(Resolver):
             return
         if len(node.ins) > ins:
             message = f"`{name}` never reads this argument"
-            self.report.warn("extra-argument", message, node.ins[ins].span, Fix("Remove it"))
+            extra, fix = node.ins[ins:], Fix("Remove it")
+            places = all(isinstance(each, _OUT_ARGUMENTS) for each in extra)
+            if places and not node.outs and len(extra) <= outs:
+                lists = (
+                    ", ".join(each.span.text for each in part) for part in (node.ins[:ins], extra)
+                )
+                call = "{}({})({})".format(node.callee.span.text, *lists)
+                fix = Fix(f"An out argument goes in the second list: `{call}`", node.span, call)
+            self.report.warn("extra-argument", message, extra[0].span, fix)
         if len(node.outs) > outs and isinstance(node.outs[outs], _OUT_ARGUMENTS):
             message = f"This is an out argument, and `{name}` never touches it"
             fix = Fix(f"To call what `{name}` returns, write `{name}(...)()(...)`")

@@ -6,7 +6,7 @@ from itertools import chain
 from tercet.languages.contract import Context
 from tercet.languages.scscript import library
 from tercet.languages.scscript.resolve.outside import Outside, is_get_args
-from tercet.languages.scscript.syntax import tree
+from tercet.languages.scscript.syntax import lexer, tree
 from tercet.languages.scscript.syntax.tree import Binding, Expression, Statement
 from tercet.languages.scscript.values.calls import wrong_count
 from tercet.languages.scscript.values.objects import Granted, Namespace
@@ -17,7 +17,7 @@ from tercet.source.text import Span
 # The home engine addresses a function's variables with one byte, and keeps nine values for itself.
 MAX_LOCALS = 247
 
-_VALUE_WORDS = ("True", "False", "Null", "Void")
+_LONE_KEYWORDS = (*lexer.VALUE_WORDS, "Break", "Continue", "Return")
 
 
 class Enclosing:
@@ -53,7 +53,10 @@ class Resolver:
         """A name or a member has been resolved."""
 
     def resolved(self, node: Statement) -> None:
-        """A call, a container, a declaration or a statement with conditions has been resolved."""
+        """A statement, or an expression that is not a mere name or constant, has been resolved."""
+
+    def dropped(self, node: Expression) -> None:
+        """An expression stands as a statement."""
 
     def script(self, body: list[Statement]) -> list[Binding]:
         """Resolve a whole script, and return its globals in order."""
@@ -102,7 +105,11 @@ class Resolver:
         bindings = self._visible.get(node.name)
         if not bindings:
             node.provided = self.outside.find(node.name)
-            if node.provided is None and node.name not in self._unknown:
+            if node.provided is not None:
+                return
+            if node.name.capitalize() in _LONE_KEYWORDS:
+                self.report.error("keyword-case", *lexer.miscased(node.span))
+            elif node.name not in self._unknown:
                 self._unknown[node.name] = node
                 fix = respelling(node.name, node.span, self._names())
                 fix = fix or Fix(f"Declare it above with `Var {node.name};`")
@@ -123,7 +130,7 @@ class Resolver:
             frame = frame.outer
 
     def _names(self) -> Iterator[str]:
-        return chain(_VALUE_WORDS, self.outside.members(), *reversed(self._scopes))
+        return chain(_LONE_KEYWORDS, self.outside.members(), *reversed(self._scopes))
 
     def _blame_order(self, use: tree.Name, name: tree.Name, by: tree.Declare | None) -> None:
         """Mend the advice for an unknown name, now that it turns out to be declared below."""
@@ -153,6 +160,7 @@ class Resolver:
         match node:
             case Expression():
                 self._expression(node, midway=False)
+                self.dropped(node)
             case tree.Declare():
                 self._declaration(node)
             case tree.If():
@@ -202,6 +210,7 @@ class Resolver:
             self._expression(expression)
         for expression in node.step:
             self._expression(expression, midway=False)
+            self.dropped(expression)
         self.frame.loops += 1
         self._block(node.body)
         self.frame.loops -= 1
@@ -222,6 +231,7 @@ class Resolver:
                 self.report.error("repeated-case", message, statement.span, Fix("Remove one"))
         self.frame.switches -= 1
         self._close(outer)
+        self.resolved(node)
 
     def _leave(self, node: tree.Leave) -> None:
         if node.value is not None:
@@ -241,6 +251,7 @@ class Resolver:
             self.used(node, writes=False)
         elif not isinstance(node, tree.Constant):
             self._compound(node, midway)
+            self.resolved(node)
 
     @recursive
     def _compound(self, node: Expression, midway: bool) -> None:
@@ -274,7 +285,6 @@ class Resolver:
                         value.name = key.value
                 for value in node.values:
                     self._expression(value)
-                self.resolved(node)
             case tree.Function():
                 self._function(node)
 
@@ -340,7 +350,6 @@ class Resolver:
             elif node.outs:
                 message = "The host's functions take no out arguments"
                 self.report.error("argument-count", message, node.outs[0].span, fix)
-        self.resolved(node)
 
     def _function(self, node: tree.Function) -> None:
         outer_frame = self.frame

@@ -12,8 +12,11 @@ KEYWORDS = (
     "Var", "Function", "Return", "Null", "Void", "If", "Else", "While", "Do", "For", "Switch",
     "Case", "Default", "Break", "Continue", "True", "False",
 )  # fmt: skip
+VALUE_WORDS = ("True", "False", "Null", "Void")
+BLOCK_COMMENT = r"/\*[\s\S]*?\*/"
 
 _KEYWORDS = frozenset(KEYWORDS)
+_AFTER_A_NAME = ("=", ".", "+=", "-=")
 _CLOSING_QUOTES = {'"': '"', "“": "”", "'": "'"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\\": "\\", '"': '"', "'": "'"}
 # Enough for any Int in either base, and far below what `int` refuses to read.
@@ -30,7 +33,7 @@ SCANNER = Scanner(
         "string": r'"(?:[^"\\\n]++|\\.)*+"?|“(?:[^”\\\n]++|\\.)*+”?',
         "character": r"'(?:[^'\\\n]++|\\.)*+'?",
     },
-    skip=r"\s++|//.*+|/\*[\s\S]*?\*/",
+    skip=rf"\s++|(?://|\A#!).*+|{BLOCK_COMMENT}",
 )
 
 
@@ -53,6 +56,35 @@ def tokens(source: Source, report: Report) -> Iterator[Token]:
             report.error("syntax", "`#` means nothing in scScript", sign, fix)
             continue
         yield token
+
+
+def miscased(word: Span) -> tuple[str, Span, Fix]:
+    """Return the message, the place and the fix for a keyword in the wrong letter case."""
+    keyword = word.text.capitalize()
+    fix = Fix(f"Case counts: write `{keyword}`", word, keyword, safe=True)
+    return f"`{word.text}` is not a keyword", word, fix
+
+
+def recased(tokens: Iterator[Token], report: Report) -> Iterator[Token]:
+    """Report each word such as `if` that is not used as a name, and pass it on as its keyword."""
+    names: set[str] = set()
+    before = ";"
+    token = next(tokens)
+    for following in tokens:
+        keyword = token.value.capitalize()
+        if token.kind == "name" and keyword in _KEYWORDS and token.value not in names:
+            is_key = following.kind == ":" and before in ("{", ",")
+            if before in ("Var", "Function") or following.kind in _AFTER_A_NAME:
+                names.add(token.value)
+            elif before != "." and not is_key and keyword not in VALUE_WORDS:
+                if following.kind in (",", ")"):
+                    names.add(token.value)
+                else:
+                    report.error("keyword-case", *miscased(token))
+                    token.kind = keyword
+        yield token
+        before, token = token.kind, following
+    yield token
 
 
 def number_value(token: Token, report: Report) -> int | float:

@@ -1,11 +1,13 @@
 """Parses statements and functions. After a mistake it goes on at the next statement."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from tercet.languages.scscript.syntax import lexer, tree
 from tercet.languages.scscript.syntax.expressions import ExpressionParser, after
 from tercet.languages.scscript.syntax.tree import Expression, Statement
-from tercet.source.diagnostics import Fix, Report
+from tercet.source.diagnostics import Abandoned, Diagnostic, Fix, Report, respelling
+from tercet.source.indentation import Closers, margin
 from tercet.source.parser import ParseError
 from tercet.source.scanner import END, Token
 from tercet.source.text import Source
@@ -16,25 +18,55 @@ _STARTERS = frozenset(
 
 
 def parse(source: Source, report: Report) -> list[Statement]:
-    return StatementParser(lexer.tokens(source, report), report).script()
+    """If it fails, it is read again with `if` for `If` and so on, and the better reading counts."""
+    body, found = _attempt(source, as_keywords=False)
+    if found:
+        other_body, other = _attempt(source, as_keywords=True)
+        rest = [each for each in other if each.code != "keyword-case"]
+        if len(rest) < len(other) and len(rest) <= len(found):
+            body, found = other_body, other
+    for diagnostic in found:
+        report.add(diagnostic)
+    if body is None:
+        raise Abandoned
+    return body
+
+
+def _attempt(
+    source: Source, *, as_keywords: bool
+) -> tuple[list[Statement] | None, list[Diagnostic]]:
+    report = Report()
+    tokens = lexer.tokens(source, report)
+    try:
+        parser = StatementParser(lexer.recased(tokens, report) if as_keywords else tokens, report)
+        return parser.script(), report.diagnostics
+    except Abandoned:
+        return None, report.diagnostics
 
 
 class StatementParser(ExpressionParser):
     """Each statement adds itself to a list, so what was read of it outlives a mistake."""
+
+    def __init__(self, tokens: Iterable[Token], report: Report) -> None:
+        super().__init__(tokens, report)
+        self._closers = Closers()
+        self._unclosed = False
+        """Whether a missing `}` has been reported."""
 
     def script(self) -> list[Statement]:
         body: list[Statement] = []
         while self.token.kind != END:
             if self.token.kind == "}":
                 brace = self.advance()
-                self.report.error(
-                    "syntax", "This `}` closes nothing", brace, Fix("Remove it", brace)
-                )
+                # After a mistake, it may close a `{` that was skipped.
+                if not self.report.errors:
+                    fix = Fix("Remove it, or add the `{` that is missing above", brace)
+                    self.report.error("syntax", "This `}` closes nothing", brace, fix)
             else:
-                self._statement(body)
+                self.statement(body)
         return body
 
-    def _statement(self, body: list[Statement]) -> None:
+    def statement(self, body: list[Statement]) -> None:
         first, braces = self.token, self.braces
         try:
             self._read_statement(first, body)
@@ -100,25 +132,30 @@ class StatementParser(ExpressionParser):
                 gives = first.kind == "Return" and self.token.kind not in (";", "}")
                 result = self.expression() if gives else None
                 body.append(tree.Leave(self.since(first), first.kind, result))
-                self._end()
+                self._end(first)
             case "Else":
                 fix = Fix("Put braces round the statements between `If` and `Else`")
-                self.report.error("syntax", "This `Else` has no `If`", self.advance(), fix)
+                if not self.report.errors:
+                    self.report.error("syntax", "This `Else` has no `If`", first, fix)
+                self.advance()
             case _:
                 expression = self.expression()
-                self._refuse_miscased_keyword(first)
+                self._refuse_misspelt_keyword(first)
                 body.append(expression)
-                self._end()
+                self._end(first)
 
-    def _refuse_miscased_keyword(self, first: Token) -> None:
+    def _refuse_misspelt_keyword(self, first: Token) -> None:
         if first.kind != "name" or self.token.kind == ";" or self.previous is self.closer:
             return
-        keyword = first.value.capitalize()
-        if keyword in lexer.KEYWORDS:
-            fix = Fix(f"Case counts: write `{keyword}`", first, keyword, safe=True)
-            raise self.mistake("keyword-case", f"`{first.value}` is not a keyword", first, fix)
+        if first.value.capitalize() in lexer.KEYWORDS:
+            raise self.mistake("keyword-case", *lexer.miscased(first))
+        header = self.previous.kind == ")" and (self.token.kind == "{" or not self.on_new_line())
+        if self.previous is first or header:
+            fix = respelling(first.value, first, lexer.KEYWORDS)
+            if fix is not None and (header or not self.on_new_line()):
+                raise self.mistake("syntax", f"`{first.value}` is not a keyword", first, fix)
 
-    def _end(self) -> None:
+    def _end(self, first: Token) -> None:
         """Read the `;` of a statement. A function's body at its end may stand in for it."""
         last = self.previous
         if last is self.closer:
@@ -127,19 +164,24 @@ class StatementParser(ExpressionParser):
         elif not self.accept(";"):
             if last.kind in ("string", "character") and not lexer.is_closed(last):
                 return
-            if not self.on_new_line() and self.token.kind not in ("}", ")"):
+            following = self.token
+            if not self.on_new_line() and following.kind != "}":
                 raise self.unexpected("`;`")
             fix = Fix("Add `;`", after(last), ";", safe=True)
+            goes_on = following.kind in ("{", "string", "character", "number")
+            if following.kind not in ("}", END) and (goes_on or margin(following) > margin(first)):
+                advice = "Add `;`, or the operator or comma that joins it to the next line"
+                fix = Fix(advice, after(last), ";")
             self.report.error("missing-semicolon", "This statement needs a `;`", after(last), fix)
 
     def _body(self) -> tree.Block:
         """Parse a block, or one statement as a block of its own."""
         first = self.token
         body: list[Statement] = []
-        self.nested(partial(self._block if first.kind == "{" else self._statement, body))
+        self.nested(partial(self.block if first.kind == "{" else self.statement, body))
         return tree.Block(self.since(first), body)
 
-    def _block(self, body: list[Statement]) -> None:
+    def block(self, body: list[Statement]) -> None:
         opening = self.advance()
         self.braces += 1
         if self.token.kind in ("name", "string", "number") and self.peek().kind == ":":
@@ -149,13 +191,17 @@ class StatementParser(ExpressionParser):
             )
         while not self.accept("}"):
             if self.token.kind == END:
-                self.unexpected("`}`", Fix(f"Close the block that opens on line {opening.line}"))
+                if not self._unclosed:
+                    line = self._closers.blame("{", opening).line
+                    self.unexpected("`}`", Fix(f"Close the block that opens on line {line}"))
+                self._unclosed = True
                 break
-            self._statement(body)
+            self.statement(body)
+        self._closers.note("{", opening, self.previous)
         self.braces -= 1
 
     def _variables(self, body: list[Statement]) -> None:
-        self.advance()
+        first = self.advance()
         while True:
             name = self.expect("name", "a name")
             declaration = tree.Declare(name, "Var", tree.Name(name, name.value), None)
@@ -165,7 +211,7 @@ class StatementParser(ExpressionParser):
                 declaration.span = self.since(name)
             if not self.accept(","):
                 break
-        self._end()
+        self._end(first)
 
     def _named_function(self, body: list[Statement]) -> None:
         first, name = self.advance(), self.advance()
@@ -174,7 +220,7 @@ class StatementParser(ExpressionParser):
         if self.token.kind == "(":
             declaration.value = self.function(first)
             declaration.span = self.since(first)
-        self._end()
+        self._end(first)
 
     def function(self, first: Token) -> tree.Function:
         ins = self._parameters()
@@ -184,6 +230,8 @@ class StatementParser(ExpressionParser):
         else:
             message = "A function needs an out list after its in list, even an empty one"
             fix = Fix("Add `()`", after(self.previous), "()", safe=True)
+            if self.token.kind not in ("{", *_STARTERS):
+                fix = fix._replace(safe=False)
             if self.token.kind == ";":
                 fix = Fix("Add `()` and a body. To declare a function ahead, leave out both lists")
             self.report.error("missing-out-list", message, self.previous, fix)
@@ -238,7 +286,7 @@ class StatementParser(ExpressionParser):
         self.expect("While")
         loop.condition.append(self._condition())
         loop.span = self.since(first)
-        self._end()
+        self._end(first)
 
     def _for(self) -> tree.Loop:
         first = self.advance()
@@ -251,7 +299,7 @@ class StatementParser(ExpressionParser):
                 self._variables(start)
             else:
                 start += self._clause(";")
-                self._end()
+                self.expect(";")
             condition = self._clause(";")
             self.expect(";")
             step = self._clause(")")

@@ -242,11 +242,10 @@ class ExpressionResolver(NameResolver):
         session, name = self.session, site.name
         record = visible(self.model.types, name.value.lower(), self.module)
         if not isinstance(record, Record):
-            if name.value.lower() in BUILTINS:
+            fix = session.respell(name, lambda: (each.name for each in self.model.records))
+            if fix is None and name.value.lower() in BUILTINS:
                 keyword = Span(name.source, site.span.start, name.start)
-                fix: Fix | None = Fix("Call it without `New`", keyword, "", safe=True)
-            else:
-                fix = session.respell(name, lambda: (each.name for each in self.model.records))
+                fix = Fix("Call it without `New`", keyword, "", safe=True)
             return session.error("bad-type", f"`{name.value}` is no Class or Structure", name, fix)
         session.check_access(record, self.module, name)
         session.refer_path(name, record)

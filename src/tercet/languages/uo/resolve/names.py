@@ -331,7 +331,9 @@ class NameResolver:
             return self._unknown_command(path, called)
         message, fix = f"`{path.text}` is not defined", None
         if f"uo.{folded}" in session.host.functions or f"uo.{folded}" in BUILTINS:
-            fix = Fix("A game command needs `UO.`", span, f"UO.{path.text}", safe=True)
+            own = (overloads[0].name for overloads in self.model.procedures.values())
+            fix = session.respell(span, lambda: own)
+            fix = fix or Fix("A game command needs `UO.`", span, f"UO.{path.text}", safe=called)
         elif not called and visible(self.model.procedures, folded, self.module) is not None:
             fix = Fix("To call it, add `()`", span, f"{span.text}()")
         elif visible(self.model.events, folded, self.module):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tercet.languages.contract import Context
 from tercet.languages.uo.dialect import Dialect
-from tercet.languages.uo.library import Builtin
+from tercet.languages.uo.library import METHODS, Builtin
 from tercet.languages.uo.resolve.commands import Commands
 from tercet.languages.uo.resolve.model import VARIANT, Entity, Model, Record, visible
 from tercet.languages.uo.syntax.tree import Failure
@@ -20,7 +20,8 @@ from tercet.source.text import Span
 _MAX_HINTS = 50
 _MAX_DOC_LINES = 20
 _COMMENT = r"\s*(?:[#;']+|//+|(?i:rem)\b) ?(.*)"
-_TYPE_NAMES = ("Integer", "Double", "String", "Boolean", "Object", "Variant")
+TYPE_NAMES = ("Integer", "Double", "String", "Boolean", "Object", "Variant")
+_MAKERS = {"CreateTimer": "ScriptTimer", "Delay": "ScriptTask"}
 _OBJECT_TYPES = ("list", "dictionary", "file", "memorystream", "array", "exception", "task")
 
 
@@ -87,7 +88,9 @@ class Session:
 
     def builtin_symbol(self, builtin: Builtin) -> Symbol:
         if builtin.name not in self._builtins:
-            self._builtins[builtin.name] = builtin.symbol()
+            symbol = self._builtins[builtin.name] = builtin.symbol()
+            if (made := _MAKERS.get(builtin.name, builtin.name)) in METHODS:
+                symbol.type = Symbol(made, "type")
         return self._builtins[builtin.name]
 
     def refer_path(self, span: Span, entity: Entity, *, writes: bool = False) -> None:
@@ -137,7 +140,7 @@ class Session:
         if name.value.lower() in _OBJECT_TYPES:
             return Fix("Write `As Object`", name, "Object", safe=True)
         own = self.model.types.values()
-        return self.respell(name, lambda: (*_TYPE_NAMES, *(type_.name for type_ in own)))
+        return self.respell(name, lambda: (*TYPE_NAMES, *(type_.name for type_ in own)))
 
     def check_name(self, name: Token, *, dots: bool = False) -> None:
         """Refuse a name that nothing may be declared under."""

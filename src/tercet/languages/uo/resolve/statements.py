@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from tercet.languages.uo.resolve import bound
+from tercet.languages.uo.resolve.conditions import Conditions
 from tercet.languages.uo.resolve.expressions import ExpressionResolver
 from tercet.languages.uo.resolve.model import (
     PLAIN,
@@ -61,6 +62,7 @@ class BodyResolver(ExpressionResolver):
         self._jumps: list[tuple[Token, tuple[_Region, ...], bool]] = []
         self._jumped = False
         self._depth = 0
+        self._conditions = Conditions(session)
 
     def resolve(self) -> None:
         procedure = self._own
@@ -69,12 +71,15 @@ class BodyResolver(ExpressionResolver):
                 parameter.syntax.default = self.expression(parameter.syntax.default)
             self.locals[parameter.info.name.lower()] = parameter.local
             self.assure(parameter.local)
+            self._conditions.stored(parameter.local, None)
         if procedure.result is not None:
             self.locals[procedure.result.name.lower()] = procedure.result
             self.assure(procedure.result)
+            self._conditions.stored(procedure.result, None)
         self._statements(procedure.syntax.body)
         self._check_jumps()
         self.finish()
+        self._conditions.finish()
 
     def _statements(self, body: Body) -> None:
         irregular = self._own.syntax.irregular
@@ -109,7 +114,7 @@ class BodyResolver(ExpressionResolver):
                 statement.value = self._awaitable(statement.value)
             case tree.If():
                 for arm in statement.arms:
-                    arm.condition = self.expression(arm.condition)
+                    arm.condition = self._conditions.tested(self.expression(arm.condition))
                     self._block(arm.body)
                 self._block(statement.otherwise)
             case tree.Declarations():
@@ -133,7 +138,7 @@ class BodyResolver(ExpressionResolver):
             case tree.With():
                 self._with(statement)
             case tree.WaitUntil():
-                statement.condition = self.expression(statement.condition)
+                statement.condition = self._conditions.tested(self.expression(statement.condition))
                 statement.timeout = self.expression(statement.timeout)
             case tree.Subscribe():
                 return self._subscribe(statement)
@@ -161,6 +166,9 @@ class BodyResolver(ExpressionResolver):
             value, awaits = statement.value, plain and isinstance(statement.value, tree.Await)
             statement.value = self._awaitable(value) if awaits else self.expression(value)
             statement.target = self.target(target.span, creates=plain)
+            if isinstance(statement.target, bound.Use):
+                typed = statement.target.local.bindings - {PLAIN, Binding("string")}
+                self._conditions.stored(statement.target.local, None if typed else statement.value)
             if isinstance(statement.value, tree.Await) and isinstance(
                 statement.target, bound.Member
             ):
@@ -184,6 +192,8 @@ class BodyResolver(ExpressionResolver):
             value = initial_value(self, declaration, type_)
         binding = Binding(type_, constant)
         local = self.declare(name, symbol, binding)
+        if declaration.value is not None:
+            self._conditions.stored(local, value if type_ in (VARIANT, "string") else None)
         value = value if isinstance(found, str) else found
         return bound.Bind(declaration.span, local, binding, value)
 
@@ -226,6 +236,11 @@ class BodyResolver(ExpressionResolver):
         elif isinstance(header, tree.ForEach):
             header.collection = self.expression(header.collection)
             header.counter = self._introduce(header.counter, header.type, None)
+        counter = (
+            header.counter.use if isinstance(header.counter, bound.Introduce) else header.counter
+        )
+        if isinstance(counter, bound.Use):
+            self._conditions.stored(counter.local, None)
         self._exits.append("For")
         self._for_marks.append(self.mark())
 
@@ -239,12 +254,12 @@ class BodyResolver(ExpressionResolver):
 
     def _loop(self, loop: tree.Loop) -> None:
         if loop.top is not None:
-            loop.top.value = self.expression(loop.top.value)
+            loop.top.value = self._conditions.tested(self.expression(loop.top.value))
         self._exits.append(loop.kind)
         self._block(loop.body)
         self._exits.pop()
         if loop.bottom is not None:
-            loop.bottom.value = self.expression(loop.bottom.value)
+            loop.bottom.value = self._conditions.tested(self.expression(loop.bottom.value))
 
     def _select(self, select: tree.Select) -> None:
         select.selector = self.expression(select.selector)

@@ -8,6 +8,7 @@ from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.syntax.expressions import ExpressionParser
 from tercet.languages.uo.syntax.lexer import LATER_KEYWORDS, NAME
 from tercet.source.diagnostics import Fix, Report
+from tercet.source.indentation import Closers
 from tercet.source.scanner import END
 from tercet.source.text import Source, Span
 
@@ -24,6 +25,7 @@ class BlockParser(ExpressionParser):
     def __init__(self, source: Source, dialect: Dialect, report: Report) -> None:
         super().__init__(source, dialect, report)
         self._awaited: Counter[str] = Counter()
+        self.closers = Closers()
 
     def closer(self) -> str:
         """Return the usual spelling of the words here, if they end a block or a part of one."""
@@ -59,10 +61,14 @@ class BlockParser(ExpressionParser):
     def close(self, closer: str, opener: Span) -> bool:
         """Read `closer`, or report that the block from `opener` lacks it."""
         if self.accept_closer(closer):
+            self.closers.note(closer, opener, self.previous)
             return True
+        blamed = self.closers.blame(closer, opener)
         where = "at the end of the file" if self.token.kind == END else ""
         fix = Fix(f"Add `{closer}` {where or f'before line {self.token.line}'}")
-        self.report.error("unclosed-block", f"This block has no `{closer}`", opener, fix)
+        if blamed is not opener:
+            fix = Fix(f"Add `{closer}` where the block ends")
+        self.report.error("unclosed-block", f"This block has no `{closer}`", blamed, fix)
         return False
 
     def close_line(self, closer: str, opener: Span) -> None:

@@ -154,7 +154,7 @@ class FileParser(StatementParser):
             first = self.token
             self.accept_closer(found)
             span = self.since(first)
-            fix = Fix(f"Write `{wanted}`", span, wanted, safe=True)
+            fix = Fix(f"Write `{wanted}`", span, wanted, safe=procedure.type is not None)
             self.report.error("unclosed-block", f"Expected `{wanted}`, found `{found}`", span, fix)
             self.skip_line()
         else:
@@ -284,14 +284,21 @@ class FileParser(StatementParser):
         type_ = self._required_type()
         if self.token.kind == "=":
             fix = Fix("Assign it afterwards, or in a class's `Sub New`")
-            raise self.mistake("bad-member", "A field takes no initial value", fix=fix)
+            self.mistake("bad-member", "A field takes no initial value", fix=fix)
+            self.skip_to((NEWLINE,))
         return tree.Field(self.since(first), name, access, type_)
 
     def _required_type(self) -> Token:
+        """Without one the member is still declared, so that its uses give no error."""
         type_ = self.type_clause()
-        if type_ is None:
-            raise self.unexpected("`As` and a type", Fix("For any value, write `As Object`"))
-        return type_
+        if type_ is not None:
+            return type_
+        end = Token(self.token.source, self.previous.end, self.previous.end, NAME, "Object")
+        self.unexpected(
+            "`As` and a type", Fix("For any value, write `As Object`", end, " As Object")
+        )
+        self.skip_to((NEWLINE,))
+        return end
 
     def _property(self, first: Token, access: Token | None, limit: str) -> list[Item]:
         def header() -> tree.Property:

@@ -50,7 +50,8 @@ class StatementParser(BlockParser):
         while len(self._fors) > self._outer_fors:
             if header := self._fors.pop().header:
                 fix = Fix("Add `Next` after the body of the loop")
-                self.report.error("unclosed-block", "This `For` has no `Next`", header.span, fix)
+                blamed = self.closers.blame("Next", header.span)
+                self.report.error("unclosed-block", "This `For` has no `Next`", blamed, fix)
 
     def _arm(self, *closers: str) -> Body:
         outer, self._body = self._body, []
@@ -235,6 +236,7 @@ class StatementParser(BlockParser):
         header, body = self._fors.pop()
         if header is None:
             return None
+        self.closers.note("Next", header.span, keyword)
         self.irregular |= body is not self._body
         counter = header.name.value
         if name is not None and name.value.lower() != counter.lower():
@@ -367,7 +369,7 @@ class StatementParser(BlockParser):
         if following == NEWLINE:
             if first.value.lower().startswith("uo."):
                 return tree.Evaluate(first, tree.Call(first, first, []))
-            fix = Fix("To call it, add `()`", first, f"{first.value}()")
+            fix = Fix("To call it, add `()`", first, f"{first.value}()", safe=True)
             raise self.mistake("bare-name", f"`{first.value}` alone does nothing", first, fix)
         return self._assignment(first, target, compound=True)
 
