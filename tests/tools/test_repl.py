@@ -382,3 +382,24 @@ def test_ctrl_c_stops_machine_code_and_a_wait_and_keeps_the_session(tmp_path):
         child.kill()
         child.wait()
         os.close(ours)
+
+
+@pytest.mark.parametrize(
+    ("language", "asked", "told"),
+    [
+        ("aukimi", "help", "help NAME"),
+        ("aukimi", "HELP mid$", "Mid("),
+        ("aukimi", "help sprite", "CreateSprite"),
+        ("uo", "help UO.FindType", "Gives the serial"),
+        ("uo", "help List", "List.Add"),
+        ("scscript", "help(Str.Len);", "Str.Len(s)"),
+        ("scscript", "help Math", "Math.Sqrt"),
+        ("scscript", "help Sqtr", "Did you mean `Sqrt`?"),
+        ("scscript", "Var help = 41\nhelp + 1\nhelp", "42\n41\n"),
+    ],
+)
+def test_help(monkeypatch, language, asked, told):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{asked}\n"))
+    done = command("repl", language)
+    assert (done.status, done.stderr) == (0, "")
+    assert told in done.stdout

@@ -1,5 +1,6 @@
 """Diagnostics as data. The terminal and the editor render the same records."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -11,6 +12,13 @@ from tercet.source.text import Span
 _MAX_CANDIDATES = 2000
 _MAX_HINTED_LENGTH = 64
 _LONG_NAME = 7
+
+_GARBLING = ("syntax", "missing-out-list", "empty-argument", "unknown-directive")
+_ABOUT_A_NAME = (
+    "unknown-name", "undeclared", "undeclared-variable", "unknown-type", "bad-type",
+    "unknown-field", "unknown-label", "argument-count",
+)  # fmt: skip
+_WORD = re.compile(r"\w+")
 
 
 class Fix(NamedTuple):
@@ -48,18 +56,42 @@ class Report:
         self.diagnostics: list[Diagnostic] = []
         self.errors = 0
         self._seen: set[tuple[str, str, int]] = set()
+        self._garbled: set[tuple[str, int]] = set()
+        """The lines that could not be read."""
+        self._garbled_words: dict[str, Span] = {}
 
     def add(self, diagnostic: Diagnostic) -> None:
-        """Keep `diagnostic`, unless the same thing was already said of the same place."""
+        """Keep `diagnostic`, unless it was already said, or may only follow from a garbled line."""
         key = (diagnostic.code, diagnostic.span.source.name, diagnostic.span.start)
         if key in self._seen:
             return
         self._seen.add(key)
-        self.diagnostics.append(diagnostic)
+        if not self._follows(diagnostic):
+            self.diagnostics.append(diagnostic)
         if diagnostic.severity == "error":
             self.errors += 1
             if self.errors >= MAX_ERRORS:
                 raise Abandoned
+
+    def _follows(self, diagnostic: Diagnostic) -> bool:
+        """The rest of a garbled line is skipped, with whatever names it was to declare."""
+        code, span = diagnostic.code, diagnostic.span
+        if code in _GARBLING and diagnostic.severity == "error":
+            source, line = span.source, span.line
+            if (source.name, line) in self._garbled:
+                return True
+            self._garbled.add((source.name, line))
+            self._garbled_words |= dict.fromkeys(_WORD.findall(source.line(line).lower()), span)
+        elif code in _ABOUT_A_NAME and self._garbled:
+            names = _WORD.findall(span.text.partition("(")[0].lower())[-2:]
+            for place in filter(None, map(self._garbled_words.get, names)):
+                # What stands after the mistake on its own line was read once the parser recovered.
+                if (place.source, place.line) != (
+                    span.source,
+                    span.line,
+                ) or span.start < place.start:
+                    return True
+        return False
 
     def error(self, code: str, message: str, span: Span, fix: Fix | None = None) -> None:
         self.add(Diagnostic(code, message, span, fix))

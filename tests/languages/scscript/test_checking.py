@@ -38,7 +38,7 @@ def codes(text):
         ("Var S = 'ab';", 'Var S = "ab";'),
         (r'Var S = "a\d";', r'Var S = "a\\d";'),
         ("Var X = Function()() {}();", "Var X = (Function()() {})();"),
-        ("Math.Sqr(4);", "Math.Sqrt(4);"),
+        ("Show.Line(Math.Sqr(4));", "Show.Line(Math.Sqrt(4));"),
         ("# A note, in words\nVar A;", "// A note, in words\nVar A;"),
     ],
 )
@@ -71,7 +71,7 @@ Var Default = F(1);
     [
         ("Function Add(A)() Return Add; Var B; Add(1)(B);", "extra-argument"),
         ("Function One(A)(); One(1, 2);", "extra-argument"),
-        ("Math.Max(1, 2, 3);", "extra-argument"),
+        ("Show.Line(Math.Max(1, 2, 3));", "extra-argument"),
         ("Function Job; { Function Job()(); }", "never-defined"),
         ("Var Get = Sys.GetArgs;", "indirect-getargs"),
         ("Math.Pi = 3;", "read-only"),

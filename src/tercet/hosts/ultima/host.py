@@ -72,7 +72,7 @@ class Ultima:
                     trace.command(world.now, name, args)
                 result = function(world, *args)
             except tercet.ScriptError as error:
-                raise tercet.ScriptError(f"`{name}` failed: {error.message}", error.hint) from None
+                raise type(error)(f"`{name}` failed: {error.message}", error.hint) from None
             if trace is not None and gives:
                 trace.command(world.now, name, args, result)
             return tercet.Wait(seconds=nap, default=result) if nap else result

@@ -20,17 +20,18 @@ def objection(program: Checked, symbol: Symbol, name: str) -> str | None:
     if name == symbol.name:
         return None
     fold = program.setup.language.fold
-    if symbol.kind != "function" and name.endswith("$") != symbol.name.endswith("$"):
-        if symbol.kind != "constant" and symbol.kind != "label":
-            return 'A name that ends in `$` starts as "", and any other as 0: keep the ending'
+    holds_value = symbol.kind in ("variable", "parameter", "field")
+    if holds_value and name.endswith("$") != symbol.name.endswith("$"):
+        return 'A name that ends in `$` starts as "", and any other as 0: keep the ending'
     if symbol.kind in ("field", "type") and (place := next(_shown(program, symbol), None)):
         return f"The `{place.text}` at {place} is printed or handed over with the names in it"
     if fold(name) == fold(symbol.name):
         return None
-    if symbol.kind == "function" and not is_local(symbol):
-        if reason := _caller(program, symbol, name):
-            return reason
-    if symbol.kind in ("function", "module", "field", "method") and not is_local(symbol):
+    if is_local(symbol):
+        return None
+    if symbol.kind == "function" and (reason := _caller(program, symbol, name)):
+        return reason
+    if symbol.kind in ("function", "module", "field", "method"):
         for text in _strings(program):
             if _may_name(text.text[1:-1], symbol, (fold(symbol.name), fold(name)), program):
                 return f"The text {text.text} at {text} may name it when the program runs"
@@ -90,9 +91,9 @@ def _shown(program: Checked, symbol: Symbol) -> Iterator[Span]:
     for span, each, _ in index.references:
         *_, last = program.members.steps(span.source, span.end, each)
         whole = last.type is not None and last.type.symbol in holders
-        if whole and _ARGUMENT_END.match(span.source.text, last.end):
-            if (span.source, _open_bracket(span)) in takers:
-                yield span
+        whole = whole and bool(_ARGUMENT_END.match(span.source.text, last.end))
+        if whole and (span.source, _open_bracket(span)) in takers:
+            yield span
 
 
 def _open_bracket(span: Span) -> int:

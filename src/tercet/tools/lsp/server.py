@@ -212,7 +212,9 @@ def _definition(ls: Server, params: types.DefinitionParams) -> types.Location | 
 @_feature(types.TEXT_DOCUMENT_DOCUMENT_LINK)
 def _links(ls: Server, params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
     names = ls.names(params.text_document.uri)
-    return names and [
+    if names is None:
+        return None
+    return [
         types.DocumentLink(ls.positions.range(path), ls.files.uri_for(file))
         for path, file in included_files(names)
     ]
@@ -277,7 +279,7 @@ def _outline(
     uri, kinds = params.text_document.uri, ls.abilities.outline_kinds
     names = ls.names(uri)
     if names is None or ls.abilities.nested_symbols:
-        return names and views.outline(names, ls.positions, kinds)
+        return views.outline(names, ls.positions, kinds) if names else None
     return [
         views.listed(symbol, types.Location(uri, ls.positions.range(span)), kinds)
         for symbol, span in views.landmarks(names.program).items()
@@ -306,7 +308,7 @@ def _search(ls: Server, params: types.WorkspaceSymbolParams) -> list[types.Symbo
 @_feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
 def _folds(ls: Server, params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
     names = ls.names(params.text_document.uri)
-    return names and views.folds(names)[: ls.abilities.most_folds]
+    return views.folds(names)[: ls.abilities.most_folds] if names else None
 
 
 @_feature(types.TEXT_DOCUMENT_FORMATTING)

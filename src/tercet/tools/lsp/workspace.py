@@ -41,10 +41,10 @@ class Workspace:
     def __init__(self, setup: Callable[[str], Setup], language: str | None = None) -> None:
         """`language` is for the documents of which neither the client nor the suffix tells."""
         self.folders: dict[str, str] = {}
-        """The real path of each folder of the workspace, and the path that the editor has for it."""
+        """The real path of each folder of the workspace, and the editor's path for it."""
         self.documents: dict[str, Document] = {}
         self._current: dict[str, Document] = {}
-        """For each open file, the document whose text counts: a file may be open under two names."""
+        """For each open file, the document whose text counts: it may be open under two names."""
         self._setup = setup
         self._language = language
         self._programs: dict[str, Checked] = {}
@@ -111,8 +111,10 @@ class Workspace:
             return self._current[name].uri
         for real, given in self.folders.items():
             if name.startswith(os.path.join(real, "")):
-                return uris.from_fs_path(os.path.join(given, os.path.relpath(name, real)))
-        return uris.from_fs_path(name)
+                name = os.path.join(given, os.path.relpath(name, real))
+                break
+        uri: str | None = uris.from_fs_path(name)
+        return uri
 
     def add_folder(self, uri: str) -> None:
         if path := uris.to_fs_path(uri):

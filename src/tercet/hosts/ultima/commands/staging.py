@@ -51,7 +51,7 @@ def calls(world: World, command: str) -> int:
     key = command.lower().removeprefix("uo.")
     if key not in COMMANDS:
         names = (each.name.removeprefix("UO.") for each in COMMANDS.values())
-        raise tercet.ScriptError(f'there is no command "{clip(command)}"', advice(command, names))
+        raise tercet.FatalError(f'there is no command "{clip(command)}"', advice(command, names))
     return min(world.counts[COMMANDS[key].name], GREATEST)
 
 

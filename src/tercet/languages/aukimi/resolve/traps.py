@@ -11,7 +11,7 @@ from tercet.languages.aukimi.resolve.scopes import Scopes
 from tercet.languages.aukimi.resolve.stores import check_stores
 from tercet.languages.aukimi.resolve.walking import nodes
 from tercet.languages.aukimi.syntax import tree
-from tercet.languages.aukimi.syntax.constants import is_constant
+from tercet.languages.aukimi.syntax.constants import PREDEFINED, is_constant
 from tercet.languages.aukimi.syntax.lexer import function_key
 from tercet.languages.contract import Context
 from tercet.source.diagnostics import Fix
@@ -39,6 +39,12 @@ def check_traps(context: Context, program: tree.Root, scopes: Scopes, functions:
 def _between(first: Span, second: Span) -> Span:
     """Return the text that parts them. A constant's parts all stand at its name, with none."""
     return Span(first.source, first.end, max(second.start, first.end))
+
+
+def _truth(node: tree.Expression) -> bool | None:
+    if isinstance(node, tree.Name) and node.key in PREDEFINED:
+        return bool(PREDEFINED[node.key])
+    return bool(node.value) if isinstance(node, tree.Literal) else None
 
 
 def _called(root: object) -> set[str]:
@@ -160,14 +166,14 @@ class _Traps:
             return
         hosted = {key for key in reached if key in self._host and not key.startswith("assert")}
         condition = loop.while_ or loop.until
-        if condition is not None and not is_constant(condition):
+        if condition is not None and _truth(condition) is not (loop.until is None):
             if self._waits_somewhere:
                 hosted &= self._reached(condition)
             if not any(map(_INPUT.fullmatch, hosted)):
                 return
         elif not any(map(_INPUT.fullmatch, hosted)):
             leaves = (node for node in nodes(loop.body) if isinstance(node, tree.Leave | tree.Jump))
-            ends = loop.until is not None or any(node.word != "CONTINUE" for node in leaves)
+            ends = any(node.word != "CONTINUE" for node in leaves)
             if ends and (
                 self._waits_somewhere or not any("sprite" in k or k == "print" for k in hosted)
             ):

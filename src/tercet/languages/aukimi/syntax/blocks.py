@@ -9,7 +9,7 @@ from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.expressions import ExpressionParser
 from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE, RESERVED
 from tercet.source.diagnostics import Fix, Report, nearest
-from tercet.source.indentation import Closers, margin
+from tercet.source.indentation import Closers, lost_closer, lost_opener, margin
 from tercet.source.parser import ParseError
 from tercet.source.scanner import END, Token
 from tercet.source.text import Span
@@ -50,7 +50,7 @@ class BlockParser(ExpressionParser, ABC):
         self.else_ifs: list[Span] = []
         """Each `ELSE IF` that has opened a block of its own."""
         self._closers = Closers()
-        self._outermost = self.token
+        self._last_statement = self._outermost = self.token
         """The first token of the present statement of the top level."""
 
     @abstractmethod
@@ -106,6 +106,9 @@ class BlockParser(ExpressionParser, ABC):
             if not self.depth:
                 self._outermost = first
             try:
+                if head in _OPENERS and lost_opener(first, self._last_statement, self.report):
+                    raise ParseError
+                self._last_statement = first
                 if head in _OPENERS:
                     message = f"There is no `{_OPENERS[head]}` for this `{head}`"
                     raise self.mistake("unmatched", message)
@@ -133,14 +136,14 @@ class BlockParser(ExpressionParser, ABC):
 
     def closing(self, closer: str, opener: Token) -> bool:
         """Take the word that closes the block begun by `opener`, or report that it is missing."""
+        message = f"{_OPENERS[closer]} requires {closer}"
         if self.head() != closer:
             if closer == "ENDIF" and self.else_ifs and self.else_ifs[-1].start > opener.start:
                 span = self.else_ifs.pop()
                 message = "`ELSE IF` opens a second block, which needs its own `ENDIF`"
                 fix = Fix("To go on with the same block, write `ELSEIF`", span, "ELSEIF")
                 self.report.error("split-keyword", message, span, fix)
-            elif not self.misplaced:
-                message = f"{_OPENERS[closer]} requires {closer}"
+            elif not self.misplaced and not lost_closer(opener, self.report):
                 fix = Fix(f"Add `{closer}` where the block ends")
                 self.report.error("unclosed", message, self._closers.blame(closer, opener), fix)
             return False

@@ -18,7 +18,7 @@ class Traps:
     """It is shown each resolved node. What depends on other uses waits for `finish`."""
 
     def __init__(self, report: Report) -> None:
-        self._warn = report.warn
+        self._report = report
         self._stored: defaultdict[Binding, list[Expression]] = defaultdict(list)
         self._texts: set[Binding] = set()
         """The variables that are given to a function of `Str` as its text."""
@@ -47,7 +47,7 @@ class Traps:
                 if left.operator in _ORDERINGS and ")" not in between:
                     message = "This compares the 1 or 0 of the first comparison"
                     fix = Fix("Write two comparisons, joined by `&&`")
-                    self._warn("chained-comparison", message, node.span, fix)
+                    self._report.warn("chained-comparison", message, node.span, fix)
             case tree.Switch():
                 for label in node.body:
                     if isinstance(label, tree.Label) and isinstance(label.value, str):
@@ -69,18 +69,18 @@ class Traps:
         if span.text == ";":
             if isinstance(node, tree.If) or following.text == "{" or indented:
                 message = f"This `;` is the whole body of the {what}"
-                self._warn("no-effect", message, span, Fix("Remove it", span))
+                self._report.warn("no-effect", message, span, Fix("Remove it", span))
         elif indented and following.text.isalpha() and following.line > span.line > node.span.line:
             outer_else = ahead.lstrip().startswith("Else")
             if margin(following) == margin(span) and not outer_else:
                 message = f"This is indented as a part of the {what} above, but is outside it"
                 fix = Fix("Put braces round the statements that belong to it")
-                self._warn("misleading-indentation", message, following, fix)
+                self._report.warn("misleading-indentation", message, following, fix)
 
     def finish(self) -> None:
         for node in self._dropped:
             if _only_gives_a_value(node):
-                self._warn("no-effect", "This does nothing", node.span, _advice(node))
+                self._report.warn("no-effect", "This does nothing", node.span, _advice(node))
         for value, literal in self._compared:
             if isinstance(literal, tree.Constant) and not isinstance(literal, tree.Null):
                 self._check_comparison(value, literal)
@@ -93,11 +93,11 @@ class Traps:
                 inner = "\\'" if literal.value == "'" else span.text[1:-1]
                 message = "A character is an Int, which never equals a Str"
                 fix = Fix(f"Write `'{inner}'`", span, f"'{inner}'")
-            self._warn("never-equal", message, span, fix)
+            self._report.warn("never-equal", message, span, fix)
         elif span.text.startswith("'") and kind == STR:
             text = '"\\""' if literal.value == ord('"') else f'"{span.text[1:-1]}"'
             message = "A character is an Int, which never equals a Str"
-            self._warn("never-equal", message, span, Fix(f"Write `{text}`", span, text))
+            self._report.warn("never-equal", message, span, Fix(f"Write `{text}`", span, text))
 
     def _kind(self, node: Expression, depth: int = 3) -> Kind:
         """Return what its form tells, through a few variables."""

@@ -16,7 +16,6 @@ VALUE_WORDS = ("True", "False", "Null", "Void")
 BLOCK_COMMENT = r"/\*[\s\S]*?\*/"
 
 _KEYWORDS = frozenset(KEYWORDS)
-_AFTER_A_NAME = ("=", ".", "+=", "-=")
 _CLOSING_QUOTES = {'"': '"', "“": "”", "'": "'"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\\": "\\", '"': '"', "'": "'"}
 # Enough for any Int in either base, and far below what `int` refuses to read.
@@ -63,28 +62,6 @@ def miscased(word: Span) -> tuple[str, Span, Fix]:
     keyword = word.text.capitalize()
     fix = Fix(f"Case counts: write `{keyword}`", word, keyword, safe=True)
     return f"`{word.text}` is not a keyword", word, fix
-
-
-def recased(tokens: Iterator[Token], report: Report) -> Iterator[Token]:
-    """Report each word such as `if` that is not used as a name, and pass it on as its keyword."""
-    names: set[str] = set()
-    before = ";"
-    token = next(tokens)
-    for following in tokens:
-        keyword = token.value.capitalize()
-        if token.kind == "name" and keyword in _KEYWORDS and token.value not in names:
-            is_key = following.kind == ":" and before in ("{", ",")
-            if before in ("Var", "Function") or following.kind in _AFTER_A_NAME:
-                names.add(token.value)
-            elif before != "." and not is_key and keyword not in VALUE_WORDS:
-                if following.kind in (",", ")"):
-                    names.add(token.value)
-                else:
-                    report.error("keyword-case", *miscased(token))
-                    token.kind = keyword
-        yield token
-        before, token = token.kind, following
-    yield token
 
 
 def number_value(token: Token, report: Report) -> int | float:

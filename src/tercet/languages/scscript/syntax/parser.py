@@ -1,13 +1,14 @@
 """Parses statements and functions. After a mistake it goes on at the next statement."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from typing import TypeAlias
 
-from tercet.languages.scscript.syntax import lexer, tree
+from tercet.languages.scscript.syntax import lexer, repairs, tree
 from tercet.languages.scscript.syntax.expressions import ExpressionParser, after
 from tercet.languages.scscript.syntax.tree import Expression, Statement
 from tercet.source.diagnostics import Abandoned, Diagnostic, Fix, Report, respelling
-from tercet.source.indentation import Closers, margin
+from tercet.source.indentation import Closers, lost_opener, margin
 from tercet.source.parser import ParseError
 from tercet.source.scanner import END, Token
 from tercet.source.text import Source
@@ -17,14 +18,18 @@ _STARTERS = frozenset(
 )
 
 
+_Repair: TypeAlias = Callable[[Iterator[Token], Report], Iterator[Token]]
+
+
 def parse(source: Source, report: Report) -> list[Statement]:
-    """If it fails, it is read again with `if` for `If` and so on, and the better reading counts."""
-    body, found = _attempt(source, as_keywords=False)
-    if found:
-        other_body, other = _attempt(source, as_keywords=True)
-        rest = [each for each in other if each.code != "keyword-case"]
-        if len(rest) < len(other) and len(rest) <= len(found):
+    """If it fails, it is read again with each repair, and the reading that fails least counts."""
+    body, found = _attempt(source, [])
+    made: list[_Repair] = []
+    for repair in (repairs.recased, repairs.braced) if found else ():
+        other_body, other = _attempt(source, [*made, repair])
+        if _weight(other) <= len(found):
             body, found = other_body, other
+            made.append(repair)
     for diagnostic in found:
         report.add(diagnostic)
     if body is None:
@@ -33,15 +38,20 @@ def parse(source: Source, report: Report) -> list[Statement]:
 
 
 def _attempt(
-    source: Source, *, as_keywords: bool
+    source: Source, made: list[_Repair]
 ) -> tuple[list[Statement] | None, list[Diagnostic]]:
     report = Report()
     tokens = lexer.tokens(source, report)
     try:
-        parser = StatementParser(lexer.recased(tokens, report) if as_keywords else tokens, report)
-        return parser.script(), report.diagnostics
+        for repair in made:
+            tokens = repair(tokens, report)
+        return StatementParser(tokens, report).script(), report.diagnostics
     except Abandoned:
         return None, report.diagnostics
+
+
+def _weight(found: list[Diagnostic]) -> int:
+    return sum(each.code != "keyword-case" for each in found)
 
 
 class StatementParser(ExpressionParser):
@@ -57,9 +67,8 @@ class StatementParser(ExpressionParser):
         body: list[Statement] = []
         while self.token.kind != END:
             if self.token.kind == "}":
-                brace = self.advance()
-                # After a mistake, it may close a `{` that was skipped.
-                if not self.report.errors:
+                previous, brace = self.previous, self.advance()
+                if not lost_opener(brace, previous, self.report):
                     fix = Fix("Remove it, or add the `{` that is missing above", brace)
                     self.report.error("syntax", "This `}` closes nothing", brace, fix)
             else:
@@ -135,7 +144,7 @@ class StatementParser(ExpressionParser):
                 self._end(first)
             case "Else":
                 fix = Fix("Put braces round the statements between `If` and `Else`")
-                if not self.report.errors:
+                if not self.report.errors or self.previous.kind == ";":
                     self.report.error("syntax", "This `Else` has no `If`", first, fix)
                 self.advance()
             case _:

@@ -138,7 +138,8 @@ class Session:
 
     def _type_advice(self, name: Token) -> Fix | None:
         if name.value.lower() in _OBJECT_TYPES:
-            return Fix("Write `As Object`", name, "Object", safe=True)
+            # A function that gives a `Task` may lack its `Async` instead.
+            return Fix("Write `As Object`", name, "Object", safe=name.value.lower() != "task")
         own = self.model.types.values()
         return self.respell(name, lambda: (*TYPE_NAMES, *(type_.name for type_ in own)))
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.syntax.expressions import ExpressionParser
 from tercet.languages.uo.syntax.lexer import LATER_KEYWORDS, NAME
-from tercet.source.diagnostics import Fix, Report
-from tercet.source.indentation import Closers
+from tercet.source.diagnostics import Fix, Report, respelling
+from tercet.source.indentation import Closers, lost_closer, lost_opener
 from tercet.source.scanner import END
 from tercet.source.text import Source, Span
 
@@ -63,6 +63,8 @@ class BlockParser(ExpressionParser):
         if self.accept_closer(closer):
             self.closers.note(closer, opener, self.previous)
             return True
+        if lost_closer(opener, self.report):
+            return False
         blamed = self.closers.blame(closer, opener)
         where = "at the end of the file" if self.token.kind == END else ""
         fix = Fix(f"Add `{closer}` {where or f'before line {self.token.line}'}")
@@ -95,11 +97,15 @@ class BlockParser(ExpressionParser):
                 parse()
 
     def stray(self, closer: str) -> None:
+        fix: Fix | None
         if closer == "End":
             message, fix = "`End` must say what it ends", Fix("To leave, write `Return`")
         else:
             opener = _OPENERS.get(closer) or closer.removeprefix("End ")
             message = f"This `{closer}` belongs to no `{opener}`"
-            fix = Fix("Remove it, or look above for a block that is closed too early")
-        self.report.error("stray-closer", message, self.token, fix)
+            awaited = (each for each, count in self._awaited.items() if count)
+            fix = respelling(closer, self.token.to(self.peek()), awaited if " " in closer else ())
+            fix = fix or Fix("Remove it, or look above for a block that is closed too early")
+        if not lost_opener(self.token, self.previous, self.report):
+            self.report.error("stray-closer", message, self.token, fix)
         self.skip_line()

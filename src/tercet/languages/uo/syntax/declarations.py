@@ -11,12 +11,14 @@ from tercet.languages.uo.syntax.lexer import NAME, NEWLINE, STRING
 from tercet.languages.uo.syntax.quarantine import Quarantine
 from tercet.languages.uo.syntax.statements import StatementParser
 from tercet.languages.uo.syntax.tree import Item
-from tercet.source.diagnostics import Fix, Report
+from tercet.source.diagnostics import Fix, Report, respelling
+from tercet.source.indentation import margin
 from tercet.source.parser import ParseError
 from tercet.source.scanner import END, Token
 from tercet.source.text import Source, Span
 
 _VARIABLES = ("Var", "Dim", "Const")
+_DECLARING = (*_VARIABLES, "Sub", "Function", "Module", "Class", "Structure", "Enum", "Include")
 _PROCEDURE_ENDS = ("End Sub", "End Function", "End Get", "End Set")
 
 
@@ -32,6 +34,8 @@ class FileParser(StatementParser):
         self._declared = False
         self._junk: Quarantine | None = None
         """Holds the mistakes since the last good declaration, where the dialect forgives them."""
+        self._lost: Token | None = None
+        """The start of the latest line, if that was no declaration."""
 
     def items(self, *, in_module: bool) -> list[Item]:
         items: list[Item] = []
@@ -57,6 +61,11 @@ class FileParser(StatementParser):
             path = self.advance()
             self.finish_line()
             return self._include(path, in_module=in_module)
+        if self._lost is not None and (self.closer() or margin(first) > margin(self._lost)):
+            # This is the body of a procedure whose first line could not be read.
+            self.skip_line()
+            return []
+        self._lost = None
         with self._forgiven():
             if closer := self.closer():
                 self.stray(closer)
@@ -94,7 +103,9 @@ class FileParser(StatementParser):
             advice = 'Write `Include "path"`'
         else:
             advice = "A statement belongs inside `Sub Main()` ... `End Sub`"
-        raise self.unexpected("a declaration", Fix(advice))
+        self._lost = None if self.dialect.forgiving else first
+        fix = respelling(self.token.value, self.token, _DECLARING)
+        raise self.unexpected("a declaration", fix or Fix(advice))
 
     def _option(self, keyword: Token) -> None:
         if not self.accept_word("explicit"):
@@ -125,11 +136,13 @@ class FileParser(StatementParser):
 
     def _procedure(self, first: Token, access: Token | None) -> list[Item]:
         asynchronous = bool(self.accept("Async"))
+        self._lost = None
         if self.token.kind not in ("Sub", "Function") or self.peek().kind in (NEWLINE, "("):
             with self._forgiven():
                 self.advance()
                 self.unexpected("a procedure's name")
                 self.skip_line()
+            self._lost = None if self.dialect.forgiving else first
             return []
         kind: Literal["Sub", "Function"] = "Sub" if self.advance().kind == "Sub" else "Function"
         procedure = tree.Procedure(first, self.token, access, kind, first, [], None, [])

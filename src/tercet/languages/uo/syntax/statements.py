@@ -10,7 +10,8 @@ from tercet.languages.uo.syntax.blocks import BlockParser
 from tercet.languages.uo.syntax.expressions import RELATIONS
 from tercet.languages.uo.syntax.lexer import NEWLINE, NUMBER, STRING
 from tercet.languages.uo.syntax.tree import Body, Expr, Statement
-from tercet.source.diagnostics import Fix, Report
+from tercet.source.diagnostics import Fix, Report, respelling
+from tercet.source.indentation import lost_closer, lost_opener
 from tercet.source.limits import MAX_NESTING
 from tercet.source.parser import ParseError
 from tercet.source.scanner import Token
@@ -48,7 +49,8 @@ class StatementParser(BlockParser):
 
     def abandon_loops(self) -> None:
         while len(self._fors) > self._outer_fors:
-            if header := self._fors.pop().header:
+            header = self._fors.pop().header
+            if header and not lost_closer(header.span, self.report):
                 fix = Fix("Add `Next` after the body of the loop")
                 blamed = self.closers.blame("Next", header.span)
                 self.report.error("unclosed-block", "This `For` has no `Next`", blamed, fix)
@@ -226,12 +228,14 @@ class StatementParser(BlockParser):
         return tree.ForEach(self.since(keyword), name, tree.Name(name), type_, collection)
 
     def _next(self, keyword: Token) -> Statement | None:
+        above = Span(keyword.source, self.code_end, self.code_end)
         name = None if self.token.kind == NEWLINE else self.line(self.name)
         if self.previous is keyword:
             self.advance()
         if len(self._fors) == self._outer_fors:
             fix = Fix("Remove it, or close the block that it stands in first")
-            self.report.error("stray-closer", "This `Next` belongs to no `For`", keyword, fix)
+            if not lost_opener(keyword, above, self.report):
+                self.report.error("stray-closer", "This `Next` belongs to no `For`", keyword, fix)
             return None
         header, body = self._fors.pop()
         if header is None:
@@ -369,7 +373,10 @@ class StatementParser(BlockParser):
         if following == NEWLINE:
             if first.value.lower().startswith("uo."):
                 return tree.Evaluate(first, tree.Call(first, first, []))
-            fix = Fix("To call it, add `()`", first, f"{first.value}()", safe=True)
+            fix = respelling(
+                first.value, first, ("Wend", "Next", "Loop", "Else", "EndIf", "Return")
+            )
+            fix = fix or Fix("To call it, add `()`", first, f"{first.value}()", safe=True)
             raise self.mistake("bare-name", f"`{first.value}` alone does nothing", first, fix)
         return self._assignment(first, target, compound=True)
 
@@ -382,6 +389,8 @@ class StatementParser(BlockParser):
         else:
             operator = ""
             fix = Fix("A call takes its arguments in parentheses")
+            if self.previous is first:
+                fix = respelling(first.value, first, (*_BLOCKS, *_LINES, "End", "ElseIf")) or fix
             if self.token.kind == "==":
                 fix = Fix("Assign with one `=`", self.token, "=")
             self.expect("=", "`=` or `(`", fix)
