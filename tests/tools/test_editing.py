@@ -111,7 +111,8 @@ def test_completion_of_types_and_lifecycle_functions(tmp_path):
 
 def test_folds_highlights_symbols_links_and_formatting(tmp_path):
     (tmp_path / "part.auk").write_text("FUNCTION FarAway()\nENDFUNCTION")
-    text = "#include \"part.auk\"\n'a\n'b\nif 1\n¦n = 1\nwhile n\nDEC n\nendwhile\nelse\nFarAway()\nendif"
+        '#include "part.auk"\n// a\n// b\nif 1\n¦n = 1\nwhile n\nDEC n\nendwhile\n'
+        "else\nFarAway()\nendif"
     editor = Editor(tmp_path / "a.auk", text)
     folds = [(each.start_line, each.end_line) for each in editor.ask("foldingRange")]
     assert folds == [(1, 2), (3, 7), (5, 6), (8, 9)]
@@ -155,7 +156,7 @@ def test_rename_keeps_the_output():
 
 
 def renames(path, chance, count):
-    """Rename names to new ones, to others of the program and to special ones. Count both answers."""
+    """Rename to new names, to others of the program and to special ones. Count the answers."""
     editor = Editor(path, path.read_text("utf-8"))
     (program,) = editor.server.files.programs(editor.document)
     language, source = editor.document.language, program.source

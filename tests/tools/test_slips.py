@@ -60,6 +60,7 @@ def test_the_only_reading_is_fixed(language, text, wanted):
         ("scscript", "Var A = 1\nMath.Abs(A);"),
         ("scscript", "Var A = 1\nB = 2;"),
         ("scscript", "Show.Line(1));"),
+        ("scscript", "Var A = 6 // 2;"),
         ("scscript", "Function Step(N) { N++; }\nVar A;\nStep()(A);"),
         ("aukimi", "count = 1\ncount"),
         ("aukimi", "FUNCTION Beep(n)\nENDFUNCTION\nBeep"),

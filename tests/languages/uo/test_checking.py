@@ -154,6 +154,8 @@ REFUSED = {
     "array-initializer": [main("ReDim a[1] = 2")],
 }
 WARNED = {
+    "text-as-condition": 'Sub Main()\n If Trim("") Then\n End If\nEnd Sub',
+    "never-equal": 'Sub Main()\n If Trim("0") = 0 Then\n End If\nEnd Sub',
     "lost-global-write": "Var a\nSub F()\na = 1\nEnd Sub\n" + main("F()\na = 2"),
     "constant-assigned": main("Const a = 1\na = 2"),
     "hidden-procedure": "Function Abs(n)\nEnd Function\n",

@@ -1,9 +1,11 @@
 """The protocol's requests, each handed to the module that answers it."""
 
+import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -34,10 +36,16 @@ class Server(LanguageServer):
         # A whole text costs little to send, and leaves the client no way to get out of step.
         sync = types.TextDocumentSyncKind.Full
         super().__init__("tercet", version("tercet"), sync, protocol_cls=Protocol)
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
         self.files = files
         self.publisher = Publisher(self, files)
         for method, options, handler in _FEATURES:
             self.feature(method, options)(handler)
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """A refusal is an answer, which the client shows by itself."""
+        if not isinstance(error, JsonRpcException):
+            super().report_server_error(error, source)
 
     @property
     def positions(self) -> Positions:
@@ -85,6 +93,10 @@ class Server(LanguageServer):
     def location(self, span: Span | None) -> types.Location | None:
         uri = self.files.uri_of(span.source) if span else None
         return types.Location(uri, self.positions.range(span)) if span and uri else None
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
 
 
 _Handler = Callable[..., object]

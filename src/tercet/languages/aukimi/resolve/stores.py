@@ -1,6 +1,7 @@
 """Warns of stores that reach nothing: to a misspelt variable, or to a copy that is thrown away."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tercet.languages.aukimi.resolve.scopes import Scope, Scopes, Variable
@@ -42,7 +43,9 @@ class _Uses:
                 case tree.Name() if id(node) not in self._idle:
                     self.reads[node.key].append(node)
                 case tree.Assign():
-                    self._store(node, node.target, [], looped.get(id(node)))
+                    # A literal is written over the elements that an array holds.
+                    more = [None] if isinstance(node.value, tree.ArrayLiteral) else []
+                    self._store(node, node.target, more, looped.get(id(node)))
                 case tree.Call(owner=owner) if owner and node.name.key in _CHANGING_METHODS:
                     self._store(node, owner, ["length"], looped.get(id(node)))
                 case tree.Declare():
@@ -55,7 +58,7 @@ class _Uses:
                     self.gives |= node.value is not None
 
     def _store(
-        self, node: object, place: tree.Expression, more: list[str], loop: int | None
+        self, node: object, place: tree.Expression, more: Sequence[str | None], loop: int | None
     ) -> None:
         name, steps = steps_of(place)
         if name is not None:
@@ -92,12 +95,15 @@ def _check_spelling(
         not variable.is_global and name.key in scopes.globals
     ):
         return
-    known = [v for table in (scope.variables, scopes.globals) for v in table.values()]
-    others = [each.name.text for each in known if each.written and each.name.key != name.key]
+    tables = (scope.variables, scopes.globals)
+    known = (each for table in tables for each in table.values())
     if read:
-        stem = name.key.rstrip(SIGILS)
-        others = [text for text in others if text.lower().rstrip(SIGILS) == stem]
-        others = [text for text in others if text.endswith("$") == name.key.endswith("$")]
+        # Then only another sigil for a number is telling: `name` and `name$` are often both meant.
+        keys = (
+            [] if "$" in name.key else [name.key.rstrip(SIGILS) + sigil for sigil in ("", *"#%&")]
+        )
+        known = (table[key] for table in tables for key in keys if key in table)
+    others = (each.name.text for each in known if each.written and each.name.key != name.key)
     if meant := nearest(name.text, others):
         message = f"`{name.text}` is a new variable, not `{meant}`"
         fix = Fix(f"Did you mean `{meant}`?", name.span, meant)

@@ -28,16 +28,10 @@ _BEFORE_A_NAME = ("FOREACH", "TASK", "NEWLIST", "NEWMAP", "OPTION")
 _ALONE = {"WEND": "ENDWHILE", "ENDTASK": "ENDTASK"}
 _DECLARATIONS = ("FUNCTION", "TYPE", "TASK")
 _STARTERS = (
-    *_OPENERS,
-    *_OPENERS.values(),
-    "EXITFUNCTION",
-    "GLOBAL",
-    "LOCAL",
-    "DIM",
-    "GOSUB",
-    "GOTO",
-)
-_AFTER_A_NAME = ("=", "(", "[", ".", "AS", ":", "+", "-")
+    "IF", "WHILE", "FOR", "SELECT", "FUNCTION", "TYPE", "EXITFUNCTION", "GLOBAL", "LOCAL", "DIM",
+    "GOSUB", "GOTO", "RETURN",
+)  # fmt: skip
+_AFTER_A_KEYWORD = (NEWLINE, END, "name", "number", "text", "NOT")
 
 
 class BlockParser(ExpressionParser, ABC):
@@ -65,7 +59,7 @@ class BlockParser(ExpressionParser, ABC):
                 return word
             if word in _ALONE and self.peek().kind in ENDS:
                 return _ALONE[word]
-            if self.peek().kind not in _AFTER_A_NAME:
+            if self.peek().kind in _AFTER_A_KEYWORD:
                 self._respell_keyword()
         elif token.kind == "END":
             following = self.peek()
@@ -80,8 +74,8 @@ class BlockParser(ExpressionParser, ABC):
         if self.previous.kind not in ENDS and self.previous is not token:
             return
         # A name that stands alone is more often a call without its parentheses.
-        words = (word for word in _STARTERS if word in RESERVED)
-        keyword = nearest(token.value, (w for w in words if not alone or self._awaited[w]))
+        closers = (word for word in _OPENERS if self._awaited[word] and word in RESERVED)
+        keyword = nearest(token.value, (*closers, *(() if alone else _STARTERS)))
         if keyword is not None and not self.brackets:
             fix = Fix(f"Did you mean `{keyword}`?", token, keyword)
             self.report.error("syntax", f"`{token.value}` is not a keyword", token, fix)

@@ -43,9 +43,11 @@ class Inspector(Resolver):
         return bindings
 
     def _doubt_out_lists(self) -> None:
-        """The missing list may have had names in it, or be the in list, if these are reported."""
+        """A missing list may have held a name that is now unknown, or be the in list."""
         found = self.report.diagnostics
-        if any(each.code in ("unknown-name", "extra-argument") for each in found):
+        callees = (tree.binding_of(call.callee) for call in self._calls if call.outs)
+        lacking = any(each and each.function and not each.function.outs for each in callees)
+        if lacking or any(each.code == "unknown-name" for each in found):
             for position, each in enumerate(found):
                 if each.code == "missing-out-list" and each.fix is not None:
                     found[position] = each._replace(fix=each.fix._replace(safe=False))

@@ -78,8 +78,11 @@ class Traps:
                 self._report.warn("misleading-indentation", message, following, fix)
 
     def finish(self) -> None:
-        for node in self._dropped:
-            if _only_gives_a_value(node):
+        # A statement that seems idle may be the rest of the one above, or a misspelt keyword.
+        split = any(found.code == "missing-semicolon" for found in self._report.diagnostics)
+        for node in () if split else self._dropped:
+            unknown = isinstance(node, tree.Name) and not (node.binding or node.provided)
+            if not unknown and _only_gives_a_value(node):
                 self._report.warn("no-effect", "This does nothing", node.span, _advice(node))
         for value, literal in self._compared:
             if isinstance(literal, tree.Constant) and not isinstance(literal, tree.Null):

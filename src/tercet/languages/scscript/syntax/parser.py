@@ -178,6 +178,9 @@ class StatementParser(ExpressionParser):
                 raise self.unexpected("`;`")
             fix = Fix("Add `;`", after(last), ";", safe=True)
             goes_on = following.kind in ("{", "string", "character", "number")
+            if ";" in last.source.text[last.end : following.start].partition("\n")[0]:
+                # A doubled `/` has made a comment of the rest of the statement.
+                fix = fix._replace(safe=False)
             if following.kind not in ("}", END) and (goes_on or margin(following) > margin(first)):
                 advice = "Add `;`, or the operator or comma that joins it to the next line"
                 fix = Fix(advice, after(last), ";")

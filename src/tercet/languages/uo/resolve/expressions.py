@@ -165,7 +165,7 @@ class ExpressionResolver(NameResolver):
     def _script_call(self, site: _Site, overloads: list[Procedure]) -> Expr:
         chosen = _choose(overloads, site.shape)
         if isinstance(chosen, Mismatch):
-            return self._mismatch(site, chosen, [each.symbol.signature for each in overloads])
+            return self._mismatch(site, chosen, [_form(each) for each in overloads])
         self._refer_names(site, chosen)
         chosen.called = self.runs_script = True
         call = bound.ScriptCall(site.span, chosen, site.values, site.shape)
@@ -262,6 +262,15 @@ class ExpressionResolver(NameResolver):
         if record.syntax.structure:
             return bound.Default(site.span, record.name)
         return bound.Construct(site.span, record, None)
+
+
+def _form(procedure: Procedure) -> str:
+    """Spell its header without the source's own spacing, which must not reach the IR."""
+    listed = (
+        "Optional " * each.optional + "ParamArray " * each.rest + each.name
+        for each in procedure.info.parameters
+    )
+    return f"{procedure.syntax.kind} {procedure.syntax.name.value}({', '.join(listed)})"
 
 
 def _choose(overloads: list[Procedure], shape: Shape) -> Procedure | Mismatch:
