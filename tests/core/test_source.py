@@ -70,7 +70,7 @@ def test_each_frame_leaves_one_fewer():
 
 
 def test_a_report_says_each_thing_once_and_gives_up_on_noise():
-    report, source = Report(), Source("a", " " * MAX_ERRORS)
+    report, source = Report(), Source("a", "\n" * MAX_ERRORS)
     for start in [*range(MAX_ERRORS - 1)] * 2:
         report.error("syntax", "No", Span(source, start, start))
     assert len(report.diagnostics) == MAX_ERRORS - 1

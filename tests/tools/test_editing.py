@@ -111,8 +111,8 @@ def test_completion_of_types_and_lifecycle_functions(tmp_path):
 
 def test_folds_highlights_symbols_links_and_formatting(tmp_path):
     (tmp_path / "part.auk").write_text("FUNCTION FarAway()\nENDFUNCTION")
-        '#include "part.auk"\n// a\n// b\nif 1\n¦n = 1\nwhile n\nDEC n\nendwhile\n'
-        "else\nFarAway()\nendif"
+    text = '#include "part.auk"\n// a\n// b\nif 1\n¦n = 1\nwhile n\nDEC n\nendwhile\n'
+    text += "else\nFarAway()\nendif"
     editor = Editor(tmp_path / "a.auk", text)
     folds = [(each.start_line, each.end_line) for each in editor.ask("foldingRange")]
     assert folds == [(1, 2), (3, 7), (5, 6), (8, 9)]

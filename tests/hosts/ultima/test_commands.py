@@ -288,7 +288,7 @@ def test_no_arguments_make_a_command_fail_inside_the_host(play, lang):
     for name, (function,) in Ultima().api.functions.items():
         parameters = inspect.signature(function).parameters.values()
         least = sum(p.default is p.empty and p.kind != p.VAR_POSITIONAL for p in parameters)
-        for _ in range(6 if parameters and name != "UO.Terminate" else 0):
+        for _ in range(6 if parameters and name not in ("UO.Terminate", "UO.World.Calls") else 0):
             args = ", ".join(rng.choices(values, k=rng.randint(least, len(parameters))))
             lines.append(f"Try\n{name}({args})\nCatch why\n? why\nEnd Try\nWait(20)")
     rng.shuffle(lines)

@@ -5,11 +5,12 @@ from collections.abc import Container, Iterator
 
 from tercet.source.diagnostics import Diagnostic, Fix, respelling
 from tercet.source.symbols import Index, Symbol
-from tercet.source.text import Source
+from tercet.source.text import Source, Span
 from tercet.tools.check.lines import holds, line_of
 
 # Parameters are often dictated by a caller, and members are found by name at run time.
 _KINDS = ("variable", "constant", "function", "type", "label")
+_UPDATE = re.compile(r"[ \t]*+(\w++) *= *")
 _MAX_HINTS = 50
 _QUOTED = re.compile(r"""["']([\w.$#%&]++)(?=["'])""")
 
@@ -25,8 +26,9 @@ def unused_names(
 ) -> Iterator[Diagnostic]:
     read: set[Symbol] = set()
     written: set[Symbol] = set()
+    counting: set[Symbol] = set()
     for place, symbol, writes in index.references:
-        if writes:
+        if writes or _feeds_itself(place, symbol):
             written.add(symbol)
         elif symbol.kind != "function" or not holds(symbol.extent, place):
             read.add(symbol)
@@ -34,13 +36,14 @@ def unused_names(
     # A name in quotes may be looked up at run time.
     quoted = {name.lower().rpartition(".")[2] for name in _QUOTED.findall(main.text)}
     hosted = embedded or not _runs_by_itself(index)
+    assigned = read - {symbol for place, symbol, _ in index.references if place is symbol.span}
     hints = _MAX_HINTS
     for symbol in index.symbols:
         span = symbol.span
         if span is None or symbol in read or symbol.exported or symbol.kind not in _KINDS:
             continue
         local = is_local(symbol)
-        if symbol.name.startswith("_") or symbol in demanded:
+        if symbol.name.startswith("_") or (symbol in demanded and symbol not in counting):
             continue
         # What an included file offers, other programs may use.
         if not local and (span.source is not main or symbol.name.lower() in quoted):
@@ -56,11 +59,20 @@ def unused_names(
             and symbol.signature == symbol.name
             and (hints := hints - 1) > 0
         ):
-            near = (s for s in index.symbols if s in read and s.parent in (None, symbol.parent))
+            near = (s for s in index.symbols if s in assigned and s.parent in (None, symbol.parent))
             names = (each.name for each in near if each.kind in ("variable", "parameter"))
             fix = respelling(symbol.name, span, names) or fix
         message = f"The {symbol.kind} `{symbol.name}` is never {verb}"
         yield Diagnostic("unused-name", message, span, fix, "warning")
+
+
+def _feeds_itself(place: Span, symbol: Symbol) -> bool:
+    """Whether it is the read in `n = n + 1`, of a variable that only an assignment declares."""
+    if symbol.kind != "variable" or symbol.signature != symbol.name:
+        return False
+    start = place.start - place.column + 1
+    match = _UPDATE.fullmatch(place.source.text, start, place.start)
+    return match is not None and match[1].lower() == symbol.name.lower()
 
 
 def _runs_by_itself(index: Index) -> bool:

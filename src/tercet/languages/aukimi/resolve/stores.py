@@ -80,7 +80,7 @@ def check_stores(scopes: Scopes, top: tree.Block, report: Report) -> None:
             use = scope.survey.uses[key]
             implicit = variable.symbol.kind == "variable" and not use.declarations
             if implicit and variable.name is use.first and not use.counts:
-                if use.early and (variable not in read or not variable.is_global):
+                if use.early:
                     _check_spelling(scopes, scope, variable, report, read=variable in read)
             elif not variable.is_global and not scope.survey.jumps:
                 _check_copy(variable, stores[-1], uses, report)
@@ -98,10 +98,11 @@ def _check_spelling(
     tables = (scope.variables, scopes.globals)
     known = (each for table in tables for each in table.values())
     if read:
-        # Then only another sigil for a number is telling: `name` and `name$` are often both meant.
-        keys = (
-            [] if "$" in name.key else [name.key.rstrip(SIGILS) + sigil for sigil in ("", *"#%&")]
-        )
+        # Then only swapped letters or a number's sigil tell: `name` and `names` may both be meant.
+        key = name.key
+        keys = [key[:at] + key[at : at + 2][::-1] + key[at + 2 :] for at in range(len(key) - 1)]
+        keys = keys if len(key) > 3 else []
+        keys += [] if "$" in key else [key.rstrip(SIGILS) + sigil for sigil in ("", *"#%&")]
         known = (table[key] for table in tables for key in keys if key in table)
     others = (each.name.text for each in known if each.written and each.name.key != name.key)
     if meant := nearest(name.text, others):

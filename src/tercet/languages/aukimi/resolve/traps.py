@@ -64,11 +64,17 @@ class _Traps:
                     self._check_colons(node)
                 case tree.If():
                     self._check_conditions(condition for condition, _ in node.arms)
+                case (
+                    tree.Assign(value=tree.Binary() as value)
+                    | tree.Leave(value=tree.Binary() as value)
+                ):
+                    if value.operator in _COMPARISONS:
+                        self._check_comparison(value)
                 case tree.Loop():
                     self._check_conditions(filter(None, (node.while_, node.until)))
-        for statement in body if may_wait else ():
+        for statement in body:
             if isinstance(statement, tree.Loop):
-                self._check_frame_loop(statement)
+                self._check_frame_loop(statement, may_wait=may_wait)
 
     def _check_colons(self, block: list[object]) -> None:
         for first, second in pairwise(block):
@@ -148,6 +154,10 @@ class _Traps:
 
     @cached_property
     def _waits_somewhere(self) -> bool:
+        """Whether anything makes frames pass."""
+        functions = self._program.functions
+        if any(each.is_task or "update" in each.name.key for each in functions):
+            return True
         return not _WAITS.isdisjoint(self._reached(self._program.statements))
 
     def _reached(self, root: object) -> set[str]:
@@ -159,12 +169,13 @@ class _Traps:
             pending += new
         return found
 
-    def _check_frame_loop(self, loop: tree.Loop) -> None:
+    def _check_frame_loop(self, loop: tree.Loop, *, may_wait: bool) -> None:
         reached = self._reached(loop)
         jumps = any(isinstance(node, tree.Jump) for node in nodes(loop.body))
         if not _WAITS.isdisjoint(reached) or (jumps and self._waits_somewhere):
             return
-        hosted = {key for key in reached if key in self._host and not key.startswith("assert")}
+        # A function may well search the keys or the sprites in a loop, within one frame.
+        hosted = {key for key in reached if key in self._host} if may_wait else set()
         condition = loop.while_ or loop.until
         if condition is not None and _truth(condition) is not (loop.until is None):
             if self._waits_somewhere:
@@ -179,4 +190,7 @@ class _Traps:
             ):
                 return
         message = "This loop never waits, so no frame is drawn and no input is read"
-        self._warn("no-sync", message, loop.span, Fix("Call `Sync()` at the end of its body"))
+        where = "" if may_wait else ", and move the loop to the top level"
+        self._warn(
+            "no-sync", message, loop.span, Fix(f"Call `Sync()` at the end of its body{where}")
+        )

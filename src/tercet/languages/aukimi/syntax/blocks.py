@@ -31,6 +31,7 @@ _STARTERS = (
     "IF", "WHILE", "FOR", "SELECT", "FUNCTION", "TYPE", "EXITFUNCTION", "GLOBAL", "LOCAL", "DIM",
     "GOSUB", "GOTO", "RETURN",
 )  # fmt: skip
+_BORROWED = {"ENDFOR": "NEXT", "ENDDO": "LOOP", "ENDLOOP": "LOOP", "ELIF": "ELSEIF"}
 _AFTER_A_KEYWORD = (NEWLINE, END, "name", "number", "text", "NOT")
 
 
@@ -76,6 +77,8 @@ class BlockParser(ExpressionParser, ABC):
         # A name that stands alone is more often a call without its parentheses.
         closers = (word for word in _OPENERS if self._awaited[word] and word in RESERVED)
         keyword = nearest(token.value, (*closers, *(() if alone else _STARTERS)))
+        if self._awaited[_BORROWED.get(token.value.upper(), "")]:
+            keyword = _BORROWED[token.value.upper()]
         if keyword is not None and not self.brackets:
             fix = Fix(f"Did you mean `{keyword}`?", token, keyword)
             self.report.error("syntax", f"`{token.value}` is not a keyword", token, fix)

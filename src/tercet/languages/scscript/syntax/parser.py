@@ -160,7 +160,7 @@ class StatementParser(ExpressionParser):
             raise self.mistake("keyword-case", *lexer.miscased(first))
         header = self.previous.kind == ")" and (self.token.kind == "{" or not self.on_new_line())
         if self.previous is first or header:
-            fix = respelling(first.value, first, lexer.KEYWORDS)
+            fix = respelling(first.value, first, (*lexer.KEYWORDS, "Else If"))
             if fix is not None and (header or not self.on_new_line()):
                 raise self.mistake("syntax", f"`{first.value}` is not a keyword", first, fix)
 

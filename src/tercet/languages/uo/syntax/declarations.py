@@ -307,9 +307,8 @@ class FileParser(StatementParser):
         if type_ is not None:
             return type_
         end = Token(self.token.source, self.previous.end, self.previous.end, NAME, "Object")
-        self.unexpected(
-            "`As` and a type", Fix("For any value, write `As Object`", end, " As Object")
-        )
+        advice = "Write `As Object` for any value, or `As Integer` for a number that starts at 0"
+        self.unexpected("`As` and a type", Fix(advice, end, " As Object"))
         self.skip_to((NEWLINE,))
         return end
 
