@@ -28,7 +28,10 @@ def unused_names(
     written: set[Symbol] = set()
     counting: set[Symbol] = set()
     for place, symbol, writes in index.references:
-        if writes or _feeds_itself(place, symbol):
+        if not writes and _feeds_itself(place, symbol):
+            counting.add(symbol)
+            written.add(symbol)
+        elif writes:
             written.add(symbol)
         elif symbol.kind != "function" or not holds(symbol.extent, place):
             read.add(symbol)
