@@ -79,8 +79,8 @@ def test_a_wait_for_a_signal_alone_never_ends_by_itself(both):
 def test_uo_serves_its_timers_while_it_waits_for_a_signal():
     api, lines = tercet.Api(), []
     api.function(lambda: tercet.Wait(signal="go"), name="Hold")
-    text = """Sub Tick()\nUO.Print(Now())\nEnd Sub
-        Sub Main()\nVar t = CreateTimer(1000, AddressOf Tick)\nt.Start()\nUO.Print(Hold())\nEnd Sub"""
+    text = """Sub Tick()\nUO.Print(Now())\nEnd Sub\nSub Main()
+        Var t = CreateTimer(1000, AddressOf Tick)\nt.Start()\nUO.Print(Hold())\nEnd Sub"""
     with tercet.Engine(api, clock="virtual", output=lines.append) as engine:
         script = engine.load(engine.compile(text, "uo"))
         script.start_main()

@@ -38,7 +38,7 @@ def contents(data):
             return super().__getitem__(name)
 
         def get(self, name):
-            return self[name] if name in self else None
+            return super().get(name) and self[name]
 
     def note_place(places, name):
         found.add("at " + name.split(" #")[0].split(" ")[-1].split("[")[0])

@@ -8,6 +8,7 @@ from tercet.loading.folders import NoFolder
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.size import DEFAULT_LIMIT
 from tercet.source.text import Source
+from tercet.tools.check.confirming import confirmed_findings
 from tercet.tools.check.program import Checked, Setup
 
 
@@ -26,4 +27,4 @@ def check(
     )
     reader = compiling.with_modules(modules, compiling.folder_reader(NoFolder()))
     setup = Setup.of(language, api, embedded=True)
-    return Checked(source, setup, reader, DEFAULT_LIMIT).findings
+    return confirmed_findings(Checked(source, setup, reader, DEFAULT_LIMIT))

@@ -51,7 +51,7 @@ def calls(world: World, command: str) -> int:
     known = full_name(command.lower().removeprefix("uo."))
     if known is None:
         names = (each.name.removeprefix("UO.") for each in COMMANDS.values())
-        raise tercet.ScriptError(f'there is no command "{clip(command)}"', advice(command, names))
+        raise tercet.FatalError(f'there is no command "{clip(command)}"', advice(command, names))
     return min(world.counts[known], GREATEST)
 
 

@@ -11,6 +11,8 @@ from tercet.languages.aukimi.values.types import (
     BUILT_IN,
     SPRITE,
     UNTYPED,
+    ArrayType,
+    ChainType,
     Field,
     RecordType,
     Type,
@@ -18,6 +20,8 @@ from tercet.languages.aukimi.values.types import (
 from tercet.languages.contract import Context
 from tercet.source.diagnostics import Fix, respelling
 from tercet.source.symbols import Symbol
+
+TYPE_SYMBOLS = {name: Symbol(name, "type", signature=name) for name in (*BUILT_IN, SPRITE.name)}
 
 
 class Types:
@@ -48,7 +52,16 @@ class Types:
         return plain
 
     def symbol(self, kind: Type) -> Symbol | None:
-        return self._symbols.get(kind.name.lower()) if isinstance(kind, RecordType) else None
+        if isinstance(kind, RecordType):
+            return self._symbols.get(kind.name.lower())
+        return TYPE_SYMBOLS.get(kind.name)
+
+    def describe(self, symbol: Symbol, kind: Type) -> Symbol:
+        """Tell `symbol` that it holds, or gives, a value of this kind."""
+        while isinstance(kind, ArrayType | ChainType):
+            kind, symbol.dimensions = kind.element, symbol.dimensions + 1
+        symbol.type = self.symbol(kind)
+        return symbol
 
     def field_symbol(self, record: RecordType, key: str) -> Symbol | None:
         return self._field_symbols.get((record.name.lower(), key))
@@ -94,6 +107,8 @@ class Types:
             if self._index is not None:
                 symbol = Symbol(name.text, "field", name.span, name.span, record.span)
                 symbol.parent, symbol.type = self._symbols[record.name.key], self._symbols.get(key)
+                symbol.type = symbol.type or TYPE_SYMBOLS.get(key)
+                symbol.dimensions = written.dimensions if written else 0
                 symbol.signature = name.text
                 if written and written.name:
                     symbol.signature += f" AS {written.name.text}{'[]' * written.dimensions}"

@@ -12,6 +12,8 @@ KEYWORDS = (
     "Var", "Function", "Return", "Null", "Void", "If", "Else", "While", "Do", "For", "Switch",
     "Case", "Default", "Break", "Continue", "True", "False",
 )  # fmt: skip
+VALUE_WORDS = ("True", "False", "Null", "Void")
+BLOCK_COMMENT = r"/\*[\s\S]*?\*/"
 
 _KEYWORDS = frozenset(KEYWORDS)
 _CLOSING_QUOTES = {'"': '"', "“": "”", "'": "'"}
@@ -30,7 +32,7 @@ SCANNER = Scanner(
         "string": r'"(?:[^"\\\n]++|\\.)*+"?|“(?:[^”\\\n]++|\\.)*+”?',
         "character": r"'(?:[^'\\\n]++|\\.)*+'?",
     },
-    skip=r"\s++|//.*+|/\*[\s\S]*?\*/",
+    skip=rf"\s++|(?://|\A#!).*+|{BLOCK_COMMENT}",
 )
 
 
@@ -53,6 +55,13 @@ def tokens(source: Source, report: Report) -> Iterator[Token]:
             report.error("syntax", "`#` means nothing in scScript", sign, fix)
             continue
         yield token
+
+
+def miscased(word: Span) -> tuple[str, Span, Fix]:
+    """Return the message, the place and the fix for a keyword in the wrong letter case."""
+    keyword = word.text.capitalize()
+    fix = Fix(f"Case counts: write `{keyword}`", word, keyword, safe=True)
+    return f"`{word.text}` is not a keyword", word, fix
 
 
 def number_value(token: Token, report: Report) -> int | float:

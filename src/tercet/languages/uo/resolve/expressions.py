@@ -169,7 +169,7 @@ class ExpressionResolver(NameResolver):
     def _script_call(self, site: _Site, overloads: list[Procedure]) -> Expr:
         chosen = _choose(overloads, site.shape)
         if isinstance(chosen, Mismatch):
-            return self._mismatch(site, chosen, [each.symbol.signature for each in overloads])
+            return self._mismatch(site, chosen, [_form(each) for each in overloads])
         self._refer_names(site, chosen)
         chosen.called = self.runs_script = True
         call = bound.ScriptCall(site.span, chosen, site.values, site.shape)
@@ -273,11 +273,10 @@ class ExpressionResolver(NameResolver):
         session, name = self.session, site.name
         record = visible(self.model.types, name.value.lower(), self.module)
         if not isinstance(record, Record):
-            if name.value.lower() in BUILTINS:
+            fix = session.respell(name, lambda: (each.name for each in self.model.records))
+            if fix is None and name.value.lower() in BUILTINS:
                 keyword = Span(name.source, site.span.start, name.start)
-                fix: Fix | None = Fix("Call it without `New`", keyword, "", safe=True)
-            else:
-                fix = session.respell(name, lambda: (each.name for each in self.model.records))
+                fix = Fix("Call it without `New`", keyword, "", safe=True)
             return session.error("bad-type", f"`{name.value}` is no Class or Structure", name, fix)
         session.check_access(record, self.module, name)
         session.refer_path(name, record)
@@ -294,6 +293,15 @@ class ExpressionResolver(NameResolver):
         if record.syntax.structure:
             return bound.Default(site.span, record.name)
         return bound.Construct(site.span, record, None)
+
+
+def _form(procedure: Procedure) -> str:
+    """Spell its header without the source's own spacing, which must not reach the IR."""
+    listed = (
+        "Optional " * each.optional + "ParamArray " * each.rest + each.name
+        for each in procedure.info.parameters
+    )
+    return f"{procedure.syntax.kind} {procedure.syntax.name.value}({', '.join(listed)})"
 
 
 def _choose(overloads: list[Procedure], shape: Shape) -> Procedure | Mismatch:

@@ -10,7 +10,8 @@ from tercet.languages.uo.syntax.blocks import BlockParser
 from tercet.languages.uo.syntax.expressions import RELATIONS
 from tercet.languages.uo.syntax.lexer import NEWLINE, NUMBER, STRING
 from tercet.languages.uo.syntax.tree import Body, Expr, Statement
-from tercet.source.diagnostics import Fix, Report
+from tercet.source.diagnostics import Fix, Report, respelling
+from tercet.source.indentation import lost_closer, lost_opener
 from tercet.source.limits import MAX_NESTING
 from tercet.source.parser import ParseError
 from tercet.source.scanner import Token
@@ -50,9 +51,10 @@ class StatementParser(BlockParser):
         """End each `For` that has no `Next` with `body`, after one turn."""
         while len(self._fors) > self._outer_fors:
             header, home = self._fors.pop()
-            if header:
+            if header and not lost_closer(header.span, self.report):
                 fix = Fix("Add `Next` after the body of the loop")
-                self.unclosed("Next", "This `For` has no `Next`", header.span, fix)
+                blamed = self.closers.blame("Next", header.span)
+                self.unclosed("Next", "This `For` has no `Next`", blamed, fix)
                 self.irregular |= home is not body
                 body += tree.Leave(header.span, "For", False), tree.Next(header.span, header, None)
 
@@ -230,16 +232,19 @@ class StatementParser(BlockParser):
         return tree.ForEach(self.since(keyword), name, tree.Name(name), type_, collection)
 
     def _next(self, keyword: Token) -> Statement | None:
+        above = Span(keyword.source, self.code_end, self.code_end)
         name = None if self.token.kind == NEWLINE else self.line(self.name)
         if self.previous is keyword:
             self.advance()
         if len(self._fors) == self._outer_fors:
             fix = Fix("Remove it, or close the block that it stands in first")
-            self.surplus("Next", "This `Next` belongs to no `For`", keyword, fix)
+            if not lost_opener(keyword, above, self.report):
+                self.surplus("Next", "This `Next` belongs to no `For`", keyword, fix)
             return None
         header, body = self._fors.pop()
         if header is None:
             return None
+        self.closers.note("Next", header.span, keyword)
         self.irregular |= body is not self._body
         counter = header.name.value
         if name is not None and name.value.lower() != counter.lower():
@@ -372,7 +377,10 @@ class StatementParser(BlockParser):
         if following == NEWLINE:
             if first.value.lower().startswith("uo."):
                 return tree.Evaluate(first, tree.Call(first, first, []))
-            fix = Fix("To call it, add `()`", first, f"{first.value}()")
+            fix = respelling(
+                first.value, first, ("Wend", "Next", "Loop", "Else", "EndIf", "Return")
+            )
+            fix = fix or Fix("To call it, add `()`", first, f"{first.value}()", safe=True)
             raise self.mistake("bare-name", f"`{first.value}` alone does nothing", first, fix)
         return self._assignment(first, target, compound=True)
 
@@ -385,6 +393,8 @@ class StatementParser(BlockParser):
         else:
             operator = ""
             fix = Fix("A call takes its arguments in parentheses")
+            if self.previous is first:
+                fix = respelling(first.value, first, (*_BLOCKS, *_LINES, "End", "ElseIf")) or fix
             if self.token.kind == "==":
                 fix = Fix("Assign with one `=`", self.token, "=")
             self.expect("=", "`=` or `(`", fix)
