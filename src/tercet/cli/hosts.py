@@ -38,6 +38,32 @@ def with_assertions(api: Api | None) -> Api:
     return combine(assertions(), api)
 
 
+def rehearsal(engine: Engine, api: Api | None) -> Callable[[Program, str], None]:
+    """Give an engine a game with no window, and return what runs a test of a program in it."""
+    from tercet.hosts.game import Director, Game
+
+    def warn(message: str) -> None:
+        if callable(engine.output):
+            engine.output(f"warning: {message}")
+
+    game = Game(on_warning=warn)
+    engine.api = combine(game.api, with_assertions(api))
+
+    def play(program: Program, name: str) -> None:
+        texts = [program.source.text, *(text for _, text in program.included.values())]
+        words = set(re.findall(r"\w+", " ".join(texts).lower()))
+        director = Director(game, engine)
+        if any(each.lower() in words for each in game.api.functions):
+            director.rehearse(program, name)
+            return
+        # With no game to play frame by frame, even a long wait passes at once.
+        director.start(program)
+        if director.main is not None and not director.failures:
+            director.main.call(name)
+
+    return play
+
+
 def stage_for(
     language: str,
     engine: Engine,

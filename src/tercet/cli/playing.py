@@ -13,13 +13,16 @@ from tercet.cli import options
 from tercet.cli.stage import Stage, combine
 from tercet.embed.engine import Engine
 from tercet.embed.program import Program
-from tercet.errors import LoadError, RunError, UsageError
+from tercet.embed.script import Script
+from tercet.errors import LoadError, RunError, UsageError, clip
 from tercet.loading.saving import replace_file
 from tercet.source.diagnostics import printable
 
 if TYPE_CHECKING:
     from tercet.cli.watching import Watcher
     from tercet.hosts.game import Director, Game, Outlet
+
+_MAX_NOTICE = 300
 
 
 class GameStage(Stage):
@@ -39,12 +42,13 @@ class GameStage(Stage):
         self._home = os.path.dirname(os.path.realpath(file))
         self._screenshot = screenshot
         self._watch = watch
+        self._frame_rate = engine.frame_rate
         self._own_api = engine.api
         self._game: Game | None = None
 
     def compile(self) -> Program:
         if self._screenshot is not None:
-            from tercet.hosts.game.outlet import require_pygame
+            from tercet.hosts.game.extra import require_pygame
 
             require_pygame("A screenshot")
             if not os.path.isdir(os.path.dirname(self._screenshot) or os.curdir):
@@ -146,44 +150,66 @@ class GameStage(Stage):
         patient = outlet is not None and frames is None and seconds is None
         while True:
             director = self._director(outlet)
+            self._notify(director, "")
+            restart = False
             try:
                 watcher.changed({self._file: program})
                 self._start(director, program, entry)
-                reload = partial(self._reload, watcher, director)
-                director.play(frames=frames, seconds=seconds, on_frame=reload)
+                poll = partial(self._poll, watcher, director)
+                director.play(frames=frames, seconds=seconds, on_frame=poll)
+            except _RestartError:
+                restart = True
             except (LoadError, RunError) as error:
                 if not patient:
                     with options.loading(self._file):
                         raise
-                self._show(error)
+                self._show(director, error)
             else:
                 if not (patient and director.failures):
                     self._finish(director)
                     return
-            mended = self._await_mending(watcher, director, program)
+                self._notify(director, self._summary(director.failures[0].error))
+            mended = self._await_mending(watcher, director, program, at_once=restart)
             if mended is None:
                 return
             program = mended
 
-    def _reload(self, watcher: "Watcher", director: "Director") -> None:
+    def _poll(self, watcher: "Watcher", director: "Director") -> None:
         assert director.main is not None
+        if director.outlet is not None and director.outlet.take_restart():
+            raise _RestartError
+        if director.last_survived is not None:
+            self._notify(director, self._summary(director.last_survived.error))
+            director.last_survived = None
         for path in watcher.changed({**director.programs, self._file: director.main.program}):
             try:
                 program = self._compile(path)
-                if path == self._file:
-                    director.main.reload(program)
-                else:
-                    director.reload(path, program)
+                ignored = self._reload(director, path, program)
             except (LoadError, RunError, OSError) as error:
-                self._show(error)
+                self._show(director, error)
                 _say("note", f"The game goes on without this edit of `{self._as_named(path)}`")
             else:
-                _say("note", f"Reloaded `{program.name}`")
+                self._reloaded(director, program.name, ignored)
+        images = {each.image for each in director.game.scene.images.values() if each.image.path}
+        for path in watcher.changed_files(image.path for image in images):
+            problems = {director.game.library.reload(each) for each in images if each.path == path}
+            self._reloaded(director, self._as_named(path), sorted(problems - {""}))
+
+    def _reload(self, director: "Director", path: str, program: Program) -> list[str]:
+        """Reload a file's scripts. Return a sentence for each edit that had no effect."""
+        scripts = director.replace(path, program)
+        return list(dict.fromkeys(line for each in scripts for line in _reload(each, program)))
+
+    def _reloaded(self, director: "Director", name: str, ignored: list[str]) -> None:
+        _say("note", f"Reloaded `{name}`")
+        for line in ignored:
+            _say("note", f"This needs a restart (F5): {line}")
+        self._notify(director, "\n".join(ignored))
 
     def _await_mending(
-        self, watcher: "Watcher", director: "Director", program: Program
+        self, watcher: "Watcher", director: "Director", program: Program, *, at_once: bool
     ) -> Program | None:
-        """Return the program to start afresh after an error, or `None` if the window is closed."""
+        """Return the program to start afresh, or `None` if the window is closed first."""
         from tercet.cli.watching import POLL_SECONDS
 
         outlet, game = director.outlet, director.game
@@ -191,27 +217,64 @@ class GameStage(Stage):
         programs = {**director.programs, self._file: getattr(director.main, "program", program)}
         for script in self.engine.scripts:
             script.close()
+        game.audio.voices.clear()
+        game.audio.music.clear()
         self._new_game()
-        _say("note", "The game has stopped, and starts again when a script is saved")
+        self.engine.frame_rate = self._frame_rate
+        if not at_once:
+            _say("note", "The game has stopped, and starts again at F5 or when a script is saved")
         while not outlet.closed:
-            sleep(POLL_SECONDS)
-            outlet.listen(game)
-            if watcher.changed(programs):
+            if at_once or outlet.take_restart() or watcher.changed(programs):
+                at_once = False
                 try:
                     return self._compile(self._file)
                 except (LoadError, OSError) as error:
-                    self._show(error)
+                    self._show(director, error)
+            game.controls.end_frame()
+            outlet.present(game)
+            sleep(POLL_SECONDS)
+            outlet.listen(game)
         return None
 
-    def _show(self, error: LoadError | RunError | OSError) -> None:
+    def _notify(self, director: "Director", words: str) -> None:
+        """Show words in the window, or with "" take them away."""
+        if director.outlet is not None:
+            lines = [printable(clip(line, _MAX_NOTICE)) for line in words.splitlines()[:6]]
+            director.outlet.notice = "\n".join([*lines, "F5 starts again"]) if lines else ""
+
+    def _summary(self, error: LoadError | RunError) -> str:
+        from tercet.cli.rendering import diagnostic_lines, error_lines
+
+        if isinstance(error, RunError):
+            headings = [next(error_lines(error, self._file))]
+        else:
+            errors = (each for each in error.diagnostics if each.severity == "error")
+            headings = [next(diagnostic_lines(each)) for each in errors]
+        return "\n".join("".join(text for text, _ in line) for line in headings)
+
+    def _show(self, director: "Director", error: LoadError | RunError | OSError) -> None:
         from tercet.cli.rendering import show_diagnostics, show_error
 
-        if isinstance(error, LoadError):
-            show_diagnostics(error.diagnostics)
-        elif isinstance(error, RunError):
-            show_error(error, self._file)
+        if isinstance(error, OSError):
+            words = f"Cannot read `{error.filename}`: {error.strerror}"
+            _say("error", words)
         else:
-            _say("error", f"Cannot read `{error.filename}`: {error.strerror}")
+            words = self._summary(error)
+            if isinstance(error, LoadError):
+                show_diagnostics(error.diagnostics)
+            else:
+                show_error(error, self._file)
+        self._notify(director, words)
+
+
+class _RestartError(Exception):
+    """The player has asked to start again."""
+
+
+def _reload(script: Script, program: Program) -> list[str]:
+    """Reload a script, and return what that says had no effect."""
+    script.reload(program)
+    return []
 
 
 def _say(title: str, message: str) -> None:

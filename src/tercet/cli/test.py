@@ -165,15 +165,18 @@ class _Session:
         return ultima, combine(ultima.api, hosts.with_assertions(self._choices.api))
 
     @contextmanager
-    def _attach(self, language: str, plan: Plan | None, engine: Engine) -> Iterator[None]:
+    def _attach(self, language: str, plan: Plan | None, engine: Engine) -> Iterator[Any]:
+        if language == "aukimi":
+            yield hosts.rehearsal(engine, self._choices.api)
+            return
         if language not in hosts.ULTIMA:
             engine.api = hosts.default_api(language, self._choices.api)
-            yield
+            yield None
             return
         ultima, engine.api = self._ultima(language)
         trace = simulating.trace_to_stderr if self._choices.trace else None
         world = ultima.enter(engine, plan, trace=trace)
-        yield
+        yield None
         world.close()
 
     def _report(self, verdict: Verdict) -> None:

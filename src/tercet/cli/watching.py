@@ -1,7 +1,7 @@
 """Noticing that the files of a program have been saved."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from time import monotonic
 from typing import TypeAlias
 
@@ -18,7 +18,7 @@ class Watcher:
         self._home = home
         self._loaded: dict[str, _Stamp] = {}
         self._seen: dict[str, _Stamp] = {}
-        self._next_poll = 0.0
+        self._next_poll = self._next_media_poll = 0.0
 
     def changed(self, programs: Mapping[str, Program | None]) -> list[str]:
         """Return the path of each program that was edited since it was last asked about."""
@@ -28,6 +28,13 @@ class Watcher:
         files = {path: self._files(path, program) for path, program in programs.items()}
         saved = {file for file in set().union(*files.values()) if self._was_saved(file)}
         return [path for path in programs if files[path] & saved]
+
+    def changed_files(self, files: Iterable[str]) -> set[str]:
+        """Return those of some other files that were saved. It keeps a pace of its own."""
+        if monotonic() < self._next_media_poll:
+            return set()
+        self._next_media_poll = monotonic() + 3 * POLL_SECONDS
+        return {file for file in set(files) if self._was_saved(file)}
 
     def _files(self, path: str, program: Program | None) -> set[str]:
         included = program.included.values() if program else ()

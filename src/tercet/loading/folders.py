@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from tercet.errors import UsageError, clip
 from tercet.languages import SUFFIXES
@@ -86,6 +86,42 @@ class Folder(host.Folder):
                 self._target(path)
         except FileRefused as refusal:
             raise public(refusal) from None
+
+    def remove(self, path: str) -> None:
+        """Delete a file or an empty folder that scripts could have written, if it is there."""
+        try:
+            _pay(current_fiber(), 0)
+            with _refusing(path, "delete"):
+                real = self._resolve(self._roots[0], path)[0]
+                if self._writable and os.path.isdir(real):
+                    os.rmdir(real)
+                elif os.path.exists(self._target(path)):
+                    os.remove(real)
+        except FileRefused as refusal:
+            raise public(refusal) from None
+
+    def make_folder(self, path: str) -> None:
+        try:
+            _pay(current_fiber(), 0)
+            with _refusing(path, "make"):
+                real, count = self._destination(f"{path}/file", parents=True)
+                self._check_quota(count * _BLOCK_BYTES)
+                self._added += count * _BLOCK_BYTES
+                make_folders(os.path.dirname(real))
+        except FileRefused as refusal:
+            raise public(refusal) from None
+
+    def names(self, path: str = "", *, folders: bool = False) -> list[str]:
+        """List the files, or else the folders, in a folder. One that is not there has none."""
+        found: set[str] = set()
+        for root in self._roots:
+            with suppress(FileRefused, OSError, UnicodeError):
+                with os.scandir(self._resolve(root, path)[0] if path else root) as entries:
+                    listed = list(entries)
+                _pay(current_fiber(), len(listed) << 10)
+                kind = os.DirEntry.is_dir if folders else os.DirEntry.is_file
+                found.update(each.name for each in listed if kind(each, follow_symlinks=False))
+        return sorted(name for name in found if self._hidden or not name.startswith("."))
 
     def real_path(self, path: str) -> str:
         """Return where an existing file is on the disk. That is not for a script to see."""

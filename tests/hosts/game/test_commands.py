@@ -183,25 +183,30 @@ def test_a_drawing_lasts_one_frame_or_as_long_as_the_script_sleeps(start):
     assert seen == [["a"], ["b"], ["b"], []]
 
 
-def test_sounds_and_music_are_cued(start):
+def test_sounds_and_music_keep_time_with_no_speakers(start):
     session = start(
-        """LoadSound(1, "a.wav") : PlaySound(1, 50, 1) : StopSound(1)
-        one = LoadMusicOGG("a.wav") : two = LoadMusic("a.wav")
-        PlayMusic(one, 1) : StopMusicOGG(two) : Sync() : StopMusicOGG(one)""",
-        {"a.wav": wav()},
+        """LoadSound(1, "a.wav") : once = PlaySound(1, 50) : ever = PlaySound(1, 80, 1)
+        one = LoadMusicOGG("a.wav") : two = LoadMusic("a.wav") : PlayMusicOGG(one, 2)
+        StopMusicOGG(two) : SetMusicVolumeOGG(one, 130) : SetSoundInstanceVolume(ever, 20)
+        Console([GetSoundsPlaying(1), GetSoundInstanceVolume(once), GetMusicVolumeOGG(one)])
+        Sleep(150)
+        Console([GetSoundInstancePlaying(once), GetSoundInstanceLoopCount(ever)])
+        Console([GetMusicPlayingOGG(one), GetMusicLoopCountOGG(one), GetMusicDurationOGG(one)])
+        PauseMusicOGG(one) : Sleep(150) : Console(Round(100 * GetMusicPositionOGG(one)))
+        ResumeMusicOGG(one) : StopSound(1) : Sleep(150)
+        Console([GetMusicPlaying(), GetSoundsPlaying(1)])""",
+        {"a.wav": wav(4410)},
     )
-    audio = session.game.audio
-    assert [cue[1:] for cue in audio.cues] == [(0.5, True), (None, False)]
-    assert audio.music.clip is audio.tracks[100001] and audio.music.loop
-    session.frames()
-    assert audio.music is None
+    assert session.frames(30) == ["[2, 50, 100]", "[0, 1]", "[1, 1, 0.1]", "5", "[0, 0]"]
 
 
-def test_the_opening_lines_of_most_programs_are_accepted(run):
+def test_the_opening_lines_of_most_programs_work_or_warn_once(run):
     text = """SetWindowTitle("a") : SetWindowSize(800, 600, 0) : SetWindowAllowResize(1)
         a = GetVirtualWidth() : SetVirtualResolution(320, 200) : SetOrientationAllowed(1, 1, 1, 1)
-        SetScissor(0, 0, 0, 0) : UseNewDefaultFonts(1) : LoadFont(1, "x.ttf") : SetSortDepth(1)
-        SetTextFont(1, LoadFont("x.ttf")) : SetTextBold(1, 1) : ClearScreen()
-        SetImageTransparentColor(1, 0, 0, 0)
-        Console([a, GetVirtualWidth(), GetVirtualHeight()])"""
-    assert run(text) == (0, "[100, 320, 200]\n", "")
+        SetScissor(0, 0, 0, 0) : UseNewDefaultFonts(1) : SetOrientationAllowed(0, 0, 1, 1)
+        SetTextFont(CreateText(""), LoadFont("x.ttf"))
+        Console([a, GetVirtualWidth(), GetDeviceHeight(), GetScreenBoundsTop()])"""
+    done = run(text)
+    assert (done.status, done.stdout) == (0, "[100, 320, 600, -20]\n")
+    orientation, font = done.stderr.splitlines()
+    assert "`SetOrientationAllowed` has no effect here" in orientation and "`x.ttf`" in font

@@ -77,7 +77,7 @@ def test_what_is_deleted_no_longer_counts(run):
     assert run(text, files=FILES) == (0, "", "")
 
 
-def test_warnings_printed_lines_and_cues_are_bounded(start):
+def test_warnings_printed_lines_and_sounds_are_bounded(start):
     session = start(
         """s = LoadSound("a.wav")
         FOR i = 1 TO 300 : LoadImage(Str(i)) : Print(Spaces(999) + Chr(10)) : PlaySound(s)
@@ -86,4 +86,4 @@ def test_warnings_printed_lines_and_cues_are_bounded(start):
     )
     assert len(session.warnings) == limits.MAX_WARNINGS
     assert len(session.game.scene.sketch.printed) == limits.MAX_PRINTED_LINES
-    assert len(session.game.audio.cues) == 32
+    assert len(session.game.audio.voices) == 32

@@ -10,6 +10,7 @@ from tercet.hosts.game.entities import Entity
 from tercet.hosts.game.game import Game
 from tercet.hosts.game.outlet import Outlet
 from tercet.hosts.game.scene import Sketch
+from tercet.hosts.game.state import WARN
 
 # On a real clock a script that takes more than this is paused, so that the window can answer.
 _TURN_STEPS = 4_000_000
@@ -38,6 +39,8 @@ class Director:
         """What has been attached, by the path of its file. `None` did not compile."""
         self.failures: list[tercet.Failure] = []
         """The errors that ended the game."""
+        self.last_survived: tercet.Failure | None = None
+        """The latest error that did not end it."""
         self._main_loop: tercet.Task | None = None
         self._stop_at = float("inf")
         self._events_began = 0.0
@@ -61,6 +64,9 @@ class Director:
 
     def start(self, program: tercet.Program, entry: str | None = None) -> None:
         """Load the main script, and play the frame in which it sets the game up."""
+        if program.name.lower().endswith(".agc"):
+            # At first AppGameKit goes on after a mistake, and its screen fills the window.
+            self.game.error_mode, self.game.scene.screen.aspect = WARN, -1.0
         self.main = self.game.cast.main.script = self.engine.load(program)
         task = self.main.start_main(entry, echo=True)
         self._settle(self.engine.run(frames=0))
@@ -107,21 +113,37 @@ class Director:
         engine, game = self.engine, self.game
         if self.outlet is not None:
             self.outlet.listen(game)
+        while game.queued_inputs:
+            game.queued_inputs.pop(0)()
+        game.scene.widgets.respond(game.controls, game.scene.screen)
         budget = None if engine.clock != "real" else _TURN_STEPS * len(engine.scripts)
         report = engine.step(1 / engine.frame_rate, budget_steps=budget)
         seconds, self._animated_to = engine.now - self._animated_to, engine.now
+        game.audio.advance(seconds)
         self._settle(report)
         # While every script sleeps, or has just ended, the last drawing stays on the screen.
         idle = not report.steps or self._cut_short()
         self._end_frame(game.scene.animate(seconds), sketched=not idle)
 
-    def reload(self, path: str, program: tercet.Program) -> None:
-        """Give new code to each script that was attached from `path`, and to those to come."""
-        old = self.programs[path]
-        for script in self.engine.scripts:
-            if script is not self.main and old is not None and script.name == old.name:
-                script.reload(program)
-        self.programs[path] = program
+    def rehearse(self, program: tercet.Program, name: str) -> None:
+        """Start the game, and play until a function of its main script ends or an error comes."""
+        began = perf_counter()
+        self.start(program)
+        assert self.main is not None
+        if self.failures:
+            return
+        task = self.main.start(name)
+        self._settle(self.engine.run(frames=0))
+        while not (task.done or self.failures):
+            self._check_time(began, "A test must come to an end")
+            self.frame()
+
+    def replace(self, path: str, program: tercet.Program) -> list[tercet.Script]:
+        """Give a file's future scripts a new program. Return the present ones, to reload."""
+        scripts = [each for each in self.engine.scripts if each.name == program.name]
+        if path in self.programs:
+            self.programs[path] = program
+        return scripts
 
     def finish(self) -> None:
         """Close the scripts, and then save the files that they left open, unless one failed."""
@@ -228,7 +250,11 @@ class Director:
     def _settle(self, report: tercet.Report) -> None:
         """Run on, within this frame, until every script waits."""
         while True:
-            self.failures += [failure for failure in report.failures if not failure.survived]
+            for failure in report.failures:
+                if failure.survived:
+                    self.last_survived = failure
+                else:
+                    self.failures.append(failure)
             if not report.busy or self._cut_short() or self.engine.now > self._stop_at:
                 return
             if self.outlet is not None:

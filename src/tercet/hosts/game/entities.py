@@ -119,7 +119,7 @@ class Cast:
     def contacts(self) -> Iterator[Contact]:
         """Compare the overlaps with those of the last frame. Partings come first."""
         present = [entity for entity in self.entities.values() if not entity.deleted]
-        boxes = [self._scene.sprites[entity.id].box() for entity in present]
+        boxes = [self._scene.sprites[entity.id].shape() for entity in present]
         pairs: list[tuple[int, int]] = []
         for pair in near_pairs(boxes, [entity.scripted for entity in present]):
             if len(pairs) == limits.MAX_OVERLAPS:

@@ -1,13 +1,22 @@
-"""Boxes turned about their centres, and which of them overlap."""
+"""Discs, boxes turned about their centres, and which of them overlap."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from math import cos, radians, sin
-from typing import NamedTuple
+from math import cos, dist, hypot, radians, sin, sqrt
+from typing import NamedTuple, TypeAlias
 
 # Boxes that touch must not overlap because of the rounding of a sum.
 _SLACK = 1e-9
 _QUARTER_TURNS = {0.0: (1.0, 0.0), 90.0: (0.0, 1.0), 180.0: (-1.0, 0.0), 270.0: (0.0, -1.0)}
+
+
+Point: TypeAlias = tuple[float, float]
+
+
+def turned(x: float, y: float, angle: float) -> Point:
+    """Turn a point clockwise about the origin."""
+    c, s = _QUARTER_TURNS.get(angle % 360) or (cos(radians(angle)), sin(radians(angle)))
+    return x * c - y * s, x * s + y * c
 
 
 class Box(NamedTuple):
@@ -56,7 +65,33 @@ class Box(NamedTuple):
         x, y = self.inward(x, y) if self.angle else (x - self.x, y - self.y)
         return 0 <= x < self.width and 0 <= y < self.height
 
-    def overlaps(self, other: "Box") -> bool:
+    def nearest(self, x: float, y: float) -> Point:
+        x, y = self.inward(x, y)
+        return self.outward(min(max(x, 0), self.width), min(max(y, 0), self.height))
+
+    def extremes(self) -> list[Point]:
+        """Return the points from which it may be nearest to another shape."""
+        return [self.outward(x, y) for x in (0, self.width) for y in (0, self.height)]
+
+    def entry(self, start: Point, end: Point) -> tuple[float, Point] | None:
+        """Return what part of a line comes before it enters, and the normal there."""
+        start, end = self.inward(*start), self.inward(*end)
+        first, last, normal = 0.0, 1.0, None
+        for axis, side in enumerate((self.width, self.height)):
+            origin, step = start[axis], end[axis] - start[axis]
+            if step:
+                near, far = sorted((-origin / step, (side - origin) / step))
+                if near >= first:
+                    sign = -1.0 if step > 0 else 1.0
+                    first, normal = near, (0.0, sign) if axis else (sign, 0.0)
+                last = min(last, far)
+            elif not 0 <= origin <= side:
+                return None
+        return (first, turned(*normal, self.angle)) if normal and first <= last else None
+
+    def overlaps(self, other: "Shape") -> bool:
+        if isinstance(other, Disc):
+            return other.overlaps(self)
         if not (self.width and self.height and other.width and other.height):
             return False
         if not (self.angle or other.angle):
@@ -75,7 +110,53 @@ class Box(NamedTuple):
         )
 
 
-def near_pairs(boxes: Sequence[Box], wanted: Sequence[bool]) -> Iterator[tuple[int, int]]:
+class Disc(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        x, y, radius = self
+        return x - radius, y - radius, x + radius, y + radius
+
+    def holds(self, x: float, y: float) -> bool:
+        return hypot(x - self.x, y - self.y) < self.radius
+
+    def nearest(self, x: float, y: float) -> Point:
+        away = hypot(x - self.x, y - self.y)
+        share = self.radius / away if away > self.radius else 1
+        return self.x + (x - self.x) * share, self.y + (y - self.y) * share
+
+    def extremes(self) -> list[Point]:
+        return [(self.x, self.y)]
+
+    def entry(self, start: Point, end: Point) -> tuple[float, Point] | None:
+        x, y, dx, dy = start[0] - self.x, start[1] - self.y, end[0] - start[0], end[1] - start[1]
+        squared, along = dx * dx + dy * dy, x * dx + y * dy
+        room = along * along - squared * (x * x + y * y - self.radius**2)
+        if room < 0 or not squared or not self.radius:
+            return None
+        share = (-along - sqrt(room)) / squared
+        normal = (x + dx * share) / self.radius, (y + dy * share) / self.radius
+        return (share, normal) if 0 <= share <= 1 else None
+
+    def overlaps(self, other: "Shape") -> bool:
+        return dist(other.nearest(self.x, self.y), (self.x, self.y)) + _SLACK < self.radius
+
+
+Shape: TypeAlias = Box | Disc
+
+
+def gap(one: Shape, other: Shape) -> tuple[Point, Point]:
+    """Return the nearest points of two shapes that are apart."""
+    theirs = [other.nearest(*point) for point in one.extremes()]
+    ours = [one.nearest(*point) for point in other.extremes()]
+    pairs = [(one.nearest(*point), point) for point in theirs]
+    pairs += [(point, other.nearest(*point)) for point in ours]
+    return min(pairs, key=lambda pair: dist(*pair))
+
+
+def near_pairs(boxes: Sequence[Shape], wanted: Sequence[bool]) -> Iterator[tuple[int, int]]:
     """Yield the positions of each two boxes whose bounds meet, if either of them is `wanted`."""
     rows = sorted((*box.bounds(), position) for position, box in enumerate(boxes))
     lefts = [row[0] for row in rows]

@@ -27,6 +27,11 @@ class Table(dict[int, T]):
         hint = "Use the id that it was made with, and not after it is deleted"
         raise SkippableError(f"There is no {self._kind} {number}", hint)
 
+    def add(self, number: int | None, thing: T) -> int:
+        number = self.vacancy(number)
+        self[number] = thing
+        return number
+
     def vacancy(self, number: int | None) -> int:
         """Return the id for a new object: the script's own, or else one never picked before."""
         if len(self) >= self._most:

@@ -5,6 +5,11 @@ import tercet
 MAX_SPRITES = 20_000
 MAX_TEXTS = 2_000
 MAX_TEXT_LENGTH = 4_096
+MAX_LETTERS = 100_000
+MAX_FONTS = 100
+MAX_WIDGETS = 200
+MAX_TWEENS = 10_000
+MAX_MEMBLOCKS = 5_000
 MAX_IMAGES = 5_000
 MAX_ANIMATION_FRAMES = 200_000
 MAX_SOUNDS = 1_000
@@ -14,7 +19,7 @@ MAX_WINDOW_SIDE = 4_096
 
 MAX_MEDIA_FILE_BYTES = 32 << 20
 MAX_MEDIA_BYTES = 256 << 20
-"""All images, sounds and music, at the size they take once they are decoded."""
+"""All images, sounds, music, fonts and memblocks, at the size they take once they are decoded."""
 MAX_IMAGE_SIDE = 8_192
 
 MAX_OPEN_FILES = 32
@@ -32,6 +37,7 @@ MAX_MESSAGE_BYTES = 16 << 20
 
 MAX_PAINTED_PIXELS = 200_000_000
 MAX_WARNINGS = 100
+MAX_QUEUED_INPUTS = 1_000
 
 
 def exceeded(most: int, what: str, hint: str = "") -> tercet.LimitError:

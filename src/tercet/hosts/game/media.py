@@ -1,66 +1,26 @@
-"""Finding images and sounds, and learning from their headers what they would cost to decode."""
+"""Finding images, sounds and fonts, and keeping count of the room that they take."""
 
-import io
-import struct
-import wave
-from collections import deque
+import posixpath
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from contextlib import suppress
+from typing import TypeVar
 
 import tercet
 from tercet.hosts.game import limits
-from tercet.hosts.game.ids import Table
-from tercet.hosts.game.scene import STAND_IN_SIDE, Image
+from tercet.hosts.game.audio import Clip
+from tercet.hosts.game.formats import UnusableError, image_size, ogg_seconds, rewritten_wav
+from tercet.hosts.game.pictures import STAND_IN_SIDE, Image
 from tercet.hosts.game.values import WHITE, shown
 
 T = TypeVar("T")
 
 MIXER_RATE = 44_100
 _MIXER_FRAME_BYTES = 4
-CHANNELS = 32
-_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-_JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-_JPEG_TABLES = {0xC4, 0xCC, 0xDB, 0xDD, 0xFE, *range(0xE0, 0xF0)}
-_MAX_JPEG_SEGMENTS = 1000
 _MUSIC_STARTS = (b"OggS", b"fLaC", b"RIFF", b"ID3", b"\xff\xfb", b"\xff\xfa", b"\xff\xf3")
-
-
-class UnusableError(Exception):
-    """Its text ends the sentence "The file cannot be used:"."""
-
-
-@dataclass(eq=False)
-class Clip:
-    name: str
-    data: bytes | None = None
-    """`None` if it is silent."""
-
-
-class Cue(NamedTuple):
-    clip: Clip
-    volume: float | None
-    """From 0 to 1, or `None` to stop it."""
-    loop: bool = False
-
-
-class Audio:
-    """What there is to hear. Speakers, if there are any, take their cues from here."""
-
-    def __init__(self) -> None:
-        self.sounds = Table[Clip]("sound", limits.MAX_SOUNDS, "Load each sound once")
-        self.tracks = Table[Clip]("music track", limits.MAX_SOUNDS, "Load each track once")
-        self.cues: deque[Cue] = deque(maxlen=CHANNELS)
-        self.music: Cue | None = None
 
 
 def granted() -> tercet.Folder | None:
     return tercet.current_script().engine.files
-
-
-def inside(name: str) -> str:
-    """In a game, a path that starts at the root starts at the game's own folder."""
-    return name.removeprefix("raw:").lstrip("/\\")
 
 
 class Library:
@@ -68,55 +28,100 @@ class Library:
 
     def __init__(self, home: tercet.Folder | None, warn: Callable[[str], None]) -> None:
         self.home = home
+        self.folder = ""
+        """Where `SetFolder` has names start from."""
         self._warn = warn
-        self._room = limits.Allowance(
+        self.room = limits.Allowance(
             limits.MAX_MEDIA_BYTES, "bytes of images and sounds", "Load each file once"
         )
 
+    def path(self, name: str) -> str:
+        """In a game, a path that starts at the root starts at the game's own folder."""
+        name = name.removeprefix("raw:").replace("\\", "/")
+        return posixpath.join(self.folder, name).lstrip("/")
+
     def find(self, name: str) -> tuple[tercet.Folder, str] | None:
         for folder in filter(None, (self.home, granted())):
-            for path in (inside(name), f"media/{inside(name)}"):
+            for path in (self.path(name), f"media/{self.path(name)}"):
                 if folder.exists(path):
                     return folder, path
         return None
 
-    def image(self, name: str) -> Image:
-        def make(data: bytes) -> Image:
-            width, height = image_size(data)
-            if not (0 < width <= limits.MAX_IMAGE_SIDE and 0 < height <= limits.MAX_IMAGE_SIDE):
-                most = limits.MAX_IMAGE_SIDE
-                raise UnusableError(f"it is {width:,} by {height:,}, and a side may be {most:,}")
-            weight = len(data) + 4 * width * height
-            self._room.take(weight)
-            return Image(width, height, data, shown(name), weight)
+    def names(self, path: str, *, folders: bool) -> list[str]:
+        """List the files or the folders at a path, wherever `find` would look."""
+        places = [(each, at) for each in (self.home, granted()) for at in (path, f"media/{path}")]
+        return sorted({n for each, at in places if each for n in each.names(at, folders=folders)})
 
-        image = self._load("image", name, make, "A stand-in takes its place")
-        return image or Image(STAND_IN_SIDE, STAND_IN_SIDE, None)
+    def image(self, name: str) -> Image:
+        image = self.load("image", name, self.image_from, "A stand-in takes its place")
+        image = image or Image(STAND_IN_SIDE, STAND_IN_SIDE, None)
+        image.name = shown(name)
+        image.atlas = f"/{posixpath.splitext(self.path(name[:1000]))[0]} subimages.txt"
+        if found := self.find(name):
+            image.path = found[0].real_path(found[1])
+        return image
+
+    def image_from(self, data: bytes) -> Image:
+        width, height = image_size(data)
+        if not (0 < width <= limits.MAX_IMAGE_SIDE and 0 < height <= limits.MAX_IMAGE_SIDE):
+            most = limits.MAX_IMAGE_SIDE
+            raise UnusableError(f"it is {width:,} by {height:,}, and a side may be {most:,}")
+        weight = len(data) + 4 * width * height
+        self.room.take(weight)
+        return Image(width, height, data, weight=weight)
+
+    def reload(self, image: Image) -> str:
+        """Read an image's file again. Return why that did not take full effect, or ""."""
+        try:
+            with open(image.path, "rb") as file:
+                fresh = self.image_from(file.read(limits.MAX_MEDIA_FILE_BYTES))
+        except (UnusableError, OSError, tercet.LimitError) as error:
+            return f"`{image.name}` cannot be used: {error}"
+        # It is scaled to the size that the script knows, so it needs room for both.
+        self.room.give_back(image.weight - 4 * image.width * image.height)
+        image.content, image.weight = fresh.content, fresh.weight + 4 * image.width * image.height
+        image.version += 1
+        same = (fresh.width, fresh.height) == (image.width, image.height)
+        return "" if same else f"`{image.name}` keeps its old size"
 
     def release(self, image: Image) -> None:
-        """Free what an image holds. Sprites that still show it become plain."""
-        self._room.give_back(image.weight)
-        image.content, image.weight = WHITE, 0
+        """Free an image that no other id stands for. Sprites that still show it become plain."""
+        image.users -= 1
+        if not image.users:
+            self.room.give_back(image.weight)
+            image.content, image.weight = WHITE, 0
 
     def sound(self, name: str) -> Clip:
-        def make(data: bytes) -> Clip:
-            clean, seconds = _rewritten_wav(data)
-            self._room.take(len(clean) + int(seconds * MIXER_RATE * _MIXER_FRAME_BYTES))
-            return Clip(shown(name), clean)
+        clip = self.load("sound", name, self.sound_from, "It is silent") or Clip("")
+        clip.name = shown(name)
+        return clip
 
-        return self._load("sound", name, make, "It is silent") or Clip(shown(name))
+    def sound_from(self, data: bytes) -> Clip:
+        if data.startswith(b"OggS"):
+            seconds, most = ogg_seconds(data)
+        else:
+            data, seconds = rewritten_wav(data)
+            most = seconds
+        weight = len(data) + int(most * MIXER_RATE * _MIXER_FRAME_BYTES)
+        self.room.take(weight)
+        return Clip("A sound", data if seconds else None, seconds, weight)
 
     def music(self, name: str) -> Clip:
         def make(data: bytes) -> Clip:
             if not data.startswith(_MUSIC_STARTS):
                 raise UnusableError("it is not Ogg, MP3, FLAC or WAV")
             # It is decoded as it plays, so its length costs nothing.
-            self._room.take(len(data))
-            return Clip(shown(name), data)
+            self.room.take(len(data))
+            clip = Clip(shown(name), data, weight=len(data))
+            with suppress(UnusableError):
+                ogg = data.startswith(b"OggS")
+                clip.seconds = ogg_seconds(data)[0] if ogg else rewritten_wav(data)[1]
+            return clip
 
-        return self._load("music", name, make, "It is silent") or Clip(shown(name))
+        return self.load("music", name, make, "It is silent") or Clip(shown(name))
 
-    def _load(self, kind: str, name: str, make: Callable[[bytes], T], outcome: str) -> T | None:
+    def load(self, kind: str, name: str, make: Callable[[bytes], T], outcome: str) -> T | None:
+        """Make something of a file, or else warn, and tell the `outcome`."""
         problem = "is not beside the script or in its `media` folder"
         try:
             if found := self.find(name):
@@ -127,40 +132,3 @@ class Library:
             problem = f"cannot be used: {shown(error.message, 200)}"
         self._warn(f"The {kind} `{shown(name)}` {problem}. {outcome}")
         return None
-
-
-def image_size(data: bytes) -> tuple[int, int]:
-    """Read a size without decoding: so it needs no pygame, and a small file cannot fill memory."""
-    try:
-        if data.startswith(_PNG_START):
-            width, height = struct.unpack_from(">II", data, len(_PNG_START))
-            return width, height
-        if data.startswith(b"BM"):
-            header, width, height = struct.unpack_from("<Iii", data, 14)
-            if header >= 40:
-                return width, abs(height)
-        position = 2
-        for _ in range(_MAX_JPEG_SEGMENTS if data.startswith(b"\xff\xd8") else 0):
-            lead, marker, length, height, width = struct.unpack_from(">BBHxHH", data, position)
-            if lead == 0xFF and marker in _JPEG_FRAMES:
-                return width, height
-            if lead != 0xFF or marker not in _JPEG_TABLES:
-                break
-            position += 2 + length
-    except struct.error:
-        raise UnusableError("it is cut short") from None
-    raise UnusableError("it is not PNG, JPEG or BMP")
-
-
-def _rewritten_wav(data: bytes) -> tuple[bytes, float]:
-    """Write a sound out afresh, so that the mixer cannot read it as longer than we did."""
-    clean = io.BytesIO()
-    try:
-        with wave.open(io.BytesIO(data)) as source:
-            form, samples = source.getparams(), source.readframes(len(data))
-        with wave.open(clean, "wb") as target:
-            target.setparams(form._replace(nframes=0))
-            target.writeframes(samples)
-    except (wave.Error, EOFError, RuntimeError, struct.error):
-        raise UnusableError("it is not a PCM WAV file") from None
-    return clean.getvalue(), len(samples) / (form.nchannels * form.sampwidth * form.framerate)

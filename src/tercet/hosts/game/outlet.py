@@ -1,28 +1,15 @@
 """The way from a game to its player. Each device is opened, and pygame imported, at first need."""
 
-import os
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-import tercet
+from tercet.hosts.game.extra import require_pygame
 from tercet.hosts.game.game import Game
 
 if TYPE_CHECKING:
     from tercet.hosts.game.devices.speakers import Speakers
     from tercet.hosts.game.devices.window import Window
 
-
-def require_pygame(purpose: str) -> None:
-    # The greeting would land in the script's output, and SDL would make Ctrl-C a mere event.
-    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
-    try:
-        import_module("pygame")
-    except ImportError:
-        raise tercet.UsageError(
-            f"{purpose} needs pygame-ce, the `game` extra. To install it, run"
-            ' `pip install ".[game]"` in the folder of Tercet\'s source'
-        ) from None
+_RESTART_KEY = 116
 
 
 def screenshot(game: Game) -> bytes:
@@ -37,6 +24,9 @@ class Outlet:
     """A window and speakers."""
 
     def __init__(self) -> None:
+        self.notice = ""
+        """Words to show over the game, such as an error."""
+        self._restart = False
         self._window: Window | None = None
         self._speakers: Speakers | None = None
 
@@ -47,7 +37,13 @@ class Outlet:
 
     def listen(self, game: Game) -> None:
         if self._window is not None:
-            self._window.listen(game.controls, game.scene)
+            self._window.listen(game.controls, game.scene.screen)
+            self._restart |= _RESTART_KEY in game.controls.pressed
+
+    def take_restart(self) -> bool:
+        """Return whether the player has pressed F5 since this was last asked."""
+        asked, self._restart = self._restart, False
+        return asked
 
     def present(self, game: Game) -> None:
         if self._window is None and game.scene.wants_window:
@@ -55,13 +51,13 @@ class Outlet:
             from tercet.hosts.game.devices.window import Window
 
             self._window = Window()
-        if self._speakers is None and (game.audio.cues or game.audio.music):
+        if self._speakers is None and (game.audio.voices or game.audio.music):
             require_pygame("Sound")
             from tercet.hosts.game.devices.speakers import Speakers
 
             self._speakers = Speakers(game.warn)
         if self._window is not None:
-            self._window.show(game.scene, game.warn)
+            self._window.show(game.scene, game.warn, self.notice)
         if self._speakers is not None:
             self._speakers.play(game.audio, game.warn)
 

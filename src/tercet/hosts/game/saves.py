@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import tercet
 from tercet.hosts.game import limits
 from tercet.hosts.game.ids import SkippableError, Table
-from tercet.hosts.game.media import Library, granted, inside
+from tercet.hosts.game.media import Library, granted
 from tercet.hosts.game.values import shown
 
 
@@ -27,9 +27,10 @@ class OpenFile:
     def write(self, chunk: bytes) -> None:
         if self.destination is None:
             raise SkippableError(f"`{shown(self.path)}` is open for reading", "Use `OpenToWrite`")
-        if len(self.data) + len(chunk) > limits.MAX_SAVE_BYTES:
+        if self.position + len(chunk) > limits.MAX_SAVE_BYTES:
             raise limits.exceeded(limits.MAX_SAVE_BYTES, "bytes in a save file")
-        self.data += chunk
+        self.data[self.position : self.position + len(chunk)] = chunk
+        self.position += len(chunk)
 
 
 class Saves:
@@ -42,19 +43,20 @@ class Saves:
 
     def find(self, name: str) -> tuple[tercet.Folder, str] | None:
         """What was saved comes before what the game was shipped with."""
-        folder = granted()
-        if folder is not None and folder.exists(inside(name)):
-            return folder, inside(name)
+        folder, path = granted(), self._library.path(name)
+        if folder is not None and folder.exists(path):
+            return folder, path
         return self._library.find(name)
 
     def open_to_read(self, number: int | None, name: str) -> int:
         data = self._contents(name)
         if data is None:
             raise SkippableError(f"There is no file `{shown(name)}`", "Ask `GetFileExists` first")
-        return self._add(number, OpenFile(inside(name), data))
+        return self.files.add(number, OpenFile(self._library.path(name), data))
 
-    def open_to_write(self, number: int | None, name: str, append: bool) -> int:
-        folder, path = granted(), inside(name)
+    def destination(self, name: str) -> tuple[tercet.Folder, str]:
+        """Return where a file of this name is to be written, if it may be."""
+        folder, path = granted(), self._library.path(name)
         if folder is None:
             raise SkippableError(
                 f"Cannot write `{shown(name)}`: this script has been granted no folder",
@@ -64,8 +66,12 @@ class Saves:
         if path not in self._written and len(self._written) >= limits.MAX_SAVED_FILES:
             raise limits.exceeded(limits.MAX_SAVED_FILES, "different files written in one run")
         self._written.add(path)
-        data = self._contents(name) if append else None
-        return self._add(number, OpenFile(path, data or bytearray(), folder))
+        return folder, path
+
+    def open_to_write(self, number: int | None, name: str, append: bool) -> int:
+        folder, path = self.destination(name)
+        data = (self._contents(name) if append else None) or bytearray()
+        return self.files.add(number, OpenFile(path, data, folder, len(data)))
 
     def close(self, number: int) -> None:
         file = self.files.pop(number, None)
@@ -75,8 +81,3 @@ class Saves:
     def _contents(self, name: str) -> bytearray | None:
         found = self.find(name)
         return bytearray(found[0].read_bytes(found[1], limits.MAX_SAVE_BYTES)) if found else None
-
-    def _add(self, number: int | None, file: OpenFile) -> int:
-        number = self.files.vacancy(number)
-        self.files[number] = file
-        return number

@@ -2,113 +2,17 @@
 
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
+from weakref import WeakValueDictionary
 
 from tercet.hosts.game import limits
 from tercet.hosts.game.geometry import Box
 from tercet.hosts.game.ids import Table
-from tercet.hosts.game.values import WHITE, Colour, finite
-
-BLANK_SIDE = 10
-STAND_IN_SIDE = 64
-_LEAST_WINDOW_SIDE = 640
-
-
-@dataclass(slots=True, eq=False)
-class Image:
-    width: int
-    height: int
-    content: bytes | Colour | None
-    """A file that is decoded when it is first drawn, one colour, or nothing for a stand-in."""
-    name: str = ""
-    weight: int = 0
-
-
-class Picture(NamedTuple):
-    """A part of an image, in pixels."""
-
-    image: Image
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @classmethod
-    def of(cls, image: Image) -> "Picture":
-        return cls(image, 0, 0, image.width, image.height)
-
-
-@dataclass(slots=True, eq=False)
-class Playback:
-    """`first` and `last` count from 0, and `last` is the lesser if it runs backwards."""
-
-    first: int
-    last: int
-    loop: bool
-    progress: float = 0.0
-
-
-@dataclass(slots=True, eq=False)
-class Sprite:
-    picture: Picture | None
-    x: float = 0.0
-    y: float = 0.0
-    width: float = 0.0
-    height: float = 0.0
-    angle: float = 0.0
-    size: tuple[float, float] | None = None
-    """The last size set, before any scale. Until there is one, it is that of the picture."""
-    scale: tuple[float, float] = (1.0, 1.0)
-    colour: Colour = WHITE
-    visible: bool = True
-    depth: int = 10
-    frames: list[Picture] = field(default_factory=list)
-    frame: int = 0
-    speed: float = 10.0
-    leaving: bool = False
-    """Whether it is an entity that was deleted in this frame."""
-
-    def box(self) -> Box:
-        return Box(self.x, self.y, self.width, self.height, self.angle)
-
-    def natural_size(self) -> tuple[float, float]:
-        picture = self.picture
-        return (picture.width, picture.height) if picture else (BLANK_SIDE, BLANK_SIDE)
-
-    def fit(self) -> None:
-        width, height = self.size or self.natural_size()
-        self.width, self.height = finite(width * self.scale[0]), finite(height * self.scale[1])
-
-    def show_frame(self, frame: int) -> None:
-        self.frame, self.picture = frame, self.frames[frame]
-
-
-@dataclass(slots=True, eq=False)
-class Text:
-    string: str
-    x: float = 0.0
-    y: float = 0.0
-    size: float = 4.0
-    alignment: int = 0
-    colour: Colour = WHITE
-    visible: bool = True
-    depth: int = 9
-
-    def lines(self) -> list[str]:
-        return self.string.split("\n") if self.string else []
-
-    def left_of(self, width: float) -> float:
-        return self.x - width * self.alignment / 2
-
-    def box(self) -> Box:
-        lines = self.lines()
-        width = max(map(len, lines), default=0) * self.size / 2
-        return Box(self.left_of(width), self.y, width, len(lines) * self.size)
-
-
-class Stamp(NamedTuple):
-    picture: Picture | None
-    box: Box
-    colour: Colour
+from tercet.hosts.game.lettering import MONOSPACED, Font, Text
+from tercet.hosts.game.pictures import Image, Picture
+from tercet.hosts.game.screen import Screen
+from tercet.hosts.game.sprite import Playback, Sprite
+from tercet.hosts.game.values import Colour
+from tercet.hosts.game.widgets import Widgets
 
 
 class Line(NamedTuple):
@@ -136,7 +40,7 @@ class Ellipse(NamedTuple):
     filled: bool
 
 
-Mark: TypeAlias = Stamp | Line | Panel | Ellipse
+Mark: TypeAlias = Sprite | Text | Line | Panel | Ellipse
 
 
 @dataclass(slots=True, eq=False)
@@ -144,50 +48,59 @@ class Sketch:
     """What is drawn for one frame only."""
 
     marks: list[Mark] = field(default_factory=list)
+    weight: int = 0
+    """How many shapes it counts as."""
+    rendered: int = 0
+    """How many of the marks came before the last `Render`."""
     printed: list[str] = field(default_factory=list)
+    line_open: bool = False
+    """Whether the next `Print` goes on in the last line."""
 
 
 class Scene:
     def __init__(self) -> None:
         self.wants_window = False
-        self.title = "Tercet"
-        self.resolution = (100, 100)
-        self.chosen_window: tuple[int, int] | None = None
-        self.fullscreen = False
+        self.screen = Screen()
         self.background: Colour = (0, 0, 0, 255)
-        self.images = Table[Image]("image", limits.MAX_IMAGES, "Load each image once")
+        self.images = Table[Picture]("image", limits.MAX_IMAGES, "Load each image once")
+        self.new_image = Image(0, 0, None)
+        """Has the filters and the wrapping that images start with."""
         self.sprites = Table[Sprite](
             "sprite", limits.MAX_SPRITES, "Call `DeleteSprite` when one is done with"
         )
         self.texts = Table[Text](
             "text", limits.MAX_TEXTS, "Make a text once, and change it with `SetTextString`"
         )
+        self.fonts = Table[Font]("font", limits.MAX_FONTS, "Load each font once")
+        self.image_fonts: WeakValueDictionary[Picture, Font] = WeakValueDictionary()
+        self.built_in_font = MONOSPACED
+        self.chosen_font: Font | None = None
+        self.pen = Text("", size=0, fixed=True)
+        """The style of `Print`. With size 0, its size follows the screen's."""
+        self.widgets = Widgets()
         self.animation_frames = limits.Allowance(limits.MAX_ANIMATION_FRAMES, "frames of animation")
+        self.letters = limits.Allowance(limits.MAX_LETTERS, "characters with a style of their own")
         self.playing: dict[int, Playback] = {}
         self.draft = Sketch()
         """What the scripts are drawing in this frame."""
         self.sketch = Sketch()
         """What is on show."""
 
-    def window_size(self) -> tuple[int, int]:
-        """Return the size that was set, or else a comfortable multiple of the resolution."""
-        if self.chosen_window is not None:
-            return self.chosen_window
-        longest = max(self.resolution)
-        scale = min(max(_LEAST_WINDOW_SIDE // longest, 1), limits.MAX_WINDOW_SIDE / longest)
-        width, height = (max(round(side * scale), 1) for side in self.resolution)
-        return width, height
-
     def picture(self, image: int) -> Picture | None:
-        return Picture.of(self.images[image]) if image else None
+        return self.images[image] if image else None
+
+    def font(self, number: int) -> Font:
+        return self.fonts[number] if number else self.chosen_font or self.built_in_font
 
     def add_sprite(self, number: int | None, image: int) -> int:
-        sprite = Sprite(self.picture(image))
-        sprite.fit()
-        number = self.sprites.vacancy(number)
-        self.sprites[number] = sprite
+        picture = self.picture(image)
+        sprite = Sprite(picture, image=image, sheet=picture)
+        self.fit(sprite)
         self.wants_window = True
-        return number
+        return self.sprites.add(number, sprite)
+
+    def fit(self, sprite: Sprite) -> None:
+        sprite.fit(self.screen.stretch, keep_offset=sprite.by_offset)
 
     def remove_sprite(self, number: int) -> None:
         if number in self.sprites:
@@ -198,13 +111,15 @@ class Scene:
         sprite = self.sprites[number]
         self.animation_frames.give_back(len(sprite.frames))
         self.playing.pop(number, None)
-        sprite.frames, sprite.frame = [], 0
+        sprite.frames, sprite.frame, sprite.playback = [], 0, None
 
     def animate(self, seconds: float) -> list[tuple[int, str]]:
         """Move each animation on. Return the sprites that came to an end, and what they did."""
         events = []
         for number, playback in list(self.playing.items()):
             sprite, first, last = self.sprites[number], playback.first, playback.last
+            if not sprite.active:
+                continue
             count = abs(last - first) + 1
             # Six frames of 1/60 s must make one of 1/10 s, however the sum rounds.
             playback.progress += seconds * sprite.speed + 1e-9
@@ -213,6 +128,7 @@ class Scene:
                 events.append((number, "looped"))
             elif playback.progress >= count:
                 del self.playing[number]
+                sprite.playback = None
                 events.append((number, "finished"))
             done = min(int(playback.progress), count - 1)
             sprite.show_frame(first + done if first <= last else first - done)

@@ -2,8 +2,14 @@
 
 from typing import TypeAlias
 
-Colour: TypeAlias = tuple[int, int, int, int]
+import tercet
+from tercet.hosts.game import limits
 
+Colour: TypeAlias = tuple[int, int, int, int]
+Area: TypeAlias = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
+
+MAX_DEPTH = 10_000
 WHITE: Colour = (255, 255, 255, 255)
 FAR = 1e9
 
@@ -17,6 +23,40 @@ def finite(number: float) -> float:
 
 def within(number: float, least: int, most: int) -> int:
     return min(max(int(finite(number)), least), most)
+
+
+def whole(number: float) -> int:
+    return int(finite(number))
+
+
+def length(number: float) -> float:
+    return max(finite(number), 0.0)
+
+
+def angle(degrees: float) -> float:
+    # The first remainder of a tiny negative angle rounds to 360 itself.
+    return finite(degrees) % 360 % 360
+
+
+def depth(number: float) -> int:
+    return within(number, 0, MAX_DEPTH)
+
+
+def percent(number: float) -> int:
+    return within(number, 0, 100)
+
+
+def area(x: float, y: float, x2: float, y2: float) -> Area:
+    x, x2 = sorted((finite(x), finite(x2)))
+    y, y2 = sorted((finite(y), finite(y2)))
+    return x, y, x2, y2
+
+
+def words(value: str | float) -> str:
+    string = value if isinstance(value, str) else tercet.text_of(value)
+    if len(string) > limits.MAX_TEXT_LENGTH:
+        raise limits.exceeded(limits.MAX_TEXT_LENGTH, "characters in a text")
+    return string
 
 
 def part(number: float) -> int:

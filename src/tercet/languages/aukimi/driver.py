@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from tercet.languages.aukimi.library.system import State
+from tercet.languages.aukimi.library.system import State, step_seconds
 from tercet.languages.aukimi.outline import LIFECYCLE, NEW_DECLARATIONS, TOP_LEVEL, Callee, Outline
 from tercet.languages.aukimi.reloading import convert_globals
 from tercet.languages.aukimi.syntax.lexer import function_key
@@ -20,16 +20,20 @@ from tercet.source.diagnostics import nearest
 
 SLOW_SECONDS = 0.2
 SLOW_FRAMES = 5
+FIXED_STEP = 1 / 60
+# The most time that `fixedUpdate` makes up for in one frame.
+_MAX_OWED_SECONDS = 1.0
 
 
 class AukimiDriver(Driver):
-    __slots__ = ("_frames", "_slow_frames", "_started")
+    __slots__ = ("_frames", "_owed", "_slow_frames", "_started")
 
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self._started = False
         self._frames: Task | None = None
         self._slow_frames = 0
+        self._owed = 0.0
 
     @property
     def _outline(self) -> Outline:
@@ -84,11 +88,20 @@ class AukimiDriver(Driver):
         if not self._started:
             return self._next_frame(task)
         if "fixedUpdate" in self._lifecycle():
-            return then(self._on_frame(task, "fixedUpdate"), self._update)
+            self._owed = min(self._owed + step_seconds(self.instance.clock), _MAX_OWED_SECONDS)
+            return self._fixed_update(task)
         if self._updates() or self.instance.state.tasks:
             return self._update(task)
         self._frames = None
         return None
+
+    @compiled
+    def _fixed_update(self, task: Task, _: Any = None) -> Outcome:
+        # Rounding to the nearest step gives one to each frame whose length only jitters about it.
+        if self._owed < FIXED_STEP / 2:
+            return self._update(task)
+        self._owed -= FIXED_STEP
+        return then(self._on_frame(task, "fixedUpdate"), self._fixed_update)
 
     @compiled
     def _updates(self) -> bool:
@@ -127,7 +140,8 @@ class AukimiDriver(Driver):
         instance, callee = self.instance, self._lifecycle().get(role)
         if callee is None:
             return None
-        call = _notify(instance.env, callee, (instance.clock.frame_seconds,))
+        seconds = FIXED_STEP if role == "fixedUpdate" else step_seconds(instance.clock)
+        call = _notify(instance.env, callee, (seconds,))
         return Continuation(call, (), None, _report)
 
     # The host's calls

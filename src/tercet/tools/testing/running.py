@@ -22,8 +22,8 @@ class Conditions(NamedTuple):
     limits: Limits
     seed: int
     backend: Literal["auto", "python", "native"]
-    attach: Callable[[Engine], AbstractContextManager[object]]
-    """Gives an engine its host, for as long as the test lasts."""
+    attach: Callable[[Engine], AbstractContextManager[Callable[[Program, str], None] | None]]
+    """Gives an engine its host for as long as the test lasts, and perhaps a way to run it."""
     verify: bool = False
 
 
@@ -57,11 +57,14 @@ def run_test(program: Program, name: str, conditions: Conditions) -> Verdict:
             on_failure=fail,
             verify=conditions.verify,
         )
-        with conditions.attach(engine), engine:
+        with conditions.attach(engine) as play, engine:
             try:
-                script = engine.load(program)
-                if not errors:
-                    script.call(name)
+                if play is not None:
+                    play(program, name)
+                else:
+                    script = engine.load(program)
+                    if not errors:
+                        script.call(name)
             except RunError as error:
                 errors.append(error)
     return Verdict(

@@ -1,10 +1,10 @@
 """The commands, a module for each group. Each takes the game first, which scripts do not give."""
 
+import inspect
 import re
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, partial
 from importlib import import_module
-from types import MethodType
 from typing import Any, TypeVar
 
 import tercet
@@ -17,8 +17,9 @@ STEPS_PER_OBJECT = 10
 """What a command that goes through many objects pays for each, before it looks at any."""
 
 _GROUPS = (
-    "display", "images", "sprites", "animation", "texts", "drawing", "input", "sound", "files",
-    "entities", "inert",
+    "display", "view", "images", "sprites", "overlaps", "animation", "texts", "fonts", "drawing",
+    "tweens", "input", "gamepads", "buttons", "typing_in", "sound", "files", "folders", "memblocks",
+    "dates", "strings", "entities", "rehearsal", "inert", "absent",
 )  # fmt: skip
 _SHORTENED = re.compile(r"^[GS]et(?=Sprite|Text)")
 _declared: dict[str, list[tuple[str, Callable[..., Any]]]] = {}
@@ -34,28 +35,71 @@ def command(name: str) -> Callable[[F], F]:
     return declare
 
 
+def made(module: str, name: str, doc: str, **annotations: Any) -> Callable[[F], F]:
+    """Declare one of many commands that are made alike. `result` annotates what it gives."""
+
+    def declare(function: F) -> F:
+        function.__module__, function.__doc__ = module, doc
+        for key, annotation in annotations.items():
+            function.__annotations__["return" if key == "result" else key] = annotation
+        return command(name)(function)
+
+    return declare
+
+
+def creator(name: str) -> Callable[[F], F]:
+    """Declare a command that makes an object: once giving a new id, and once taking `id` first."""
+
+    def declare(function: F) -> F:
+        game, number, *rest = inspect.signature(function).parameters.values()
+
+        def picked(game: GameState, *args: Any) -> int:
+            result: int = function(game, None, *args)
+            return result
+
+        def chosen(*args: Any) -> None:
+            function(*args)
+
+        own = [game, number.replace(annotation=int), *rest]
+        picked.__dict__["__signature__"] = inspect.Signature([game, *rest], return_annotation=int)
+        chosen.__dict__["__signature__"] = inspect.Signature(own, return_annotation=None)
+        made(function.__module__, name, function.__doc__ or "")(picked)
+        made(function.__module__, name, function.__doc__ or "")(chosen)
+        return function
+
+    return declare
+
+
 def offer(game: GameState, api: tercet.Api) -> None:
     for group in _GROUPS:
         for name, function in _declared[import_module(f"{__name__}.{group}").__name__]:
             bound = _bind(game, function)
             # `SpriteX(s)` is `GetSpriteX(s)`, and `SpriteX(s, x)` is `SetSpriteX(s, x)`.
-            for spelling in dict.fromkeys((name, _SHORTENED.sub("", name))):
+            short = name if group in ("inert", "absent") else _SHORTENED.sub("", name)
+            for spelling in dict.fromkeys((name, short)):
                 api.function(bound, name=spelling)
 
 
-def _bind(game: GameState, function: Callable[..., Any]) -> Callable[..., Any]:
-    kind = function.__annotations__["return"]
-    skipped = None if kind is None else kind()
+@cache
+def _for_scripts(function: Callable[..., Any]) -> inspect.Signature:
+    return inspect.signature(partial(function, None))
 
-    @wraps(MethodType(function, game))
+
+def _bind(game: GameState, function: Callable[..., Any]) -> Callable[..., Any]:
+    signature = _for_scripts(function)
+
     def run(*args: Any) -> Any:
         try:
             return function(game, *args)
         except SkippableError as error:
             if game.error_mode == STOP:
                 raise
+            game.last_error, game.error_occurred = error.message, True
             if game.error_mode == WARN:
                 game.warn(error.message)
-            return skipped
+            kind = signature.return_annotation
+            return kind and kind()
 
+    run.__module__, run.__doc__ = function.__module__, function.__doc__
+    run.__dict__["__signature__"] = signature
     return run

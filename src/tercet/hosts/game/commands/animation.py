@@ -3,52 +3,54 @@
 import tercet
 from tercet.hosts.game import limits
 from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
+from tercet.hosts.game.commands.settings import Settings
 from tercet.hosts.game.ids import SkippableError
-from tercet.hosts.game.scene import Picture, Playback, Sprite
+from tercet.hosts.game.sprite import Playback, Sprite
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import finite, within
+from tercet.hosts.game.values import finite, whole, within
 
 
 @command("AddSpriteAnimationFrame")
 def add_frame(game: GameState, sprite: int, image: int) -> None:
     """Add an image to the end of a sprite's frames. The first one added is shown at once."""
-    found, picture = game.scene.sprites[sprite], Picture.of(game.scene.images[image])
+    found, picture = game.scene.sprites[sprite], game.scene.images[image]
     game.scene.animation_frames.take(1)
     found.frames.append(picture)
     if len(found.frames) == 1:
         found.show_frame(0)
-        found.fit()
+        game.scene.fit(found)
 
 
 @command("SetSpriteAnimation")
-def cut_frames(game: GameState, sprite: int, width: int, height: int, count: int) -> None:
+def cut_frames(game: GameState, sprite: int, width: float, height: float, count: int) -> None:
     """Cut a sprite's image into `count` frames of this size in pixels, row by row."""
     tercet.charge(STEPS_PER_OBJECT * min(count, limits.MAX_ANIMATION_FRAMES))
     found = game.scene.sprites[sprite]
-    if found.picture is None or min(width, height, count) < 1:
+    width, height = whole(width), whole(height)
+    if found.sheet is None or min(width, height, count) < 1:
         raise SkippableError(
             f"Sprite {sprite} cannot be cut into {count} frames of {width} by {height}",
             "Give it an image first, and make each number 1 or more",
         )
-    image = found.picture.image
-    columns, rows = image.width // width, image.height // height
-    # A stand-in is not the size of the missing sheet, and the game must go on without it.
-    stand_in = image.content is None
-    if count > columns * rows and not stand_in:
+    sheet, (across, down) = found.sheet, found.sheet.size
+    columns, rows = across // width, down // height
+    if count > columns * rows and sheet.image.content is not None:
         raise SkippableError(
-            f"An image of {image.width} by {image.height} holds {columns * rows} frames"
+            f"An image of {across} by {down} holds {columns * rows} frames"
             f" of {width} by {height}, not {count}"
         )
     game.scene.clear_animation(sprite)
     game.scene.animation_frames.take(count)
-    if stand_in:
-        found.frames = [Picture.of(image)] * count
-        found.size = found.size or (width, height)
-    else:
-        corners = (divmod(frame, columns) for frame in range(count))
-        found.frames = [Picture(image, x * width, y * height, width, height) for y, x in corners]
+    corners = (divmod(frame, columns or 1) for frame in range(count))
+    found.frames = [sheet.cut(x * width, y * height, width, height) for y, x in corners]
     found.show_frame(0)
-    found.fit()
+    game.scene.fit(found)
+
+
+@command("ClearSpriteAnimationFrames")
+def clear(game: GameState, sprite: int) -> None:
+    """Drop a sprite's frames. It goes on showing the one that it shows."""
+    game.scene.clear_animation(sprite)
 
 
 @command("PlaySprite")
@@ -68,7 +70,7 @@ def play(
     count = len(found.frames)
     first, last = within(first, 1, count), within(last, 1, count) if last > 0 else count
     set_speed(game, sprite, fps)
-    game.scene.playing[sprite] = Playback(first - 1, last - 1, loop)
+    game.scene.playing[sprite] = found.playback = Playback(first - 1, last - 1, loop)
     found.show_frame(first - 1)
 
 
@@ -77,6 +79,13 @@ def stop(game: GameState, sprite: int) -> None:
     """Stop a sprite's animation at the frame that it shows."""
     if playing(game, sprite):
         del game.scene.playing[sprite]
+
+
+@command("ResumeSprite")
+def resume(game: GameState, sprite: int) -> None:
+    """Let an animation that was stopped go on."""
+    if playback := game.scene.sprites[sprite].playback:
+        game.scene.playing[sprite] = playback
 
 
 @command("SetSpriteSpeed")
@@ -103,6 +112,13 @@ def current_frame(game: GameState, sprite: int) -> int:
 def playing(game: GameState, sprite: int) -> bool:
     """Give 1 while a sprite's animation is playing."""
     return bool(game.scene.sprites[sprite].frames) and sprite in game.scene.playing
+
+
+_sprites = Settings(__name__, "Sprite", "scene.sprites")
+_sprites.getter(
+    "FrameCount", lambda sprite: len(sprite.frames), int, "how many frames a sprite has"
+)
+_sprites.getter("Speed", "speed", float, "the frames a second of a sprite's animation")
 
 
 def _animated(game: GameState, sprite: int) -> Sprite:

@@ -1,34 +1,75 @@
 """Drawing, for one frame."""
 
+from dataclasses import replace
 from typing import Any
 
 import tercet
 from tercet.hosts.game import limits
-from tercet.hosts.game.commands import command
+from tercet.hosts.game.commands import command, made
+from tercet.hosts.game.commands.settings import PARTS
 from tercet.hosts.game.geometry import Box
-from tercet.hosts.game.scene import Ellipse, Line, Mark, Panel, Stamp
+from tercet.hosts.game.scene import Ellipse, Line, Mark, Panel
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import colour, finite, unpack
+from tercet.hosts.game.values import colour, finite, length, unpack
 
 _MAX_LINE_LENGTH = 500
+_CHARACTERS_PER_MARK = 16
 
 
 @command("Print")
 def print_line(game: GameState, value: Any) -> None:
     """Show a line at the top left of the screen, for this frame. `Console` writes to the output."""
-    printed = game.scene.draft.printed
-    game.scene.wants_window = True
-    room = limits.MAX_PRINTED_LINES - len(printed)
+    print_part(game, value)
+    game.scene.draft.line_open = False
+
+
+@command("PrintC")
+def print_part(game: GameState, value: Any) -> None:
+    """Print so that the next `Print` goes on in the same line."""
+    draft, game.scene.wants_window = game.scene.draft, True
+    start = draft.printed.pop() if draft.line_open else ""
+    room = limits.MAX_PRINTED_LINES - len(draft.printed)
     if room > 0:
         text = value if isinstance(value, str) else tercet.text_of(value)
-        lines = text[: room * _MAX_LINE_LENGTH].split("\n", room)[:room]
-        printed += [line[:_MAX_LINE_LENGTH] for line in lines]
+        lines = (start + text[: room * _MAX_LINE_LENGTH]).split("\n", room)[:room]
+        draft.printed += [line[:_MAX_LINE_LENGTH] for line in lines]
+        draft.line_open = True
+
+
+@command("SetPrintSize")
+def set_print_size(game: GameState, size: float) -> None:
+    """Set the height of printed lines. At first 24 fill the screen."""
+    game.scene.pen.size = length(size)
+
+
+@command("SetPrintSpacing")
+def set_print_spacing(game: GameState, spacing: float) -> None:
+    """Set the extra room between printed characters."""
+    game.scene.pen.spacing = finite(spacing)
+
+
+@command("SetPrintColor")
+def set_print_colour(
+    game: GameState, red: float, green: float, blue: float, alpha: float = 255
+) -> None:
+    """Set the colour of all that is printed."""
+    game.scene.pen.colour = colour(red, green, blue, alpha)
 
 
 @command("MakeColor")
 def make_colour(game: GameState, red: float, green: float, blue: float, alpha: float = 255) -> int:
     """Pack a colour into one integer for the `Draw` commands: red in the low byte, alpha high."""
     return int.from_bytes(bytes(colour(red, green, blue, alpha)), "little", signed=True)
+
+
+def _part(position: int, name: str) -> None:
+    @made(__name__, f"GetColor{name}", "Give a part of such a colour.")
+    def give(game: GameState, color: int) -> int:
+        return unpack(color)[position]
+
+
+for _each in enumerate(PARTS):
+    _part(*_each)
 
 
 @command("DrawLine")
@@ -98,12 +139,38 @@ def stamp(game: GameState, sprite: int) -> None:
     """Leave a copy of a visible sprite, as it is now, behind all sprites and texts."""
     found = game.scene.sprites[sprite]
     if found.visible:
-        _mark(game, Stamp(found.picture, found.box(), found.colour))
+        _mark(game, replace(found, frames=[]))
 
 
-def _mark(game: GameState, mark: Mark) -> None:
-    marks = game.scene.draft.marks
-    if len(marks) >= limits.MAX_MARKS:
+@command("DrawText")
+def stamp_text(game: GameState, text: int) -> None:
+    """Do the same for a text, without what was set for its single characters."""
+    found = game.scene.texts[text]
+    if found.visible:
+        _mark(game, replace(found, letters={}), 1 + len(found.string) // _CHARACTERS_PER_MARK)
+
+
+@command("Render2DFront")
+@command("Render2DBack")
+@command("Render")
+def render(game: GameState) -> None:
+    """Count the shapes so far as on the screen, for `ClearScreen`. `Swap` then shows the frame."""
+    game.scene.draft.rendered, game.scene.wants_window = len(game.scene.draft.marks), True
+
+
+@command("ClearScreen")
+def clear(game: GameState) -> None:
+    """Drop the shapes that came before `Render` in this frame. Every frame starts clear."""
+    draft = game.scene.draft
+    draft.weight -= draft.rendered
+    del draft.marks[: draft.rendered]
+    draft.rendered = 0
+
+
+def _mark(game: GameState, mark: Mark, weight: int = 1) -> None:
+    draft = game.scene.draft
+    if draft.weight + weight > limits.MAX_MARKS:
         raise limits.exceeded(limits.MAX_MARKS, "shapes in one frame", "Call `Sync()` to end one")
-    marks.append(mark)
+    draft.weight += weight
+    draft.marks.append(mark)
     game.scene.wants_window = True

@@ -1,8 +1,42 @@
 """Keys and the pointer."""
 
+from collections.abc import Callable
+from functools import partial
+from math import atan2, degrees, hypot
+
+from tercet.hosts.game import controls as keys
 from tercet.hosts.game.commands import command
-from tercet.hosts.game.controls import DOWN, LEFT, LEFT_BUTTON, RIGHT, RIGHT_BUTTON, UP, Controls
+from tercet.hosts.game.commands.settings import reading
+from tercet.hosts.game.controls import DOWN, LEFT, RIGHT, UP, Controls
 from tercet.hosts.game.state import GameState
+
+EDGES: dict[str, tuple[Callable[[Controls, int], bool], str]] = {
+    "State": (Controls.is_down, "while {} is down"),
+    "Pressed": (
+        lambda controls, key: key in controls.pressed,
+        "in the frame in which {} went down",
+    ),
+    "Released": (
+        lambda controls, key: key in controls.released,
+        "in the frame in which {} came up",
+    ),
+}
+_BUTTONS = {
+    "Pointer": ("left", keys.LEFT_BUTTON),
+    "RawMouseLeft": ("left", keys.LEFT_BUTTON),
+    "RawMouseRight": ("right", keys.RIGHT_BUTTON),
+    "RawMouseMiddle": ("middle", keys.MIDDLE_BUTTON),
+}
+
+
+def controls_of(game: GameState) -> Controls:
+    # Input comes only through a window, so a script that waits for a key must have one.
+    game.scene.wants_window = True
+    return game.controls
+
+
+def _reading(name: str, read: Callable[[Controls], object], kind: type, doc: str) -> None:
+    reading(__name__, name, lambda game: read(controls_of(game)), kind, doc)
 
 
 @command("GetRawKeyState")
@@ -10,21 +44,26 @@ def key_state(game: GameState, key: int) -> bool:
     """Give 1 while a key is down.
 
     Enter is 13, Escape 27 and Space 32. Left, up, right and down are 37 to 40. Digits count from
-    48, and letters from 65.
+    48, letters from 65, and F1 is 112. A key with no Latin letter counts by its place.
     """
-    return _controls(game).is_down(key)
+    return controls_of(game).is_down(key)
 
 
 @command("GetRawKeyPressed")
 def key_pressed(game: GameState, key: int) -> bool:
     """Give 1 in the frame in which a key went down. The codes are those of `GetRawKeyState`."""
-    return key in _controls(game).pressed
+    return key in controls_of(game).pressed
 
 
 @command("GetRawKeyReleased")
 def key_released(game: GameState, key: int) -> bool:
     """Give 1 in the frame in which a key came up. The codes are those of `GetRawKeyState`."""
-    return key in _controls(game).released
+    return key in controls_of(game).released
+
+
+_reading(
+    "GetRawLastKey", lambda controls: controls.last_key, int, "Give the key last pressed, or 0."
+)
 
 
 @command("GetDirectionX")
@@ -39,44 +78,41 @@ def direction_y(game: GameState) -> int:
     return key_state(game, DOWN) - key_state(game, UP)
 
 
-@command("GetPointerX")
-def pointer_x(game: GameState) -> float:
-    """Give how far across the screen the pointer is."""
-    return _controls(game).pointer[0]
+@command("GetDirectionAngle")
+def direction_angle(game: GameState) -> float:
+    """Give where the arrows point, in degrees clockwise from up."""
+    return degrees(atan2(direction_x(game), -direction_y(game))) % 360
 
 
-@command("GetPointerY")
-def pointer_y(game: GameState) -> float:
-    """Give how far down the screen the pointer is."""
-    return _controls(game).pointer[1]
+@command("GetDirectionSpeed")
+def direction_speed(game: GameState) -> float:
+    """Give the length of the arrows' direction."""
+    return hypot(direction_x(game), direction_y(game))
 
 
-@command("GetRawMouseLeftState")
-@command("GetPointerState")
-def pointer_state(game: GameState) -> bool:
-    """Give 1 while the left button is down."""
-    return key_state(game, LEFT_BUTTON)
+def _button(edge: str, key: int, controls: Controls) -> bool:
+    return EDGES[edge][0](controls, key)
 
 
-@command("GetPointerPressed")
-def pointer_pressed(game: GameState) -> bool:
-    """Give 1 in the frame in which the left button went down."""
-    return key_pressed(game, LEFT_BUTTON)
+for _name in ("Pointer", "RawMouse"):
+    _doc = "Give where the pointer is on the screen."
+    _reading(f"Get{_name}X", lambda controls: controls.pointer[0], float, _doc)
+    _reading(f"Get{_name}Y", lambda controls: controls.pointer[1], float, _doc)
+for _edge, (_, _when) in EDGES.items():
+    for _name, (_which, _key) in _BUTTONS.items():
+        _doc = f"Give 1 {_when.format(f'the {_which} button')}."
+        _reading(f"Get{_name}{_edge}", partial(_button, _edge, _key), bool, _doc)
+_reading("GetRawMouseWheel", lambda c: c.wheel, float, "Give the wheel's notches up, in all.")
+_reading("GetRawMouseWheelDelta", lambda c: c.wheel_change, float, "Give those of this frame.")
 
 
-@command("GetPointerReleased")
-def pointer_released(game: GameState) -> bool:
-    """Give 1 in the frame in which the left button came up."""
-    return key_released(game, LEFT_BUTTON)
+@command("SetRawMouseVisible")
+def show_pointer(game: GameState, visible: bool) -> None:
+    """Hide the pointer with 0 while it is over the window, or show it with 1."""
+    game.scene.screen.pointer_visible = visible
 
 
-@command("GetRawMouseRightState")
-def right_button_state(game: GameState) -> bool:
-    """Give 1 while the right button is down."""
-    return key_state(game, RIGHT_BUTTON)
-
-
-def _controls(game: GameState) -> Controls:
-    # Input comes only through a window, so a script that waits for a key must have one.
-    game.scene.wants_window = True
-    return game.controls
+for _name in ("Keyboard", "Mouse"):
+    reading(__name__, f"Get{_name}Exists", lambda _: True, bool, "Give 1: a window has both.")
+for _name in ("MultiTouch", "Accelerometer", "GyroSensor", "Camera", "GPSSensor"):
+    reading(__name__, f"Get{_name}Exists", lambda _: False, bool, "Give 0: a window has none.")

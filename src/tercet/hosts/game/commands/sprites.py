@@ -1,26 +1,58 @@
 """Sprites."""
 
+from dataclasses import replace
+
 import tercet
-from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
+from tercet.hosts.game import values
+from tercet.hosts.game.commands import STEPS_PER_OBJECT, command, creator, images, made
+from tercet.hosts.game.commands.settings import Settings
+from tercet.hosts.game.sprite import ADDED, OPAQUE, WHOLE_TEXTURE, Sprite
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import colour, finite, part, within
+from tercet.hosts.game.values import finite, within
 
-MAX_DEPTH = 10_000
+_LEAST_UV_SCALE = 1e-3
+
+_sprites = Settings(__name__, "Sprite", "scene.sprites")
 
 
-@command("CreateSprite")
-def create(game: GameState, image: int) -> int:
-    """Make a sprite at 0, 0, the size of its image, and give its id.
+@creator("CreateSprite")
+def create(game: GameState, id: int | None, image: int | str) -> int:
+    """Make a sprite at 0, 0, the size of its image. With image 0 it is a white box of 10 by 10.
 
-    With image 0 it is a white box of 10 by 10.
+    The name of a file is loaded first.
     """
-    return game.scene.add_sprite(None, image)
+    number = game.scene.sprites.vacancy(id)
+    return game.scene.add_sprite(
+        number, images.load(game, image) if isinstance(image, str) else image
+    )
 
 
-@command("CreateSprite")
-def create_as(game: GameState, id: int, image: int) -> None:
-    """Make it with an id of your own."""
-    game.scene.add_sprite(id, image)
+@creator("LoadSprite")
+def load(game: GameState, id: int | None, file: str) -> int:
+    """Load an image, and make a sprite of it."""
+    return create(game, id, file)
+
+
+@creator("CreateDummySprite")
+def create_dummy(game: GameState, id: int | None) -> int:
+    """Make a sprite that is hidden, for its shape alone."""
+    number = create(game, id, 0)
+    game.scene.sprites[number].visible = False
+    return number
+
+
+@creator("CloneSprite")
+def clone(game: GameState, id: int | None, sprite: int) -> int:
+    """Make a sprite that is like another in every way."""
+    scene = game.scene
+    number, found = scene.sprites.vacancy(id), scene.sprites[sprite]
+    tercet.charge(len(found.frames))
+    scene.animation_frames.take(len(found.frames))
+    twin = replace(found, frames=found.frames[:], leaving=False)
+    twin.playback = found.playback and replace(found.playback)
+    if twin.playback and sprite in scene.playing:
+        scene.playing[number] = twin.playback
+    return scene.sprites.add(number, twin)
 
 
 @command("DeleteSprite")
@@ -44,51 +76,88 @@ def exists(game: GameState, sprite: int) -> bool:
     return found is not None and not found.leaving
 
 
+@command("GetManagedSpriteCount")
+def count(game: GameState) -> int:
+    """Give how many sprites there are."""
+    return len(game.scene.sprites)
+
+
+# Looks
+
+
 @command("SetSpriteImage")
-def set_image(game: GameState, sprite: int, image: int) -> None:
-    """Show another image, or none with 0. The size stays, and any animation is dropped."""
-    found = game.scene.sprites[sprite]
-    found.picture, found.size = game.scene.picture(image), found.size or found.natural_size()
+def set_image(game: GameState, sprite: int, image: int, reshape: bool = False) -> None:
+    """Show another image, or none with 0. The size and shape stay, and any animation is dropped."""
+    found, picture = game.scene.sprites[sprite], game.scene.picture(image)
+    found.size = found.unscaled_size(game.scene.screen.stretch)
+    found.picture, found.sheet, found.image = picture, picture, image
     game.scene.clear_animation(sprite)
 
 
-@command("SetSpriteColor")
-def set_colour(
-    game: GameState, sprite: int, red: float, green: float, blue: float, alpha: float
-) -> None:
-    """Tint a sprite. Each part is from 0 to 255, and 255 leaves the image as it is."""
-    game.scene.sprites[sprite].colour = colour(red, green, blue, alpha)
+def _blend(mode: float) -> int:
+    return within(mode, OPAQUE, ADDED)
 
 
-@command("SetSpriteColorAlpha")
-def set_alpha(game: GameState, sprite: int, alpha: float) -> None:
-    """Fade a sprite: 0 is clear and 255 is solid."""
+_sprites.getter("ImageID", "image", int, "the id of the image that a sprite was last given")
+_sprites.colour("Color", "colour", "a sprite's tint. White leaves the image as it is")
+_sprites.colour_parts("a sprite's tint")
+_sprites.setting(
+    "Visible", "visible", bool, "whether a sprite is shown. A hidden one still overlaps"
+)
+_sprites.setting("Active", "active", bool, "whether a sprite's animation goes on")
+_sprites.setting(
+    "Depth", "depth", values.depth, "how far back a sprite is, from 0 to 10000; at first 10"
+)
+_sprites.setting(
+    "Transparency",
+    "blend",
+    _blend,
+    "how a sprite is drawn: 0 solid, 1 with its alpha, 2 added as light",
+)
+_sprites.fixing("a sprite")
+_sprites.scissor("a sprite")
+
+
+@command("SetSpriteFlip")
+def set_flip(game: GameState, sprite: int, horizontal: bool, vertical: bool) -> None:
+    """Mirror a sprite about its offset, or with 0 show it as it was."""
     found = game.scene.sprites[sprite]
-    found.colour = (*found.colour[:3], part(alpha))
+    anchor, (x, y), outline = found.anchor(), found.pivot, found.outline
+    across, down = horizontal != found.flip[0], vertical != found.flip[1]
+    found.flip, found.pivot = (horizontal, vertical), (1 - x if across else x, 1 - y if down else y)
+    if found.pivot != (x, y):
+        found.anchor_at(*anchor)
+    if outline is not None:
+        found.outline = outline._replace(
+            x=-outline.x if across else outline.x,
+            y=-outline.y if down else outline.y,
+            angle=-outline.angle if across != down else outline.angle,
+        )
 
 
-@command("GetSpriteColorAlpha")
-def alpha(game: GameState, sprite: int) -> int:
-    """Give how solid a sprite is, from 0 to 255."""
-    return game.scene.sprites[sprite].colour[3]
+_sprites.getter("FlippedH", lambda found: found.flip[0], bool, "1 if a sprite is flipped that way")
+_sprites.getter("FlippedV", lambda found: found.flip[1], bool, "1 if a sprite is flipped that way")
 
 
-@command("SetSpriteVisible")
-def set_visible(game: GameState, sprite: int, visible: bool) -> None:
-    """Show a sprite with 1, or hide it with 0. A hidden sprite still overlaps others."""
-    game.scene.sprites[sprite].visible = visible
+@command("SetSpriteUVOffset")
+def set_uv_offset(game: GameState, sprite: int, u: float, v: float) -> None:
+    """Slide the image left and up within its sprite, by these parts of its sides."""
+    found = game.scene.sprites[sprite]
+    found.texture = (finite(u), finite(v), *found.texture[2:])
 
 
-@command("GetSpriteVisible")
-def visible(game: GameState, sprite: int) -> bool:
-    """Give 1 unless the sprite is hidden."""
-    return game.scene.sprites[sprite].visible
+@command("SetSpriteUVScale")
+def set_uv_scale(game: GameState, sprite: int, u: float, v: float) -> None:
+    """Scale the image within its sprite: at 0.5 it fits twice."""
+    found = game.scene.sprites[sprite]
+    u, v = (max(abs(finite(each)), _LEAST_UV_SCALE) for each in (u, v))
+    found.texture = (*found.texture[:2], u, v)
 
 
-@command("SetSpriteDepth")
-def set_depth(game: GameState, sprite: int, depth: float) -> None:
-    """Set how far back a sprite is, from 0 at the front to 10000. At first it is 10."""
-    game.scene.sprites[sprite].depth = within(depth, 0, MAX_DEPTH)
+@command("ResetSpriteUV")
+def reset_uv(game: GameState, sprite: int) -> None:
+    """Undo `SetSpriteUVOffset` and `SetSpriteUVScale`."""
+    game.scene.sprites[sprite].texture = WHOLE_TEXTURE
 
 
 # Placing
@@ -98,19 +167,21 @@ def set_depth(game: GameState, sprite: int, depth: float) -> None:
 def set_position(game: GameState, sprite: int, x: float, y: float) -> None:
     """Move a sprite's top left corner to `x`, `y`."""
     found = game.scene.sprites[sprite]
-    found.x, found.y = finite(x), finite(y)
+    found.x, found.y, found.by_offset = finite(x), finite(y), False
 
 
 @command("SetSpriteX")
 def set_x(game: GameState, sprite: int, x: float) -> None:
     """Move a sprite's left edge to `x`."""
-    game.scene.sprites[sprite].x = finite(x)
+    found = game.scene.sprites[sprite]
+    found.x, found.by_offset = finite(x), False
 
 
 @command("SetSpriteY")
 def set_y(game: GameState, sprite: int, y: float) -> None:
     """Move a sprite's top edge to `y`, which grows downward."""
-    game.scene.sprites[sprite].y = finite(y)
+    found = game.scene.sprites[sprite]
+    found.y, found.by_offset = finite(y), False
 
 
 @command("GetSpriteX")
@@ -125,76 +196,90 @@ def y(game: GameState, sprite: int) -> float:
     return game.scene.sprites[sprite].y
 
 
+@command("SetSpriteOffset")
+def set_offset(game: GameState, sprite: int, x: float, y: float) -> None:
+    """Set the point that a sprite turns about, from its top left. At first it is the centre."""
+    found = game.scene.sprites[sprite]
+    anchor = found.anchor()
+    found.pivot = finite(x / (found.width or 1)), finite(y / (found.height or 1))
+    if found.by_offset:
+        found.anchor_at(*anchor)
+
+
+@command("SetSpritePositionByOffset")
+def set_anchor(game: GameState, sprite: int, x: float, y: float) -> None:
+    """Move a sprite's offset to `x`, `y`. It then stays there when the sprite's size is set."""
+    found = game.scene.sprites[sprite]
+    found.anchor_at(finite(x), finite(y))
+    found.by_offset = True
+
+
 @command("SetSpriteSize")
 def set_size(game: GameState, sprite: int, width: float, height: float) -> None:
     """Set a sprite's size, and undo any scale. A side of -1 keeps the image's proportions."""
-    found, width, height = game.scene.sprites[sprite], finite(width), finite(height)
-    across, down = found.natural_size()
-    if width < 0 and height < 0:
-        width, height = across, down
-    elif width < 0:
-        width = height * across / down
-    elif height < 0:
-        height = width * down / across
-    found.size, found.scale = (width, height), (1.0, 1.0)
-    found.fit()
+    found = game.scene.sprites[sprite]
+    found.size, found.scale = (finite(width), finite(height)), (1.0, 1.0)
+    game.scene.fit(found)
 
 
 @command("SetSpriteScale")
 def set_scale(game: GameState, sprite: int, x: float, y: float) -> None:
-    """Make a sprite so many times the size that was last set. Its top left corner stays."""
+    """Make a sprite so many times the size that was last set. Its top left corner stays.
+
+    A negative scale mirrors its image (ours).
+    """
     found = game.scene.sprites[sprite]
-    found.scale = max(finite(x), 0.0), max(finite(y), 0.0)
-    found.fit()
+    found.scale, found.by_offset = (finite(x), finite(y)), False
+    game.scene.fit(found)
 
 
-@command("GetSpriteWidth")
-def width(game: GameState, sprite: int) -> float:
-    """Give a sprite's width, with its scale."""
-    return game.scene.sprites[sprite].width
+@command("SetSpriteScaleByOffset")
+def set_scale_by_offset(game: GameState, sprite: int, x: float, y: float) -> None:
+    """Scale a sprite so that its offset stays."""
+    found = game.scene.sprites[sprite]
+    found.scale = finite(x), finite(y)
+    found.fit(game.scene.screen.stretch, keep_offset=True)
 
 
-@command("GetSpriteHeight")
-def height(game: GameState, sprite: int) -> float:
-    """Give a sprite's height, with its scale."""
-    return game.scene.sprites[sprite].height
+_sprites.getter("Width", "width", float, "a sprite's size, with its scale")
+_sprites.getter("Height", "height", float, "a sprite's size, with its scale")
+_sprites.angle("how far a sprite is turned about its offset")
 
 
-@command("SetSpriteAngle")
-def set_angle(game: GameState, sprite: int, degrees: float) -> None:
-    """Turn a sprite clockwise about its centre."""
-    # The first remainder of a tiny negative angle rounds to 360 itself.
-    game.scene.sprites[sprite].angle = finite(degrees) % 360 % 360
+def _pixel_size(sprite: Sprite, axis: int) -> float:
+    return (sprite.width, sprite.height)[axis] / sprite.picture.size[axis] if sprite.picture else 0
 
 
-@command("GetSpriteAngle")
-def angle(game: GameState, sprite: int) -> float:
-    """Give a sprite's angle, from 0 up to 360."""
-    return game.scene.sprites[sprite].angle
+def _axis(axis: int, name: str) -> None:
+    _sprites.getter(
+        f"{name}ByOffset", lambda s: s.anchor()[axis], float, "where a sprite's offset is"
+    )
+    _sprites.getter(f"Offset{name}", lambda s: s.offset()[axis], float, "a sprite's offset")
+    _sprites.getter(f"Scale{name}", lambda s: s.scale[axis], float, "a sprite's scale")
+    _sprites.getter(f"UVOffset{'UV'[axis]}", lambda s: s.texture[axis], float, "its image's offset")
+    _sprites.getter(
+        f"UVScale{'UV'[axis]}", lambda s: s.texture[axis + 2], float, "its image's scale"
+    )
+
+    @made(__name__, f"GetWorld{name}FromSprite", "Give where a point is, from a sprite's offset.")
+    def outward(game: GameState, sprite: int, x: float, y: float) -> float:
+        return game.scene.sprites[sprite].outward(x, y)[axis]
+
+    @made(__name__, f"GetSprite{name}FromWorld", "Give a point as seen from a sprite's offset.")
+    def inward(game: GameState, sprite: int, x: float, y: float) -> float:
+        return game.scene.sprites[sprite].inward(x, y)[axis]
+
+    @made(
+        __name__, f"GetSprite{name}FromPixel", "Give how far into a sprite a pixel of its image is."
+    )
+    def from_pixel(game: GameState, sprite: int, pixel: float) -> float:
+        return pixel * _pixel_size(game.scene.sprites[sprite], axis)
+
+    @made(__name__, f"GetSpritePixelFrom{name}", "Give the pixel that is so far into a sprite.")
+    def to_pixel(game: GameState, sprite: int, distance: float) -> int:
+        size = _pixel_size(game.scene.sprites[sprite], axis)
+        return round(finite(distance / size)) if size else 0
 
 
-# Overlap
-
-
-@command("GetSpriteCollision")
-def collision(game: GameState, sprite: int, other: int) -> bool:
-    """Give 1 if the boxes of two sprites overlap, as they are turned. Touching is not enough."""
-    sprites = game.scene.sprites
-    return sprites[sprite].box().overlaps(sprites[other].box())
-
-
-@command("GetSpriteHitTest")
-def hit_test(game: GameState, sprite: int, x: float, y: float) -> bool:
-    """Give 1 if the point is in the sprite's box."""
-    return game.scene.sprites[sprite].box().holds(x, y)
-
-
-@command("GetSpriteHit")
-def hit(game: GameState, x: float, y: float) -> int:
-    """Give the id of the front sprite at a point, hidden or not, or 0 if there is none."""
-    tercet.charge(STEPS_PER_OBJECT * len(game.scene.sprites))
-    front, depth = 0, MAX_DEPTH
-    for number, sprite in game.scene.sprites.items():
-        if sprite.depth <= depth and not sprite.leaving and sprite.box().holds(x, y):
-            front, depth = number, sprite.depth
-    return front
+_axis(0, "X")
+_axis(1, "Y")

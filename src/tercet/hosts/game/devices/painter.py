@@ -2,17 +2,23 @@
 
 import io
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from math import ceil, floor
+from typing import NamedTuple
 
 import pygame
 from pygame import Rect, Surface
 
 from tercet.hosts.game.devices import shapes
-from tercet.hosts.game.devices.surfaces import Glyphs, Images, Store, swatch
+from tercet.hosts.game.devices.surfaces import Glyphs, Images, Store, clear_surface, swatch, tiled
 from tercet.hosts.game.geometry import Box
+from tercet.hosts.game.lettering import Text
 from tercet.hosts.game.limits import MAX_PAINTED_PIXELS
-from tercet.hosts.game.scene import Ellipse, Line, Panel, Picture, Scene, Sprite, Stamp, Text
-from tercet.hosts.game.values import WHITE, Colour
+from tercet.hosts.game.pictures import Picture
+from tercet.hosts.game.scene import Ellipse, Line, Panel, Scene, Sketch
+from tercet.hosts.game.screen import WHOLE_WINDOW
+from tercet.hosts.game.sprite import ADDED, BLENDED, OPAQUE, WHOLE_TEXTURE, Sprite
+from tercet.hosts.game.values import WHITE, Area, Colour
 
 # Work is counted in pixels copied. These are the prices of a call, and of a pixel made anew.
 _CALL_PIXELS = 1000
@@ -26,18 +32,31 @@ class _TooMuchError(Exception):
     pass
 
 
-def viewport(resolution: tuple[int, int], size: tuple[int, int]) -> Rect:
-    """Return the largest place in a window that has the proportions of the scene."""
-    scale = min(size[0] / resolution[0], size[1] / resolution[1])
-    width, height = (max(round(side * scale), 1) for side in resolution)
-    return Rect((size[0] - width) // 2, (size[1] - height) // 2, width, height)
+class _Look(NamedTuple):
+    tint: Colour = WHITE
+    mirror: tuple[bool, bool] = (False, False)
+    blend: int = BLENDED
+    texture: Area = WHOLE_TEXTURE
 
 
 def as_png(scene: Scene, warn: Callable[[str], None]) -> bytes:
-    surface, file = Surface(scene.window_size(), 0, 32), io.BytesIO()
+    surface = Surface(scene.screen.window_size(), 0, 32)
     Painter().paint(scene, surface, warn)
+    return png_of(surface)
+
+
+def png_of(surface: Surface) -> bytes:
+    file = io.BytesIO()
     pygame.image.save(surface, file, "png")
     return file.getvalue()
+
+
+def capture(scene: Scene, area: Area, warn: Callable[[str], None]) -> Surface:
+    """Return a part of the screen as it is now. Where nothing covers a black one, it is clear."""
+    surface, painter = clear_surface(*scene.screen.device_size()), Painter()
+    painter.paint(scene, surface, warn, scene.draft if scene.draft.marks else scene.sketch)
+    part = painter.rect(area, fixed=True).move(painter.corner).clip(surface.get_rect())
+    return surface.subsurface(part) if part else clear_surface(1, 1)
 
 
 class Painter:
@@ -46,63 +65,110 @@ class Painter:
         self._glyphs = Glyphs()
         self._store = Store()
         self._canvas: Surface
+        self._scene: Scene
         self._warn: Callable[[str], None]
-        self._scale = 1.0
+        self.corner = (0, 0)
+        """Where the canvas is on the target."""
+        self._mappings: dict[bool, Area] = {}
+        """For the screen and for the world: where its origin is, and the pixels in its units."""
         self._work = 0
 
-    def paint(self, scene: Scene, target: Surface, warn: Callable[[str], None]) -> None:
-        place = viewport(scene.resolution, target.size)
-        if place.size != target.size:
-            target.fill((0, 0, 0))
-        self._canvas, self._warn, self._work = target.subsurface(place), warn, 0
-        self._scale = min(target.width / scene.resolution[0], target.height / scene.resolution[1])
+    def paint(
+        self,
+        scene: Scene,
+        target: Surface,
+        warn: Callable[[str], None],
+        sketch: Sketch | None = None,
+    ) -> None:
+        screen = scene.screen
+        view = Rect(screen.viewport(target.size))
+        place = target.get_rect() if screen.scissor else view
+        self._canvas, self.corner = target.subsurface(place), place.topleft
+        self._scene, self._warn, self._work = scene, warn, 0
+        left, top = view.x - place.x, view.y - place.y
+        across, down = view.width / screen.resolution[0], view.height / screen.resolution[1]
+        (x, y), zoom = screen.to_screen(0, 0), screen.zoom
+        self._mappings = {
+            True: (left, top, across, down),
+            False: (left + x * across, top + y * down, across * zoom, down * zoom),
+        }
+        if screen.scissor and screen.scissor != WHOLE_WINDOW:
+            self._canvas.set_clip(self.rect(screen.scissor, fixed=True))
+        if self._canvas.get_clip().size != target.size:
+            target.fill(screen.border)
         self._images.prune()
-        self._canvas.fill(scene.background)
+        self._canvas.fill(scene.background if any(scene.background[:3]) else (0, 0, 0, 0))
         try:
-            self._paint_all(scene)
+            self._paint_all(scene, sketch or scene.sketch)
         except _TooMuchError:
             warn("There is too much to draw in one frame, so some of it is left out")
 
-    def _paint_all(self, scene: Scene) -> None:
-        marks = scene.sketch.marks
-        for mark in marks:
-            if isinstance(mark, Stamp):
-                self._picture(*mark)
+    def _paint_all(self, scene: Scene, sketch: Sketch) -> None:
+        for mark in sketch.marks:
+            if isinstance(mark, Sprite | Text):
+                self._thing(mark)
         things: list[Sprite | Text] = [
             *(each for each in scene.sprites.values() if each.visible and not each.leaving),
             *(each for each in scene.texts.values() if each.visible),
         ]
+        for part in scene.widgets.parts(scene.screen):
+            self._spend(_CALL_PIXELS * len(part.string) if isinstance(part, Text) else 0)
+            things.append(part)
         for thing in sorted(things, key=lambda thing: -thing.depth):
-            if isinstance(thing, Sprite):
-                self._picture(thing.picture, thing.box(), thing.colour)
-            else:
-                self._text(thing)
-        for mark in marks:
-            if not isinstance(mark, Stamp):
+            self._thing(thing)
+        for mark in sketch.marks:
+            if not isinstance(mark, Sprite | Text):
                 self._shape(mark)
-        size = scene.resolution[1] / _PRINTED_LINES_ON_SCREEN
-        self._text(Text("\n".join(scene.sketch.printed), size=size))
+        size = scene.pen.size or scene.screen.resolution[1] / _PRINTED_LINES_ON_SCREEN
+        self._text(replace(scene.pen, string="\n".join(sketch.printed), size=size))
 
     def _spend(self, pixels: int) -> None:
         self._work += _CALL_PIXELS + pixels
         if self._work > MAX_PAINTED_PIXELS:
             raise _TooMuchError
 
-    def _scaled(self, box: Box) -> Box:
-        scale = self._scale
-        return Box(box.x * scale, box.y * scale, box.width * scale, box.height * scale, box.angle)
+    def _scaled(self, box: Box, fixed: bool) -> Box:
+        left, top, across, down = self._mappings[fixed]
+        x, y, width, height, angle = box
+        return Box(left + x * across, top + y * down, width * across, height * down, angle)
+
+    def rect(self, area: Area, *, fixed: bool) -> Rect:
+        """Return the pixels of the canvas that an area covers."""
+        x, y, x2, y2 = area
+        edges = self._scaled(Box(x, y, x2 - x, y2 - y), fixed).bounds()
+        sides = self._canvas.size * 2
+        x, y, x2, y2 = (round(min(max(e, 0), side)) for e, side in zip(edges, sides, strict=True))
+        return Rect(x, y, x2 - x, y2 - y)
+
+    def _thing(self, thing: Sprite | Text) -> None:
+        if thing.scissor:
+            whole = self._canvas.get_clip()
+            self._canvas.set_clip(whole.clip(self.rect(thing.scissor, fixed=thing.fixed)))
+        if isinstance(thing, Text):
+            self._text(thing)
+        elif self._seen(box := self._scaled(thing.box(), thing.fixed)):
+            look = _Look(thing.colour, thing.mirror(), thing.blend, thing.texture)
+            self._picture(thing.picture, box, look)
+        if thing.scissor:
+            self._canvas.set_clip(whole)
+
+    def _seen(self, box: Box) -> bool:
+        left, top, right, bottom = box.bounds()
+        return right > 0 and bottom > 0 and left < self._canvas.width and top < self._canvas.height
 
     def _shape(self, mark: Line | Panel | Ellipse) -> None:
-        canvas, scale = self._canvas, self._scale
+        canvas = self._canvas
         if isinstance(mark, Panel):
-            box, corners = self._scaled(mark.box), mark.corners
+            box, corners = self._scaled(mark.box, True), mark.corners
             if len(set(corners)) == 1:
                 self._plain(box, corners[0])
-            else:
-                self._place(corners, swatch(*corners), box, WHITE, smooth=True)
+            elif self._seen(box):
+                self._place(corners, swatch(*corners), box, _Look(), smooth=True)
             return
-        a, b, c, d = (number * scale for number in mark[:4])
+        left, top, across, down = self._mappings[True]
+        a, b, c, d = left + mark.x * across, top + mark.y * down, mark[2] * across, mark[3] * down
         if isinstance(mark, Line):
+            c, d = left + c, top + d
             pieces = shapes.draw_line(canvas, Line(a, b, c, d, mark.start, mark.end))
             length = min(abs(c - a) + abs(d - b), canvas.width + canvas.height)
         else:
@@ -111,63 +177,73 @@ class Painter:
         self._spend(pieces * 2 * _CALL_PIXELS + int(length) * _MAKING_COST)
 
     def _text(self, text: Text) -> None:
-        canvas, scale = self._canvas, self._scale
-        height, advance = text.size * scale, text.size * scale / 2
-        if height < 1 or not text.colour[3]:
+        font, stretch = text.font, self._scene.screen.stretch
+        if text.size * self._mappings[text.fixed][3] < 1 or not (text.colour[3] or text.letters):
             return
-        for row, line in enumerate(text.lines()):
-            self._spend(0)
-            left = text.left_of(len(line) * text.size / 2) * scale
-            top = text.y * scale + row * height
-            if not -height < top < canvas.height:
+        self._spend(_CALL_PIXELS * len(text.string))
+        for position, character, place in text.glyphs(stretch):
+            if character.isspace():
                 continue
-            first = max(floor(-left / advance), 0)
-            for column in range(first, min(ceil((canvas.width - left) / advance), len(line))):
-                if not line[column].isspace():
-                    self._spend(4 * _CALL_PIXELS)
-                    box = Box(left + column * advance, top, advance, height)
-                    glyph = self._glyphs.pixels(line[column])
-                    self._place(line[column], glyph, box, text.colour, smooth=True)
+            box = self._scaled(text.placed(place, stretch), text.fixed)
+            if not self._seen(box):
+                continue
+            self._spend(3 * _CALL_PIXELS)
+            own = text.letters.get(position)
+            look = _Look((own and own.colour) or text.colour)
+            if font.glyphs is None:
+                name = (font, character, text.bold)
+                self._place(name, self._glyphs.pixels(*name, self._spend), box, look, smooth=True)
+            elif character in font.glyphs:
+                self._picture(font.glyphs[character], box, look)
 
-    def _picture(self, picture: Picture | None, box: Box, tint: Colour) -> None:
-        box = self._scaled(box)
-        if picture is None:
-            self._plain(box, tint)
-        elif isinstance(colour := picture.image.content, tuple):
-            red, green, blue, alpha = (a * b // 255 for a, b in zip(colour, tint, strict=True))
-            self._plain(box, (red, green, blue, alpha))
-        else:
-            pixels = self._images.pixels(picture.image, self._warn).subsurface(picture[1:])
-            # Whole multiples keep the hard edges of pixel art.
-            smooth = bool(round(box.width) % picture.width or round(box.height) % picture.height)
-            self._place(picture, pixels, box, tint, smooth=smooth)
+    def _picture(self, picture: Picture | None, box: Box, look: _Look) -> None:
+        colour = picture.image.content if picture else WHITE
+        if isinstance(colour, tuple):
+            red, green, blue, alpha = (a * b // 255 for a, b in zip(colour, look.tint, strict=True))
+            self._plain(box, (red, green, blue, alpha), look.blend)
+            return
+        assert picture is not None
+        image = picture.image
+        pixels = self._images.pixels(image, self._warn, self._spend).subsurface(picture[1:5])
+        name: Hashable = (picture, image.version)
+        if look.texture != WHOLE_TEXTURE:
+            name = (name, look.texture, image.wrap_u, image.wrap_v)
+            whole = self._store.get(name)
+            if whole is None:
+                whole = tiled(pixels, look.texture, (image.wrap_u, image.wrap_v), self._spend)
+            pixels = self._store.keep(name, whole)
+        # Whole multiples keep the hard edges of pixel art.
+        uneven = bool(round(box.width) % pixels.width or round(box.height) % pixels.height)
+        smooth = image.smooth_shrunk if box.width < pixels.width else image.smooth_grown
+        self._place(name, pixels, box, look, smooth=smooth and uneven)
 
-    def _plain(self, box: Box, colour: Colour) -> None:
+    def _plain(self, box: Box, colour: Colour, blend: int = BLENDED) -> None:
         if box.angle:
-            self._place(colour, swatch(colour), box, WHITE, smooth=False)
+            self._place(colour, swatch(colour), box, _Look(blend=blend), smooth=False)
             return
         canvas = self._canvas
         left, top = max(round(box.x), 0), max(round(box.y), 0)
         width = min(round(box.x + box.width), canvas.width) - left
         height = min(round(box.y + box.height), canvas.height) - top
-        if width <= 0 or height <= 0 or not colour[3]:
+        if width <= 0 or height <= 0 or not (colour[3] or blend == OPAQUE):
             return
-        if colour[3] == 255:
+        if colour[3] == 255 and blend != ADDED:
             self._spend(width * height)
             canvas.fill(colour, (left, top, width, height))
         else:
-            self._place(colour, swatch(colour), Box(left, top, width, height), WHITE, smooth=False)
+            box = Box(left, top, width, height)
+            self._place(colour, swatch(colour), box, _Look(blend=blend), smooth=False)
 
-    def _place(self, name: Hashable, pixels: Surface, box: Box, tint: Colour, smooth: bool) -> None:
+    def _place(self, name: Hashable, pixels: Surface, box: Box, look: _Look, smooth: bool) -> None:
         """Draw `pixels`, which `name` stands for, over a box that is measured in pixels."""
-        canvas = self._canvas
-        left, top, right, bottom = box.bounds()
-        seen = right > 0 and bottom > 0 and left < canvas.width and top < canvas.height
-        if not seen or not tint[3] or box.width <= 0 or box.height <= 0:
+        canvas, (tint, mirror, blend, _) = self._canvas, look
+        if not (tint[3] or blend == OPAQUE) or box.width <= 0 or box.height <= 0:
             return
         part = pixels.get_rect()
         if max(box.width, box.height) > max(canvas.size) + _OVERHANG:
             part, box = _visible_part(pixels.size, box, canvas.size)
+            part.x = pixels.width - part.right if mirror[0] else part.x
+            part.y = pixels.height - part.bottom if mirror[1] else part.y
         if box.angle:
             size = round(box.width), round(box.height)
         else:
@@ -176,22 +252,31 @@ class Painter:
         if min(size) <= 0 or not part:
             return
         angle = round(box.angle, 1)
-        key = (name, tuple(part), size, angle, tint)
+        key = (name, tuple(part), size, angle, look, smooth)
         surface = self._store.get(key)
         if surface is None:
             made = sum(size) ** 2 // 2 if angle else size[0] * size[1]
             self._spend(_MAKING_COST * (made + part.width * part.height * smooth))
             resize = pygame.transform.smoothscale if smooth else pygame.transform.scale
-            surface = resize(pixels.subsurface(part), size)
-            if tint != WHITE:
-                surface.fill(tint, None, pygame.BLEND_RGBA_MULT)
-            if angle:
-                surface = pygame.transform.rotate(surface, -angle)
+            surface = _styled(resize(pixels.subsurface(part), size), look, angle)
             self._store.keep(key, surface)
         self._spend(surface.width * surface.height)
         x, y = box.centre()
         corner = (x - surface.width / 2, y - surface.height / 2) if angle else box[:2]
-        canvas.blit(surface, (round(corner[0]), round(corner[1])))
+        flags = pygame.BLEND_RGB_ADD if blend == ADDED else 0
+        canvas.blit(surface, (round(corner[0]), round(corner[1])), None, flags)
+
+
+def _styled(surface: Surface, look: _Look, angle: float) -> Surface:
+    if look.tint != WHITE:
+        surface.fill(look.tint, None, pygame.BLEND_RGBA_MULT)
+    if look.blend == OPAQUE:
+        surface.fill((0, 0, 0, 255), None, pygame.BLEND_RGBA_MAX)
+    if any(look.mirror):
+        surface = pygame.transform.flip(surface, *look.mirror)
+    if angle:
+        surface = pygame.transform.rotate(surface, -angle)
+    return surface.premul_alpha() if look.blend == ADDED else surface
 
 
 def _visible_part(pixels: tuple[int, int], box: Box, canvas: tuple[int, int]) -> tuple[Rect, Box]:

@@ -1,4 +1,4 @@
-"""The window, and the keys and pointer that come through it."""
+"""The window."""
 
 import os
 from collections.abc import Callable
@@ -6,22 +6,14 @@ from collections.abc import Callable
 import pygame
 
 import tercet
-from tercet.hosts.game.controls import DOWN, LEFT, LEFT_BUTTON, RIGHT, RIGHT_BUTTON, UP, Controls
-from tercet.hosts.game.devices.painter import Painter, viewport
+from tercet.hosts.game.controls import Controls
+from tercet.hosts.game.devices.inputs import Inputs
+from tercet.hosts.game.devices.painter import Painter
 from tercet.hosts.game.scene import Scene
+from tercet.hosts.game.screen import Screen
 
-_KEYS = {
-    pygame.K_BACKSPACE: 8, pygame.K_TAB: 9, pygame.K_RETURN: 13, pygame.K_KP_ENTER: 13,
-    pygame.K_LSHIFT: 16, pygame.K_RSHIFT: 16, pygame.K_LCTRL: 17, pygame.K_RCTRL: 17,
-    pygame.K_LALT: 18, pygame.K_RALT: 18, pygame.K_ESCAPE: 27, pygame.K_SPACE: 32,
-    pygame.K_PAGEUP: 33, pygame.K_PAGEDOWN: 34, pygame.K_END: 35, pygame.K_HOME: 36,
-    pygame.K_LEFT: LEFT, pygame.K_UP: UP, pygame.K_RIGHT: RIGHT, pygame.K_DOWN: DOWN,
-    pygame.K_INSERT: 45, pygame.K_DELETE: 46,
-    **{pygame.K_0 + n: 48 + n for n in range(10)},
-    **{pygame.K_a + n: 65 + n for n in range(26)},
-    **{pygame.K_F1 + n: 112 + n for n in range(12)},
-}  # fmt: skip
-_BUTTONS = {pygame.BUTTON_LEFT: LEFT_BUTTON, pygame.BUTTON_RIGHT: RIGHT_BUTTON}
+_NOTICE_SIZE = 22
+_MARGIN = 8
 
 
 class Window:
@@ -29,7 +21,7 @@ class Window:
         self.closed = False
         self._painter = Painter()
         self._scene: Scene | None = None
-        self._mode: tuple[tuple[int, int], bool] | None = None
+        self._mode: tuple[tuple[int, int], bool, bool] | None = None
         self._title = ""
         try:
             pygame.display.init()
@@ -40,46 +32,57 @@ class Window:
         if blind and "SDL_VIDEODRIVER" not in os.environ:
             self.close()
             raise _no_window("there is no display")
+        self._desktop = pygame.display.get_desktop_sizes()[0]
+        self._inputs = Inputs()
 
-    def show(self, scene: Scene, warn: Callable[[str], None]) -> None:
+    def show(self, scene: Scene, warn: Callable[[str], None], notice: str) -> None:
         if scene is not self._scene:
             self._scene, self._painter = scene, Painter()
-        if scene.title != self._title:
-            self._title = scene.title
-            pygame.display.set_caption(scene.title)
-        mode = scene.window_size(), scene.fullscreen
-        if mode != self._mode:
-            self._mode = mode
-            size, flags = ((0, 0), pygame.FULLSCREEN) if mode[1] else (mode[0], pygame.RESIZABLE)
-            try:
-                pygame.display.set_mode(size, flags)
-            except pygame.error as error:
-                raise _no_window(str(error)) from None
-        surface = pygame.display.get_surface()
-        assert surface is not None
+        surface = self._fitted(scene.screen)
         self._painter.paint(scene, surface, warn)
+        if notice:
+            pygame.font.init()
+            font, width = pygame.font.Font(None, _NOTICE_SIZE), max(surface.width - 2 * _MARGIN, 1)
+            words = font.render(notice, True, (255, 255, 255), None, width)
+            top = max(surface.height - words.height - 2 * _MARGIN, 0)
+            surface.fill((110, 20, 20), (0, top, surface.width, surface.height - top))
+            surface.blit(words, (_MARGIN, top + _MARGIN))
         pygame.display.flip()
 
-    def listen(self, controls: Controls, scene: Scene) -> None:
+    def _fitted(self, screen: Screen) -> pygame.Surface:
+        """Make the window what the scripts have asked for, and tell them what it is."""
+        if screen.title != self._title:
+            self._title = screen.title
+            pygame.display.set_caption(screen.title)
+        mode = screen.window_size(), screen.fullscreen, screen.resizable
+        if mode != self._mode:
+            self._mode = mode
+            share = min(
+                1, *(most / side for most, side in zip(self._desktop, mode[0], strict=True))
+            )
+            size = [max(round(side * share), 1) for side in mode[0]]
+            try:
+                if screen.fullscreen:
+                    pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
+                else:
+                    pygame.display.set_mode(size, pygame.RESIZABLE * screen.resizable)
+            except pygame.error as error:
+                raise _no_window(str(error)) from None
+        if screen.pointer_visible != pygame.mouse.get_visible():
+            pygame.mouse.set_visible(screen.pointer_visible)
+        surface = pygame.display.get_surface()
+        assert surface is not None
+        screen.actual_size, screen.desktop = surface.size, self._desktop
+        return surface
+
+    def listen(self, controls: Controls, screen: Screen) -> None:
         for event in pygame.event.get():
-            if event.type == pygame.QUIT:
-                self.closed = True
-            elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key in _KEYS:
-                change = controls.press if event.type == pygame.KEYDOWN else controls.release
-                change(_KEYS[event.key])
-            elif event.type == pygame.MOUSEBUTTONDOWN and event.button in _BUTTONS:
-                controls.press(_BUTTONS[event.button])
-            elif event.type == pygame.MOUSEBUTTONUP and event.button in _BUTTONS:
-                controls.release(_BUTTONS[event.button])
-            if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
-                place = viewport(scene.resolution, pygame.display.get_window_size())
-                (x, y), (width, height) = event.pos, scene.resolution
-                controls.pointer = (
-                    (x - place.x) * width / place.width,
-                    (y - place.y) * height / place.height,
-                )
+            self.closed |= event.type == pygame.QUIT
+            self._inputs.take(event, controls, screen)
+        controls.pads = self._inputs.pads()
 
     def close(self) -> None:
+        pygame.joystick.quit()
         pygame.display.quit()
 
 

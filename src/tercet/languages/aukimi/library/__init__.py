@@ -3,6 +3,7 @@
 from tercet.languages.aukimi.library import (  # noqa: F401
     arrays,
     collections,
+    json,
     maths,
     searching,
     strings,

@@ -212,6 +212,12 @@ def _(state: Node, low: Node, high: Node) -> Node:
     return drawn
 
 
+@command("Random2() AS integer", random=True)
+def random_any(state: Cell) -> float:
+    """Give a random integer of 32 bits."""
+    return float((_draw(state) << 16 | _draw(state)) - 2**31)
+
+
 @command("Random2(low AS integer, high AS integer) AS integer", random=True)
 def random_wide(state: Cell, low: int, high: int) -> float:
     """Give a random whole number between any two integers, both included."""
@@ -234,7 +240,7 @@ def random_sign(state: Cell, number: float) -> float:
     return -number if _draw(state) & 1 else number
 
 
-@command("SetRandomSeed(seed AS integer)", random=True)
+@command("SetRandomSeed(seed AS integer)", "SetRandomSeed2", random=True)
 def set_random_seed(state: Cell, seed: int) -> None:
     """Start the random numbers again. One seed always gives the same ones."""
     state.value = seed & 0xFFFFFFFF

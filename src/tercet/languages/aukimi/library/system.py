@@ -8,6 +8,7 @@ from tercet.languages.aukimi.values.text import text_of
 from tercet.runtime.code import Env
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Exit
+from tercet.runtime.instance import Clock
 from tercet.runtime.kinds import NEVER
 from tercet.runtime.primitive import primitive
 from tercet.runtime.requests import Call, Continuation, Outcome, then
@@ -17,6 +18,7 @@ from tercet.runtime.values import Value
 # A sum of frames may fall short of a round time by this much, in seconds, and still have met it.
 _SLACK = 1e-7
 _DEFAULT_RATE = 60.0
+_LONGEST_STEP = 0.05
 
 
 class State(Value):
@@ -50,14 +52,14 @@ def end() -> None:
 @command("Sync()", "Swap", "YieldTask")
 @compiled
 def sync(task: Task) -> Outcome:
-    """Wait for the next frame. A function cannot wait: use it at the top level or in a task."""
+    """Wait for the next frame. Only in an `.agc` file may a function wait."""
     return task.instance.next_frame(task)
 
 
 @command("Sleep(milliseconds AS float)", "Wait")
 @compiled
 def sleep(task: Task, milliseconds: float) -> Outcome:
-    """Wait this long, rounded up to whole frames. A function cannot wait."""
+    """Wait this long, rounded up to whole frames. Only in an `.agc` file may a function wait."""
     return _sleep_until(task, None, task.instance.clock.now() + milliseconds / 1000 - _SLACK)
 
 
@@ -102,10 +104,19 @@ def reset_timer(task: Task) -> None:
     task.instance.state.timer = task.instance.clock.now()
 
 
+@compiled
+def step_seconds(clock: Clock) -> float:
+    """Return `dt`. A real clock's leaves out a stall, which would carry a sprite through a wall."""
+    if not clock.real:
+        return clock.frame_seconds
+    period = 1 / clock.frame_rate
+    return period if clock.frame <= 1 else min(clock.frame_seconds, max(2 * period, _LONGEST_STEP))
+
+
 @command("GetFrameTime() AS float")
 def frame_time(task: Task) -> float:
-    """Give the seconds that the last frame took."""
-    return float(task.instance.clock.frame_seconds)
+    """Give the seconds that the last frame took, without any stall: `update`'s `dt`."""
+    return float(step_seconds(task.instance.clock))
 
 
 @command("ScreenFPS() AS float")

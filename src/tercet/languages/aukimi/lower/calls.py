@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from tercet.ir.ops import Constant, Operand
 from tercet.languages.aukimi.library import COMMANDS, METHODS, arrays, system
 from tercet.languages.aukimi.library.command import to_integer
+from tercet.languages.aukimi.library.json import RECORD_METHODS
 from tercet.languages.aukimi.lower.emitter import CONDITION, NOTHING, Typed
 from tercet.languages.aukimi.lower.references import References, Result
 from tercet.languages.aukimi.outline import RANDOM_STATE
 from tercet.languages.aukimi.resolve.functions import Signature
 from tercet.languages.aukimi.syntax import tree
-from tercet.languages.aukimi.syntax.lexer import function_key
+from tercet.languages.aukimi.syntax.lexer import function_key, is_appgamekit
 from tercet.languages.aukimi.values import places
 from tercet.languages.aukimi.values.numbers import wrapped
 from tercet.languages.aukimi.values.types import (
@@ -226,6 +227,9 @@ class Calls(References):
             self.unit.owns_loop = True
         if signature is None or signature.declaration.is_task:
             return True
+        if is_appgamekit(node.span.source):
+            self.unit.waiting.add(signature)
+            return True
         fix = Fix("Wait in the main loop, in a GOSUB subroutine or in a TASK")
         if command.primitive is system.sleep or self.unit.has_do_or_end:
             message = f"A function cannot wait, so it cannot call `{command.name}`"
@@ -255,6 +259,8 @@ class Calls(References):
         kind = parent.type
         is_field = name.key in self.variants.owners and bool(node.args)
         if isinstance(kind, RecordType):
+            if name.key in RECORD_METHODS and name.key not in kind.fields:
+                return self._call_command(node, METHODS[name.key], self.loaded(parent))
             return self._indexed_field(node, parent)
         if kind.untyped:
             meanings = (name.key in METHODS, name.key in host.members, is_field)

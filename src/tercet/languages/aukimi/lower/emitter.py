@@ -7,7 +7,7 @@ from tercet.ir.builder import Builder
 from tercet.ir.ops import Constant, Module, Operand
 from tercet.languages.aukimi.lower.variants import Variants
 from tercet.languages.aukimi.outline import RANDOM_STATE
-from tercet.languages.aukimi.resolve.functions import Functions
+from tercet.languages.aukimi.resolve.functions import Functions, Signature
 from tercet.languages.aukimi.resolve.indexing import Referrer
 from tercet.languages.aukimi.resolve.records import Types
 from tercet.languages.aukimi.resolve.scopes import Scope, Scopes, Variable
@@ -63,6 +63,8 @@ class Unit:
         self.has_do_or_end = any(s.survey.has_do or s.survey.has_end for s in everywhere)
         self.owns_loop = self.scopes.top.survey.has_do
         """Whether the top level is run as `main`. Lowering sets it on finding a wait there."""
+        self.waiting: set[Signature] = set()
+        """The functions that wait, as those of an `.agc` file may."""
 
 
 class Emitter:

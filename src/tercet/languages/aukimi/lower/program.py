@@ -7,8 +7,10 @@ from tercet.languages.aukimi.lower.emitter import Unit
 from tercet.languages.aukimi.lower.statements import Statements
 from tercet.languages.aukimi.lower.targets import VariableTarget
 from tercet.languages.aukimi.outline import NEW_DECLARATIONS, TOP_LEVEL, Outline
+from tercet.languages.aukimi.resolve.functions import Signature
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.constants import is_constant_declaration
+from tercet.languages.aukimi.syntax.lexer import is_appgamekit
 from tercet.languages.aukimi.syntax.parser import parse
 from tercet.languages.contract import Context
 from tercet.runtime.kinds import BOOL
@@ -28,8 +30,10 @@ def compile_program(context: Context) -> Module:
     lower_functions(unit)
     if context.reloading and not context.report.errors:
         _new_declarations(unit, program.statements)
+    called = _called_from_top(unit) if is_appgamekit(context.source) or unit.waiting else set()
+    unit.owns_loop |= not called.isdisjoint(unit.waiting)
     if unit.owns_loop:
-        _check_unreached(unit)
+        _check_unreached(unit, called)
     unit.module.info = outline_of(unit)
     return unit.module
 
@@ -109,13 +113,27 @@ def _new_declarations(unit: Unit, statements: tree.Block) -> None:
     builder.leave(Constant(None))
 
 
-def _check_unreached(unit: Unit) -> None:
+def _called_from_top(unit: Unit) -> set[Signature]:
+    """Return the functions that the top level calls, or that those call in their turn."""
+    bodies = {scope.signature: scope for scope in unit.scopes.bodies}
+    called: set[Signature] = set()
+    pending = [unit.scopes.top]
+    while pending:
+        for key in pending.pop().survey.called:
+            for signature in unit.functions.by_name.get(key, ()):
+                if signature not in called:
+                    called.add(signature)
+                    pending.append(bodies[signature])
+    return called
+
+
+def _check_unreached(unit: Unit, called: set[Signature]) -> None:
     """In a program whose top level is `main`, report the functions that the engine passes over."""
     report, index = unit.context.report, unit.context.symbols
     why = "the top level has a `DO … LOOP` or waits, so it is run as `main`"
     for role, signature in unit.functions.lifecycle.items():
         name = signature.declaration.name
-        if role == "main":
+        if role == "main" and signature not in called:
             fix = Fix("Rename this function, and call it from the top level")
             report.error("main-replaced", f"This is never called: {why}", name.span, fix)
         elif (

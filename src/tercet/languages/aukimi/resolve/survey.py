@@ -35,6 +35,8 @@ class Survey:
         self._report = report
         self._references = references
         self.uses: dict[str, Use] = {}
+        self.called: set[str] = set()
+        """The keys of all that is written as a call."""
         self.labels: dict[str, tree.Label] = {}
         self.jumps: list[tree.Jump] = []
         self.has_do = self.has_end = False
@@ -186,6 +188,7 @@ class Survey:
             return args
         self._mention(node.name)
         key = function_key(node.name.key)
+        self.called.add(key)
         if key == "starttask" and key not in self._references and args:
             if not isinstance(args[0], tree.Name):
                 return args

@@ -93,3 +93,7 @@ def _directive_scanner() -> Scanner:
 def function_key(name: str) -> str:
     """Return what all the spellings of a function's name share: a sigil is no part of it."""
     return name.lower().rstrip(SIGILS)
+
+
+def is_appgamekit(source: Source) -> bool:
+    return source.name.lower().endswith(".agc")

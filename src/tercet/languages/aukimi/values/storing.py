@@ -127,6 +127,8 @@ def migrate(task: Task, value: Any, wanted: Type, schema: Schema, *, strict: boo
             record = default(task, wanted)
             store(record)
             for key, field in wanted.fields.items():
+                # AppGameKit's way to name a field after a reserved word, such as `_type`.
+                key = key if key in given or type(value) is not dict else key.removeprefix("_")
                 if key in given:
                     pending.append((given[key], field.type, partial(setattr, record, field.slot)))
         else:
