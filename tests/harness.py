@@ -167,7 +167,7 @@ class Case:
 
 
 def read_cases(path):
-    main = f"main{SUFFIXES[path.parent.name]}"
+    main = "main.agc" if path.parent.name == "agk" else f"main{SUFFIXES[path.parent.name]}"
     cases = []
     for block in re.split(r"^=== ", path.read_text(encoding="utf-8"), flags=re.M)[1:]:
         title, _, body = block.partition("\n")

@@ -34,18 +34,26 @@ def pages() -> dict[str, str]:
     introduction = (
         "What the [2D engine](../games.md) adds to [aukimi's own library](aukimi.md). Each command"
         " that starts with `GetSprite`, `SetSprite`, `GetText` or `SetText` may also be written"
-        " without its `Get` or `Set`. An argument in square brackets may be left out."
+        " without its `Get` or `Set`. An argument in square brackets may be left out. A command that"
+        " makes something gives its id, or takes an `id` of your own first. Each is marked as"
+        " simulated or not, and a name that is not here does not load."
     )
-    spelt_out = (
-        each for each in _commands(Game().api) if not each[1].name.startswith(("Sprite", "Text"))
-    )
-    made["game.md"] = _page("The game commands", introduction, spelt_out)
+    made["game.md"] = _page("The game commands", introduction, _game_commands())
     introduction = (
         "What the [offline world](../ultima.md) adds to [uo's own library](uo.md). An argument in"
         " square brackets may be left out."
     )
     made["ultima.md"] = _page("The Ultima commands", introduction, _commands(Ultima().api))
     return made
+
+
+def _game_commands() -> Iterator[tuple[str, Symbol]]:
+    api = Game().api
+    for topic, symbol in _commands(api):
+        if not {f"Get{symbol.name}", f"Set{symbol.name}"} & api.functions.keys():
+            if not symbol.doc.startswith("Not simulated"):
+                symbol.doc = f"Simulated. {symbol.doc}"
+            yield topic, symbol
 
 
 def _commands(api: Api) -> Iterator[tuple[str, Symbol]]:

@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from time import sleep
 from typing import TYPE_CHECKING
@@ -69,8 +70,13 @@ class GameStage(Stage):
             super().run(program, entry, frames, seconds)
             return
         from tercet.hosts.game import Outlet
+        from tercet.hosts.game.extra import require_pygame
 
         outlet = None if self.engine.virtual else Outlet()
+        if outlet is not None and self._file.lower().endswith(".agc"):
+            # Such games often time their frames by `Timer`, which would count this slow import.
+            with suppress(UsageError):
+                require_pygame("A window")
         try:
             if self._watch:
                 self._play_watched(program, entry, frames, seconds, outlet)

@@ -9,6 +9,7 @@ import pytest
 from tercet.cli import playing, watching
 from tercet.hosts.game import Director
 from tests.harness import command
+from tests.hosts.game.samples import blank_png
 
 GAMES = Path(__file__).parents[3] / "examples" / "games"
 COUNTER = """GLOBAL n = 0
@@ -103,6 +104,36 @@ def test_a_watched_game_that_fails_starts_again_when_it_is_mended(run, save, mon
     done = run("SetSpriteX(9, 0)", "--watch", virtual=False)
     assert (done.status, done.stdout) == (0, "mended\n")
     assert "There is no sprite 9" in done.stderr and "IF requires ENDIF" in done.stderr
+
+
+def test_watching_reloads_an_image_and_says_that_its_size_stays(run, edit_at):
+    edit_at[2] = {"a.png": blank_png(3, 3)}
+    done = run(
+        'LoadSprite("a.png")\n' + COUNTER,
+        "--watch",
+        "--frames",
+        5,
+        files={"a.png": blank_png(2, 2)},
+    )
+    assert done.stderr.splitlines() == [
+        "note: Reloaded `a.png`",
+        "note: This needs a restart (F5): `a.png` keeps its old size",
+    ]
+
+
+def test_a_watched_game_shows_its_error_in_the_window_and_starts_again_at_f5(run, monkeypatch):
+    pygame = pytest.importorskip("pygame")
+    events = iter([pygame.Event(pygame.KEYDOWN, key=pygame.K_F5), pygame.Event(pygame.QUIT)])
+    corners = []
+
+    def look_and_answer(_):
+        surface = pygame.display.get_surface()
+        corners.append(surface.get_at((1, surface.height - 1))[:3])
+        pygame.event.post(next(events))
+
+    monkeypatch.setattr(playing, "sleep", look_and_answer)
+    done = run("Console(CreateSprite(0)) : SetSpriteX(9, 0)", "--watch", virtual=False)
+    assert done.stdout == "100001\n" * 2 and corners == [(110, 20, 20)] * 2
 
 
 def test_without_pygame_only_a_window_or_a_screenshot_is_refused(run, monkeypatch):

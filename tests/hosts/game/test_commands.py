@@ -38,7 +38,7 @@ def test_ids_are_the_scripts_own_or_picked_and_each_kind_has_its_own(start):
         ("CreateSprite(9)", "There is no image 9"),
         ("CreateSprite(1, 0) : CreateSprite(1, 0)", "id 1 for a new sprite is already taken"),
         ('CreateText(0, "")', "is not from 1"),
-        ("PlaySprite(CreateSprite(0))", "has no frames"),
+        ("SetSpriteFrame(CreateSprite(0), 1)", "has no frames"),
         ("SetSpriteAnimation(CreateSprite(0), 1, 1, 1)", "cannot be cut"),
         ("SetSpriteAnimation(CreateSprite(CreateImageColor(0, 0, 0, 0)), 1, 1, 2)", "holds 1"),
         ("PlaySound(3)", "There is no sound 3"),

@@ -2,6 +2,8 @@
 
 import io
 import random
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +15,10 @@ pygame = pytest.importorskip("pygame")
 RED, GREEN, BLUE, WHITE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255), (255,) * 4
 BLACK = (0, 0, 0, 255)
 LETTERS = {RED: "r", GREEN: "g", BLUE: "b", WHITE: "w", BLACK: "."}
-QUARTERS = {"q.png": png([[RED, GREEN], [BLUE, WHITE]])}
+QUARTERS = {
+    "q.png": png([[RED, GREEN], [BLUE, WHITE]]),
+    "q subimages.txt": "low:0:1:2:1\r\n65:1:0:1:1",
+}
 LOOP = "\nDO\nSync()\nLOOP"
 
 
@@ -47,6 +52,28 @@ IMAGE = 'CreateSprite(1, LoadImage("q.png")) : '
         (IMAGE + "SetSpriteDepth(CreateSprite(0), 11)", "rgww bwww wwww wwww"),
         (IMAGE + "DrawSprite(1) : SetSpriteX(1, 1)", "rrg. bbw. .... ...."),
         (IMAGE + "SpriteSize(1, 2e8, 2e8) : SpriteX(1, 2 - 1e8)", "rrgg rrgg rrgg rrgg"),
+        (IMAGE + "SetSpriteFlip(1, 1, 0)", "gr.. wb.. .... ...."),
+        (IMAGE + "SetSpriteScale(1, 1, -1)", "bw.. rg.. .... ...."),
+        (IMAGE + "SetViewOffset(1, 0) : SetViewZoom(2)", "gg.. gg.. ww.. ww.."),
+        (IMAGE + "SetViewOffset(1, 0) : FixSpriteToScreen(1, 1)", "rg.. bw.. .... ...."),
+        (IMAGE + "SetSpriteOffset(1, 2, 2) : SetSpriteAngle(1, 180)", ".... .... ..wb ..gr"),
+        (IMAGE + "SetScissor(1, 0, 4, 4)", ".g.. .w.. .... ...."),
+        (IMAGE + "SetSpriteScissor(1, 0, 1, 4, 4)", ".... bw.. .... ...."),
+        (IMAGE + "SetImageTransparentColor(100001, 0, 255, 0)", "r... bw.. .... ...."),
+        (IMAGE + "SetImageWrapV(100001, 1) : SpriteUVOffset(1, 0, .5)", "bw.. rg.. .... ...."),
+        (IMAGE + "SetSpriteUVOffset(1, .5, 0)", "gg.. ww.. .... ...."),
+        (IMAGE + "CreateSprite(CopyImage(100001, 1, 0, 1, 2))", "gg.. ww.. .... ...."),
+        (IMAGE + "SpriteY(CreateSprite(GetImage(1, 0, 1, 2)), 2)", "rg.. bw.. g... w..."),
+        ('CreateSprite(LoadSubImage(LoadImage("q.png"), "low"))', "bw.. .... .... ...."),
+        (
+            't = CreateText("AA") : TextSize(t, 1) : TextFontImage(t, LoadImage("q.png"))',
+            "gg.. .... .... ....",
+        ),
+        (
+            'm = CreateMemblockFromImage(LoadImage("q.png")) : SetMemblockInt(m, 12, g)'
+            ' : SaveImage(CreateImageFromMemblock(m), "b.png") : LoadSprite("b.png")',
+            "gg.. bw.. .... ....",
+        ),
         ("CreateSprite(CreateImageColor(0, 255, 0, 255))", "g... .... .... ...."),
         ("CreateSprite(0) : DrawLine(-1e9, 1, 1e9, 1, 255, 0, 0)", "wwww rrrr wwww wwww"),
         ("DrawBox(3, 3, 1, 1, g, g, g, g, 1)", ".... .gg. .gg. ...."),
@@ -155,6 +182,49 @@ def test_the_window_opens_when_the_program_draws_and_brings_its_input(start):
     assert session.frames(2) == ["[1, -1, 1, 2.5]", "[0, -1, 0, 2.5]"]
     pygame.event.post(pygame.Event(pygame.QUIT))
     assert len(session.frames(99)) == 1
+
+
+def test_a_key_with_no_latin_letter_counts_by_its_place_and_types_its_own(start):
+    text = "FUNCTION update() : Console([GetRawKeyState(87), GetCharBuffer()]) : ENDFUNCTION"
+    session = start("CreateSprite(0)\n" + text, outlet=Outlet())
+    pygame.event.post(pygame.Event(pygame.KEYDOWN, key=ord("ц"), scancode=pygame.KSCAN_W))
+    pygame.event.post(pygame.Event(pygame.TEXTINPUT, text="ц"))
+    assert session.frames(2) == ['[1, "ц"]', '[1, ""]']
+    pygame.event.post(pygame.Event(pygame.KEYUP, key=pygame.K_z, scancode=pygame.KSCAN_W))
+    assert session.frames() == ['[0, ""]']
+
+
+def test_a_gamepad_comes_and_goes(start, monkeypatch):
+    device = SimpleNamespace(get_instance_id=lambda: 5, get_name=lambda: "Pad")
+    monkeypatch.setattr(pygame.joystick, "Joystick", lambda _: device)
+    text = """CreateSprite(0)
+        FUNCTION update()
+          Console([GetRawJoystickName(1), GetJoystickY(), GetButtonState(2), GetRawJoystickPOV(1, 0)])
+        ENDFUNCTION"""
+    session = start(text, outlet=Outlet())
+    for kind, details in (
+        (pygame.JOYDEVICEADDED, {"device_index": 0}),
+        (pygame.JOYAXISMOTION, {"axis": 1, "value": -0.5}),
+        (pygame.JOYBUTTONDOWN, {"button": 1}),
+        (pygame.JOYHATMOTION, {"value": (-1, 0)}),
+    ):
+        pygame.event.post(pygame.Event(kind, instance_id=5, **details))
+    assert session.frames() == ['["Pad", -0.5, 1, 27000]']
+    pygame.event.post(pygame.Event(pygame.JOYDEVICEREMOVED, instance_id=5))
+    assert session.frames() == ['["", 0, 0, -1]']
+
+
+def test_a_font_file_gives_its_own_widths_and_a_damaged_one_warns(start):
+    font = (Path(pygame.__file__).parent / pygame.font.get_default_font()).read_bytes()
+    session = start(
+        """SetWindowSize(100, 100, 0) : t = CreateText("iW") : SetTextSize(t, 40)
+        SetTextFont(t, LoadFont("a.ttf")) : LoadFont("b.ttf") : Console(GetTextCharX(t, 1) < 14)""",
+        {"a.ttf": font, "b.ttf": font[:99]},
+    )
+    surface = picture(session)
+    surface.set_colorkey(BLACK)
+    assert session.lines == ["1"] and 40 < surface.get_bounding_rect().right < 52
+    assert len(session.warnings) == 1 and "`b.ttf` cannot be used" in session.warnings[0]
 
 
 def test_the_window_of_a_script_that_never_waits_can_be_closed(start):

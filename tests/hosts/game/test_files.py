@@ -48,7 +48,7 @@ def test_media_come_only_from_the_folder(start, save, tmp_path):
         ("LoadImage", b"<svg/>", "not PNG, JPEG or BMP"),
         ("LoadImage", blank_png(1, 1)[:18], "cut short"),
         ("LoadImage", png([[(0, 0, 0, 0)]], (50_000, 50_000)), "50,000 by 50,000"),
-        ("LoadSound", b"OggS....", "not a PCM WAV"),
+        ("LoadSound", b"OggS" + bytes(99), "not Ogg Vorbis"),
         ("LoadSound", wav(10)[:24] + bytes(4) + wav(10)[28:], "not a PCM WAV"),
         ("LoadMusic", b"MThd", "not Ogg"),
     ],

@@ -63,7 +63,8 @@ class Audio:
         return self._last_voice
 
     def heard(self) -> Voice | None:
-        return next((each for each in reversed(self.music.values()) if not each.paused), None)
+        playing = (each for each in reversed(self.music.values()) if not each.paused)
+        return max(playing, key=lambda each: each.clip.data is not None, default=None)
 
     def advance(self, seconds: float) -> None:
         if self.voices or self.music:

@@ -35,7 +35,9 @@ class Table(dict[int, T]):
     def vacancy(self, number: int | None) -> int:
         """Return the id for a new object: the script's own, or else one never picked before."""
         if len(self) >= self._most:
-            raise exceeded(self._most, f"{self._kind}s", self._remedy)
+            raise exceeded(
+                self._most, self._kind + ("es" if self._kind.endswith("x") else "s"), self._remedy
+            )
         if number is None:
             while self._next in self:
                 self._next += 1

@@ -5,7 +5,7 @@ from tercet.hosts.game import limits
 from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
 from tercet.hosts.game.commands.settings import Settings
 from tercet.hosts.game.ids import SkippableError
-from tercet.hosts.game.sprite import Playback, Sprite
+from tercet.hosts.game.sprite import Playback
 from tercet.hosts.game.state import GameState
 from tercet.hosts.game.values import finite, whole, within
 
@@ -22,8 +22,9 @@ def add_frame(game: GameState, sprite: int, image: int) -> None:
 
 
 @command("SetSpriteAnimation")
-def cut_frames(game: GameState, sprite: int, width: float, height: float, count: int) -> None:
+def cut_frames(game: GameState, sprite: int, width: float, height: float, count: float) -> None:
     """Cut a sprite's image into `count` frames of this size in pixels, row by row."""
+    count = whole(count)
     tercet.charge(STEPS_PER_OBJECT * min(count, limits.MAX_ANIMATION_FRAMES))
     found = game.scene.sprites[sprite]
     width, height = whole(width), whole(height)
@@ -59,16 +60,19 @@ def play(
     sprite: int,
     fps: float = 10,
     loop: bool = True,
-    first: int = -1,
-    last: int = -1,
+    first: float = -1,
+    last: float = -1,
 ) -> None:
     """Play a sprite's frames from `first` to `last`, which count from 1; by default, all.
 
     On reaching the end it raises `onAnimationEvent(event$, sprite)`, with "looped" or "finished".
     """
-    found = _animated(game, sprite)
+    found = game.scene.sprites[sprite]
     count = len(found.frames)
-    first, last = within(first, 1, count), within(last, 1, count) if last > 0 else count
+    if not count:
+        game.warn("`PlaySprite` does nothing for a sprite that has no frames")
+        return
+    first, last = within(first, 1, count), within(last, 1, count) if last >= 1 else count
     set_speed(game, sprite, fps)
     game.scene.playing[sprite] = found.playback = Playback(first - 1, last - 1, loop)
     found.show_frame(first - 1)
@@ -97,7 +101,10 @@ def set_speed(game: GameState, sprite: int, fps: float) -> None:
 @command("SetSpriteFrame")
 def set_frame(game: GameState, sprite: int, frame: float) -> None:
     """Stop a sprite's animation, and show this frame. Frames count from 1."""
-    found = _animated(game, sprite)
+    found = game.scene.sprites[sprite]
+    if not found.frames:
+        hint = "Give it some with `AddSpriteAnimationFrame` or `SetSpriteAnimation`"
+        raise SkippableError(f"Sprite {sprite} has no frames", hint)
     stop(game, sprite)
     found.show_frame(within(frame, 1, len(found.frames)) - 1)
 
@@ -119,11 +126,3 @@ _sprites.getter(
     "FrameCount", lambda sprite: len(sprite.frames), int, "how many frames a sprite has"
 )
 _sprites.getter("Speed", "speed", float, "the frames a second of a sprite's animation")
-
-
-def _animated(game: GameState, sprite: int) -> Sprite:
-    found = game.scene.sprites[sprite]
-    if not found.frames:
-        hint = "Give it some with `AddSpriteAnimationFrame` or `SetSpriteAnimation`"
-        raise SkippableError(f"Sprite {sprite} has no frames", hint)
-    return found

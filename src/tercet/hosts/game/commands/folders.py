@@ -2,7 +2,9 @@
 
 import posixpath
 
+import tercet
 from tercet.hosts.game.commands import command, made
+from tercet.hosts.game.ids import SkippableError
 from tercet.hosts.game.media import granted
 from tercet.hosts.game.state import GameState
 
@@ -48,7 +50,10 @@ def make(game: GameState, folder: str) -> bool:
 def delete(game: GameState, name: str) -> None:
     """Delete a file or an empty folder, if it exists where save files go."""
     if destination := granted():
-        destination.remove(game.library.path(name))
+        try:
+            destination.remove(game.library.path(name))
+        except tercet.ScriptError as error:
+            raise SkippableError(error.message) from None
 
 
 def _listing(noun: str, folders: bool) -> None:

@@ -3,6 +3,7 @@
 from itertools import product
 
 import tercet
+from tercet.hosts.game import limits
 from tercet.hosts.game.commands import command, creator
 from tercet.hosts.game.commands.images import atlas
 from tercet.hosts.game.commands.settings import Settings
@@ -11,6 +12,7 @@ from tercet.hosts.game.formats import UnusableError
 from tercet.hosts.game.lettering import MONOSPACED, PROPORTIONAL, Font, image_font
 from tercet.hosts.game.state import GameState
 
+_FACE_BYTES = 128 << 10
 _COLUMNS, _ROWS = 16, 6
 _FIRST_CODE, _LAST_CODE = 32, 255
 
@@ -37,7 +39,7 @@ def load(game: GameState, id: int | None, file: str) -> int:
 
         font = font_from(data)
         # A text keeps its font when that is deleted, so the room is never given back.
-        game.library.room.take(len(data))
+        game.library.room.take(len(data) + _FACE_BYTES)
         return font
 
     number = game.scene.fonts.vacancy(id)
@@ -71,6 +73,8 @@ def cut_font(game: GameState, image: int) -> Font:
     if picture is None or picture.image.content is None:
         return game.scene.built_in_font
     if picture not in game.scene.image_fonts:
+        if len(game.scene.image_fonts) >= limits.MAX_FONTS:
+            raise limits.exceeded(limits.MAX_FONTS, "fonts cut from images")
         codes = {str(code): chr(code) for code in range(_FIRST_CODE, _LAST_CODE + 1)}
         glyphs = {codes[name]: part for name, part in atlas(game, picture) if name in codes}
         width, height = max(picture.size[0] // _COLUMNS, 1), max(picture.size[1] // _ROWS, 1)

@@ -38,8 +38,11 @@ def add_pixels(game: GameState, number: int, size: tuple[int, int], pixels: byte
     return add_image(game, number, Picture.of(image))
 
 
-def pay_for_pixels(picture: Picture, purpose: str) -> None:
+def pay_for_pixels(game: GameState, picture: Picture, purpose: str) -> None:
+    """Check that there is room for a picture's pixels and a copy, for a moment."""
     require_pygame(purpose)
+    game.library.room.take(size := 8 * picture.size[0] * picture.size[1])
+    game.library.room.give_back(size)
     tercet.charge(picture.image.width * picture.image.height + picture.size[0] * picture.size[1])
 
 
@@ -163,7 +166,7 @@ def save(game: GameState, image: int, file: str) -> None:
     if not file.lower().endswith(".png"):
         raise SkippableError(f"`{shown(file)}` cannot be saved: the name must end in `.png`")
     folder, path = game.saves.destination(file)
-    pay_for_pixels(picture, "`SaveImage`")
+    pay_for_pixels(game, picture, "`SaveImage`")
     from tercet.hosts.game.devices import painter, surfaces
 
     folder.write_bytes(path, painter.png_of(surfaces.pixels_of(picture, game.warn)))

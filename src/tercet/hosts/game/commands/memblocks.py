@@ -117,7 +117,7 @@ def to_file(game: GameState, file: str, memblock: int) -> None:
 def from_image(game: GameState, id: int | None, image: int) -> int:
     """Make a memblock of an image: its width, height and 32 as integers, then rows of RGBA."""
     picture = game.scene.images[image]
-    images.pay_for_pixels(picture, "`CreateMemblockFromImage`")
+    images.pay_for_pixels(game, picture, "`CreateMemblockFromImage`")
     from tercet.hosts.game.devices.surfaces import pixels_of, rgba
 
     number = create(game, id, _IMAGE_HEADER.size + 4 * picture.size[0] * picture.size[1])

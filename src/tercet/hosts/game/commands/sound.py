@@ -129,11 +129,9 @@ def load_music(game: GameState, id: int | None, file: str) -> int:
 
 @command("PlayMusicOGG")
 def play_track(game: GameState, music: int, loop: float = 0) -> None:
-    """Play a track from its start, in place of any that is not paused. `loop` is as for a sound."""
+    """Play a track from its start. Others go on unheard meanwhile. `loop` is as for a sound."""
     audio, clip = game.audio, game.audio.tracks[music]
-    audio.music = {
-        key: each for key, each in audio.music.items() if each.paused and key is not clip
-    }
+    audio.music.pop(clip, None)
     audio.music[clip] = Voice(clip, _times(loop))
 
 
@@ -141,9 +139,10 @@ def play_track(game: GameState, music: int, loop: float = 0) -> None:
 def play_music(
     game: GameState, music: int = 0, loop: bool = False, first: int = 0, last: int = 0
 ) -> None:
-    """Play a track, by default the first. Going on from `first` to `last` is not simulated."""
+    """Play a track, by default the first, in place of all others. It never goes on to `last`."""
     if first != last:
         game.warn("`PlayMusic` plays one track here, and does not go on to others")
+    stop_music(game)
     play_track(game, music or next(iter(game.audio.tracks), 0), loop)
 
 

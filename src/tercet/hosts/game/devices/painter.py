@@ -178,8 +178,17 @@ class Painter:
 
     def _text(self, text: Text) -> None:
         font, stretch = text.font, self._scene.screen.stretch
-        if text.size * self._mappings[text.fixed][3] < 1 or not (text.colour[3] or text.letters):
+        _, origin, _, down = self._mappings[text.fixed]
+        if text.size * down < 1 or not (text.colour[3] or text.letters):
             return
+        # Most of a long list is above or below the screen, and need not be laid out.
+        top, pitch = origin + text.y * down, (text.size + text.line_spacing) * down
+        if not (text.angle or text.letters) and text.line_spacing >= 0:
+            lines = text.string.split("\n")
+            if top >= self._canvas.height or (not text.max_width and top + len(lines) * pitch < 0):
+                return
+            most = ceil((self._canvas.height - top) / pitch)
+            text = replace(text, string="\n".join(lines[:most])) if most < len(lines) else text
         self._spend(_CALL_PIXELS * len(text.string))
         for position, character, place in text.glyphs(stretch):
             if character.isspace():

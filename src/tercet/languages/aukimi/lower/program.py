@@ -26,7 +26,7 @@ _FRAME_FUNCTIONS = ("start", "update", "fixedUpdate", "lateUpdate")
 def compile_program(context: Context) -> Module:
     program = parse(context)
     unit = Unit(context, program)
-    begin_top_level(unit, TOP_LEVEL, Statements).body(program.statements)
+    begin_top_level(unit, TOP_LEVEL, Statements).body(_shared_first(program.statements))
     lower_functions(unit)
     if context.reloading and not context.report.errors:
         _new_declarations(unit, program.statements)
@@ -36,6 +36,19 @@ def compile_program(context: Context) -> Module:
         _check_unreached(unit, called)
     unit.module.info = outline_of(unit)
     return unit.module
+
+
+def _shared_first(statements: tree.Block) -> tree.Block:
+    """In an `.agc` file, a `GLOBAL` or `DIM` of constant value holds from the start as well."""
+    early = [
+        node
+        for node in statements
+        if isinstance(node, tree.Declare)
+        and (node.reach == "GLOBAL" or node.form == "dim")
+        and is_appgamekit(node.span.source)
+        and is_constant_declaration(node)
+    ]
+    return [*early, *statements]
 
 
 def lower_functions(unit: Unit) -> None:
@@ -64,7 +77,7 @@ def begin_top_level(unit: Unit, key: str, kind: type[S]) -> S:
     lowering = kind(unit, unit.scopes.top, function)
     for variable in unit.scopes.globals.values():
         unit.module.global_index(variable.name.key)
-        if variable.from_start:
+        if variable.from_start or is_appgamekit(variable.name.span.source):
             VariableTarget(lowering, variable.name.span, variable).when_unset()
     for scope in unit.scopes.bodies:
         for use in scope.survey.uses.values():

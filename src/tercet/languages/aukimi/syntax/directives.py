@@ -130,7 +130,7 @@ class Directives:
 
     def _size_of(self, source: Source) -> int:
         if source not in self._own_sizes:
-            tokens = lexer.SCANNER.count(source.text, NO_LIMIT)
+            tokens = lexer.scanner_for(source).count(source.text, NO_LIMIT)
             self._own_sizes[source] = tokens * TOKEN + len(source.text) // CHARACTERS_PER_UNIT
         return self._own_sizes[source]
 

@@ -181,7 +181,7 @@ class ExpressionParser(Parser):
         if kind == "number":
             return tree.Literal(self.advance(), float(token.value))
         if kind == "text":
-            if token.value.count('"') < 2:
+            if token.value.count(token.value[0]) < 2:
                 fix = Fix('End it with `"` on the same line; a quote inside it is `Chr(34)`')
                 raise self.mistake("unclosed", "This string is never closed", token, fix)
             return tree.Literal(self.advance(), token.value[1:-1])

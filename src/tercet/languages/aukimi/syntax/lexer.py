@@ -45,23 +45,38 @@ _OPEN_COMMENT = rf"(?:/\*|(?i:remstart){_WORD_END})[\s\S]*"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*(?:[$#%]|&(?!&(?!&)))?"
 _STRING = r'"[^"\n]*"?'
 
-SCANNER = Scanner(
-    {
-        NEWLINE: r"\n",
-        "open comment": _OPEN_COMMENT,
-        "name": _NAME,
-        "bits": r"(?:0[xX]|\$)[0-9A-Fa-f]+|%[01]+|0[cC][0-7]+",
-        "number": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",
-        "text": _STRING,
-        "operator": r"\.\.\.|<[<>=]|>[>=]|=[<>]|&&|~~|\|\||[-+*/^=<>!@()\[\],.:]",
-        "directive": r"#[A-Za-z_]+",
-    },
-    skip=rf"[ \t\f\xa0]+|{_COMMENT}",
-)
+# In an `.agc` file, single quotes that stand where a value must be hold a string, and no comment.
+_QUOTED = r"(?:(?<=[(\[,=+>])|(?<=[(\[,=+>] ))'[^'\n]*'"
+
+
+@cache
+def _scanner(string: str, comment: str) -> Scanner:
+    return Scanner(
+        {
+            NEWLINE: r"\n",
+            "open comment": _OPEN_COMMENT,
+            "name": _NAME,
+            "bits": r"(?:0[xX]|\$)[0-9A-Fa-f]+|%[01]+|0[cC][0-7]+",
+            "number": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",
+            "text": string,
+            "operator": r"\.\.\.|<[<>=]|>[>=]|=[<>]|&&|~~|\|\||[-+*/^=<>!@()\[\],.:]",
+            "directive": r"#[A-Za-z_]+",
+        },
+        skip=rf"[ \t\f\xa0]+|{comment}",
+    )
+
+
+SCANNER = _scanner(_STRING, _COMMENT)
+
+
+def scanner_for(source: Source) -> Scanner:
+    if is_appgamekit(source):
+        return _scanner(f"{_STRING}|{_QUOTED}", f"(?!{_QUOTED})(?:{_COMMENT})")
+    return SCANNER
 
 
 def tokens(source: Source) -> Iterator[Token]:
-    for token in SCANNER.tokens(source):
+    for token in scanner_for(source).tokens(source):
         if token.kind == "name":
             token.kind = _KINDS.get(token.value.lower(), "name")
         elif token.kind == "operator":
