@@ -34,9 +34,9 @@ def pages() -> dict[str, str]:
     introduction = (
         "What the [2D engine](../games.md) adds to [aukimi's own library](aukimi.md). Each command"
         " that starts with `GetSprite`, `SetSprite`, `GetText` or `SetText` may also be written"
-        " without its `Get` or `Set`. An argument in square brackets may be left out. A command that"
-        " makes something gives its id, or takes an `id` of your own first. Each is marked as"
-        " simulated or not, and a name that is not here does not load."
+        " without its `Get` or `Set`. An argument in square brackets may be left out. A command"
+        " that makes something gives its id, or takes an `id` of your own first. Each is marked"
+        " as simulated or not, and a name that is not here does not load."
     )
     made["game.md"] = _page("The game commands", introduction, _game_commands())
     introduction = (

@@ -117,7 +117,7 @@ class Folder(host.Folder):
         for root in self._roots:
             with suppress(FileRefused, OSError, UnicodeError):
                 with os.scandir(self._resolve(root, path)[0] if path else root) as entries:
-                    listed = list(entries)
+                    listed = [each for each in entries if each.path not in self._roots]
                 _pay(current_fiber(), len(listed) << 10)
                 kind = os.DirEntry.is_dir if folders else os.DirEntry.is_file
                 found.update(each.name for each in listed if kind(each, follow_symlinks=False))

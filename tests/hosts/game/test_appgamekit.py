@@ -46,7 +46,8 @@ def test_a_script_test_works_the_controls_and_the_game_answers(tmp_path, save):
           TapKey("backspace") : TapKey("enter") : RunFrames()
           AssertEqual(["жк", 1], [GetEditBoxText(box), GetEditBoxChanged(box)])
           StartTextInput("a") : TypeText("b") : TapKey("enter") : RunFrames()
-          AssertEqual([1, "ab", "жук!b"], [GetTextInputCompleted(), GetTextInput(), GetCharBuffer()])
+          AssertEqual([1, "ab"], [GetTextInputCompleted(), GetTextInput()])
+          AssertEqual("жук!b", GetCharBuffer())
         ENDFUNCTION
         FUNCTION TestForEver() : RunFrames(1e9) : ENDFUNCTION"""
     save({"a.auk": text})
@@ -81,7 +82,8 @@ def test_no_argument_upsets_a_command_or_the_painter(start):
         and not name.startswith(("Delete", "Sprite", "Text", "SetErrorMode", "SetWindowSize"))
         for given in [inspect.signature(function).parameters.values()] * 2
     ]
-    setup = """SetWindowSize(40, 30, 0) : SetErrorMode(0) : LoadImage(1, "a.png") : CreateSprite(1, 1)
+    setup = """SetWindowSize(40, 30, 0) : SetErrorMode(0) : LoadImage(1, "a.png")
+        CreateSprite(1, 1)
         CreateText(1, "a b") : CreateEditBox(1) : CreateMemblock(1, 99) : LoadSound(1, "a.wav")
         AddVirtualButton(1, 1, 1, 9) : CreateTweenSprite(1, 1) : OpenToWrite(1, "b")"""
     bodies = (f"FUNCTION f{n}()\n{call}\nENDFUNCTION" for n, call in enumerate(calls))

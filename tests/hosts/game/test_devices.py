@@ -199,7 +199,8 @@ def test_a_gamepad_comes_and_goes(start, monkeypatch):
     monkeypatch.setattr(pygame.joystick, "Joystick", lambda _: device)
     text = """CreateSprite(0)
         FUNCTION update()
-          Console([GetRawJoystickName(1), GetJoystickY(), GetButtonState(2), GetRawJoystickPOV(1, 0)])
+          Console([GetRawJoystickName(1), GetJoystickY(), GetButtonState(2),
+            GetRawJoystickPOV(1, 0)])
         ENDFUNCTION"""
     session = start(text, outlet=Outlet())
     for kind, details in (

@@ -51,6 +51,7 @@ class Audio:
         self.music: dict[Clip, Voice] = {}
         """The tracks that are playing or paused. The last of them that is not paused is heard."""
         self.sound_volume = self.music_volume = 100
+        self.now = 0.0
         self._last_voice = 0
 
     def play(self, voice: Voice) -> int:
@@ -66,7 +67,8 @@ class Audio:
         playing = (each for each in reversed(self.music.values()) if not each.paused)
         return max(playing, key=lambda each: each.clip.data is not None, default=None)
 
-    def advance(self, seconds: float) -> None:
+    def advance_to(self, now: float) -> None:
+        seconds, self.now = max(now - self.now, 0), now
         if self.voices or self.music:
             for voice in (*self.voices.values(), *self.music.values()):
                 voice.elapsed += 0 if voice.paused else seconds

@@ -73,6 +73,7 @@ class Director:
         # A top level that waits is the game's own loop, and the game ends with it.
         self._main_loop = None if task.done else task
         self._end_frame([], sketched=True)
+        self.game.audio.now = self.engine.now
         self._animated_to = self.engine.now
 
     def play(
@@ -116,10 +117,10 @@ class Director:
         while game.queued_inputs:
             game.queued_inputs.pop(0)()
         game.scene.widgets.respond(game.controls, game.scene.screen)
+        game.audio.advance_to(engine.now + (engine.clock != "real") / engine.frame_rate)
         budget = None if engine.clock != "real" else _TURN_STEPS * len(engine.scripts)
         report = engine.step(1 / engine.frame_rate, budget_steps=budget)
         seconds, self._animated_to = engine.now - self._animated_to, engine.now
-        game.audio.advance(seconds)
         self._settle(report)
         # While every script sleeps, or has just ended, the last drawing stays on the screen.
         idle = not report.steps or self._cut_short()

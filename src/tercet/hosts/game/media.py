@@ -49,8 +49,10 @@ class Library:
 
     def names(self, path: str, *, folders: bool) -> list[str]:
         """List the files or the folders at a path, wherever `find` would look."""
-        places = [(each, at) for each in (self.home, granted()) for at in (path, f"media/{path}")]
-        return sorted({n for each, at in places if each for n in each.names(at, folders=folders)})
+        # Where both are one folder, only the granted one knows to leave out that of the saves.
+        roots = {each.path: each for each in (self.home, granted()) if each}
+        places = [(each, at) for each in roots.values() for at in (path, f"media/{path}")]
+        return sorted({name for each, at in places for name in each.names(at, folders=folders)})
 
     def image(self, name: str) -> Image:
         image = self.load("image", name, self.image_from, "A stand-in takes its place")

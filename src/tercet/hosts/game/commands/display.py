@@ -3,8 +3,9 @@
 import sys
 from functools import partial
 
+import tercet
 from tercet.hosts.game import limits
-from tercet.hosts.game.commands import command
+from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
 from tercet.hosts.game.commands.settings import reading
 from tercet.hosts.game.state import IGNORE, STOP, GameState
 from tercet.hosts.game.values import area, colour, finite, shown, within
@@ -49,6 +50,7 @@ def set_resolution(game: GameState, width: float, height: float) -> None:
     screen = game.scene.screen
     screen.resolution = within(width, 1, _MAX_RESOLUTION), within(height, 1, _MAX_RESOLUTION)
     screen.aspect = 0.0
+    _refit(game)
 
 
 @command("SetDisplayAspect")
@@ -57,6 +59,14 @@ def set_aspect(game: GameState, aspect: float) -> None:
     screen, aspect = game.scene.screen, finite(aspect)
     screen.resolution = (100, 100)
     screen.aspect = min(max(aspect, 1 / _MAX_ASPECT), _MAX_ASPECT) if aspect > 0 else -1.0
+    _refit(game)
+
+
+def _refit(game: GameState) -> None:
+    """A side that follows its image's proportions depends on those of the screen's units."""
+    tercet.charge(STEPS_PER_OBJECT * 10 * len(game.scene.sprites))
+    for sprite in game.scene.sprites.values():
+        game.scene.fit(sprite)
 
 
 @command("SetScissor")
