@@ -46,7 +46,7 @@ _MAX_REMEMBERED = 1000
     metavar="PNG",
     help="Save a game's last frame.",
 )
-@click.option("--watch", is_flag=True, help="Reload a game's scripts whenever they are saved.")
+@click.option("--watch", is_flag=True, help="Reload a game's scripts and images when saved.")
 @options.world_option(help="The offline world for an Ultima macro. It implies --virtual-time.")
 @click.option("--trace", is_flag=True, help="Show what an Ultima macro does, on standard error.")
 @click.option(
