@@ -23,7 +23,7 @@ def test_on_the_python_loop(case, tmp_path):
 @every_case
 def test_on_the_native_loop_and_then_optimised(case, tmp_path_factory, monkeypatch):
     """The runs share their code, so the first profiles it and the second has it compiled."""
-    made, make = {}, Engine._executable
+    made, make = {}, Engine.executable
 
     def shared(engine, done):
         fresh = make(engine, done)
@@ -31,7 +31,7 @@ def test_on_the_native_loop_and_then_optimised(case, tmp_path_factory, monkeypat
         key = fresh if engine.api.functions else None
         return made.setdefault(key, fresh)
 
-    monkeypatch.setattr(Engine, "_executable", shared)
+    monkeypatch.setattr(Engine, "executable", shared)
     eager = AT_ONCE._replace(compilations=4)
     for pace, slice_steps in ((LOOP_ALONE, None), (eager, 1), (eager, None)):
         with monkeypatch.context() as patch:

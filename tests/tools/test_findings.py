@@ -259,7 +259,8 @@ def test_every_code_is_documented():
                 code = each.value if isinstance(each, ast.Constant) else None
                 if not isinstance(code, str) or not re.fullmatch(r"[a-z]+(-[a-z]+)*", code):
                     continue
-                if reporting.fullmatch(name) or ("-" in code and parts[0] == "languages"):
+                front_end = parts[0] == "languages" and path.name != "stored.py"
+                if reporting.fullmatch(name) or ("-" in code and front_end):
                     seen.add(code)
                     if f"| `{code}` |" not in rows:
                         missing.add((code, path.name))

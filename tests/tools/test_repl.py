@@ -390,7 +390,7 @@ def test_ctrl_c_stops_machine_code_and_a_wait_and_keeps_the_session(tmp_path):
         ("aukimi", "help", "help NAME"),
         ("aukimi", "HELP mid$", "Mid("),
         ("aukimi", "help sprite", "CreateSprite"),
-        ("uo", "help UO.FindType", "Gives the serial"),
+        ("uo", "help UO.FindType", "Search for a type"),
         ("uo", "help List", "List.Add"),
         ("scscript", "help(Str.Len);", "Str.Len(s)"),
         ("scscript", "help Math", "Math.Sqrt"),

@@ -137,7 +137,7 @@ def test_a_script_that_has_ended_hears_nothing_more(start):
 @pytest.mark.parametrize(
     ("script", "status", "place", "frames"),
     [
-        ("IF", 3, "a.auk:1:1", 0),
+        ("IF 1", 3, "a.auk:1:1", 0),
         ("\nSetSpriteX(9, 0)", 1, "a.auk:2:1", 0),
         ("FUNCTION onMessage()\nSetSpriteX(9, 0)\nENDFUNCTION", 1, "a.auk:2:1", 0),
         ("FUNCTION update()\nSetSpriteX(9, 0)\nENDFUNCTION", 1, "a.auk:2:1", 3),

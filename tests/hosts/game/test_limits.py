@@ -31,6 +31,11 @@ def forever(text):
         (forever('LoadSound("")'), "1,000 sounds"),
         ('SetSpriteAnimation(CreateSprite(LoadImage("large.png")), 1, 1, 1e7)', "of animation"),
         (forever("DrawEllipse(0, 0, 1, 1, 0, 0, 0)"), "50,000 shapes"),
+        (forever("CreateMemblock(1e7)"), "bytes of images and sounds"),
+        (forever("CreateEditBox()"), "200 edit box"),
+        (forever("CreateTweenCustom(1)"), "10,000 tweens"),
+        (forever("TapKey(1)"), "1,000 inputs"),
+        ("CreateText(1, Spaces(4096))\n" + forever("DrawText(1)"), "50,000 shapes"),
         (forever('CreateEntity("a")'), "2,000 entities"),
         ("CreateEntity(Spaces(101))", "100 characters"),
         (FILES["fork.auk"], "512 attached scripts"),
@@ -77,7 +82,7 @@ def test_what_is_deleted_no_longer_counts(run):
     assert run(text, files=FILES) == (0, "", "")
 
 
-def test_warnings_printed_lines_and_cues_are_bounded(start):
+def test_warnings_printed_lines_and_sounds_are_bounded(start):
     session = start(
         """s = LoadSound("a.wav")
         FOR i = 1 TO 300 : LoadImage(Str(i)) : Print(Spaces(999) + Chr(10)) : PlaySound(s)
@@ -86,4 +91,4 @@ def test_warnings_printed_lines_and_cues_are_bounded(start):
     )
     assert len(session.warnings) == limits.MAX_WARNINGS
     assert len(session.game.scene.sketch.printed) == limits.MAX_PRINTED_LINES
-    assert len(session.game.audio.cues) == 32
+    assert len(session.game.audio.voices) == 32

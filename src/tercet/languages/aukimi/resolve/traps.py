@@ -12,7 +12,7 @@ from tercet.languages.aukimi.resolve.stores import check_stores
 from tercet.languages.aukimi.resolve.walking import nodes
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.constants import PREDEFINED, is_constant
-from tercet.languages.aukimi.syntax.lexer import function_key
+from tercet.languages.aukimi.syntax.lexer import function_key, is_appgamekit
 from tercet.languages.contract import Context
 from tercet.source.diagnostics import Fix
 from tercet.source.text import Span
@@ -33,7 +33,8 @@ def check_traps(context: Context, program: tree.Root, scopes: Scopes, functions:
     traps = _Traps(context, program)
     traps.check(program.statements, may_wait=True)
     for function in program.functions:
-        traps.check(function.body, may_wait=function.is_task)
+        waits = function.is_task or is_appgamekit(function.name.span.source)
+        traps.check(function.body, may_wait=waits)
 
 
 def _between(first: Span, second: Span) -> Span:
