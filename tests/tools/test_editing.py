@@ -76,7 +76,8 @@ MAIN = "Sub Main()\n Dim mine = New Bag(), t = File(1)\n {}\nEnd Sub\n"
         (
             "auk",
             TYPES + "coins.¦",
-            "insert remove swap reverse sort insertSorted find indexOf toJSON fromJSON save load length",
+            "insert remove swap reverse sort insertSorted find indexOf toJSON fromJSON save load "
+            "length",
         ),
         ("bas", CLASS.format("") + MAIN.format("mine.¦"), "size Fill"),
         ("bas", CLASS.format("") + MAIN.format("With mine\n .¦\n End With"), "size Fill"),
