@@ -3,6 +3,8 @@
 import gc
 import sys
 import types
+from array import array
+from itertools import pairwise
 
 import pytest
 
@@ -90,8 +92,9 @@ def test_nothing_leaks_whether_they_return_or_raise():
         gc.collect()
         return sys.getallocatedblocks()
 
-    before = [run_all() for _ in range(2)][-1]
-    assert [run_all() for _ in range(5)][-1] - before < 5
+    # A leak shows in every round, which the filling of Python's own caches does not.
+    counts = array("q", (run_all() for _ in range(8)))
+    assert min(after - before for before, after in pairwise(counts)) <= 0
 
 
 def test_a_slot_that_is_empty_or_of_another_type_raises():
