@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tercet.embed.callback import Callback
     from tercet.embed.changes import Changes
-    from tercet.embed.current import charge, current_script, next_frame, sleep, text_of
+    from tercet.embed.current import (
+        charge,
+        current_frame,
+        current_script,
+        next_frame,
+        sleep,
+        text_of,
+    )
     from tercet.embed.engine import Engine, Failure, Report, run
     from tercet.embed.program import Program
     from tercet.embed.script import Script, Usage
@@ -35,8 +42,8 @@ __all__ = [
     "Api", "Callback", "Changes", "Diagnostic", "Engine", "Error", "Failure", "FatalError", "Fix",
     "Folder", "Frame", "InternalError", "LimitError", "Limits", "LoadError", "Program", "Report",
     "RunError", "SaveError", "Script", "ScriptError", "StoppedError", "Task", "Usage",
-    "UsageError", "Wait", "charge", "check", "current_script", "next_frame", "run", "sleep",
-    "text_of",
+    "UsageError", "Wait", "charge", "check", "current_frame", "current_script", "next_frame",
+    "run", "sleep", "text_of",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that importing one layer loads none above it.
@@ -44,7 +51,14 @@ _HOMES = {
     "interop.api": ("Api",),
     "interop.waits": ("Wait",),
     "embed.callback": ("Callback",),
-    "embed.current": ("charge", "current_script", "next_frame", "sleep", "text_of"),
+    "embed.current": (
+        "charge",
+        "current_frame",
+        "current_script",
+        "next_frame",
+        "sleep",
+        "text_of",
+    ),
     "embed.engine": ("Engine", "Failure", "Report", "run"),
     "loading.folders": ("Folder",),
     "scheduler.limits": ("Limits",),

@@ -1,9 +1,9 @@
 """The errors that a host sees."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.rendering import STYLES, Line, advice, excerpt, heading, plain
@@ -33,6 +33,29 @@ class Frame(NamedTuple):
     @property
     def column(self) -> int:
         return self.span.column
+
+    @property
+    def locals(self) -> Mapping[str, Any]:
+        """Copies of the variables that the call still had a use for, with long values cut short."""
+        values: Mapping[str, Any] = getattr(self, "_values", {})
+        return values
+
+
+class FrameWithLocals(Frame):
+    _values: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, frame: Frame, values: Mapping[str, Any]) -> "FrameWithLocals":
+        known = cls(*frame)
+        known._values = values
+        return known
+
+
+class Shown(str):
+    """Stands among `Frame.locals` for what is not copied, such as a function."""
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 class Error(Exception):
@@ -139,6 +162,8 @@ class LimitError(RunError):
     """A limit was spent. `limit` is its name in `Limits`."""
 
     limit = ""
+    others: Sequence[Frame] = ()
+    """If time ran out, where each of the script's other tasks stood."""
 
 
 class StoppedError(RunError):

@@ -6,12 +6,13 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 from importlib import import_module
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import click
 
-COMMANDS = ("run", "check", "fmt", "test", "lsp", "repl", "ir", "warm")
+COMMANDS = ("run", "check", "fmt", "test", "debug", "replay", "lsp", "repl", "ir", "warm")
 
 
 class Setting(NamedTuple):
@@ -20,6 +21,8 @@ class Setting(NamedTuple):
     own_process: bool = False
     testing: bool = False
     """Whether to verify the IR, and to let a fault in Tercet itself out as an exception."""
+    attach: Callable[[Any], object] | None = None
+    """A debugger's, which gets the engine of `tercet run` before anything is compiled."""
 
 
 class _Commands(click.Group):
@@ -54,6 +57,7 @@ def tercet() -> None:
 def main() -> None:
     # Ending by the signal itself is immediate wherever the script is, and tells a shell the truth.
     # Nothing is lost by it: each line is written as it is printed, and files are replaced whole.
+    # `run` first tells where the script stood.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)

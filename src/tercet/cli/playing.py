@@ -129,6 +129,8 @@ class GameStage(Stage):
         return os.path.join(os.path.dirname(self._file), path.removeprefix(inside))
 
     def _finish(self, director: "Director") -> None:
+        if not director.over:
+            self.at_end()
         if self._screenshot is not None:
             from tercet.hosts.game import screenshot
 

@@ -1,11 +1,11 @@
 """Diagnostics and run-time errors for a terminal. A script's text is shown, never obeyed."""
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from tercet.errors import RunError
+from tercet.errors import Frame, LimitError, RunError
 from tercet.source.diagnostics import Diagnostic
 from tercet.source.rendering import Line
 from tercet.source.text import Span, clip, printable
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 _MAX_PROFILED = 10
 _MAX_NAME = 80
+_MAX_LOCALS = 6
+_MAX_VALUE = 40
+_MAX_PLACES = 20
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
@@ -23,6 +26,34 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 def show_error(error: RunError, file: str) -> None:
     _show(error.lines(file))
+    if error.frames and (values := error.frames[0].locals):
+        shown = [f"{name} = {clip(_brief(it), _MAX_VALUE)}" for name, it in values.items()]
+        more = [f"and {len(shown) - _MAX_LOCALS} more"] * (len(shown) > _MAX_LOCALS)
+        _show([[(f"  where {', '.join([*shown[:_MAX_LOCALS], *more])}", "dim")]])
+    if isinstance(error, LimitError):
+        show_tasks("Meanwhile", error.others)
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_brief, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key}: {_brief(each)}' for key, each in value.items())}}}"
+    return f'"{value}"' if type(value) is str else "nothing" if value is None else str(value)
+
+
+def show_tasks(heading: str, frames: Iterable[Frame]) -> None:
+    """Tell where some tasks stand, given the innermost frame of each."""
+    places = Counter((frame.function, frame.span.source, frame.line) for frame in frames)
+    lines = [[("note", "bold"), (f": {heading}", "")]] if places else []
+    for (function, source, line), tasks in [*places.items()][:_MAX_PLACES]:
+        who = "a task" if tasks == 1 else f"{tasks:,} tasks"
+        place = f"{clip(function, _MAX_NAME)} at {source.name}:{line}"
+        text = clip(source.line(line).strip(), _MAX_NAME)
+        lines.append([(f"  {who} stood in {place}", ""), (f"  {text}", "dim")])
+    if len(places) > _MAX_PLACES:
+        lines.append([(f"  and others in {len(places) - _MAX_PLACES:,} more places", "")])
+    _show(lines)
 
 
 def show_profile(

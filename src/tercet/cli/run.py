@@ -10,6 +10,7 @@ from typing import Literal, TextIO
 import click
 
 from tercet.cli import Setting, hosts, options
+from tercet.cli.ending import Ending
 from tercet.cli.stage import WorldOptions
 from tercet.embed.engine import Engine, Failure
 from tercet.embed.program import Program
@@ -59,6 +60,12 @@ _MAX_REMEMBERED = 1000
 )
 @options.api_option
 @click.option("--profile", is_flag=True, help="Afterwards, list where the time went.")
+@click.option(
+    "--record",
+    type=click.Path(dir_okay=False),
+    metavar="FILE",
+    help="Record the run, for `tercet replay` or the debugger.",
+)
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -83,6 +90,7 @@ def command(
     trace_file: str | None,
     api: Api | None,
     profile: bool,
+    record: str | None,
 ) -> None:
     """Run the script in FILE.
 
@@ -99,7 +107,7 @@ def command(
     Exit status: 0 done, 1 a run-time error, 2 bad usage, 3 a load error, 4 a limit.
     """
     setting = ctx.ensure_object(Setting)
-    outcome = _Outcome(strict=setting.testing)
+    outcome = Outcome(strict=setting.testing)
     with options.loading(file):
         home = os.path.dirname(os.path.realpath(file))
         data = os.path.join(home, f"{os.path.splitext(os.path.basename(file))[0]}.data")
@@ -117,6 +125,9 @@ def command(
             input=_standard_input(),
             verify=setting.testing,
         )
+        if setting.attach is not None:
+            setting.attach(engine)
+        ending = Ending(engine, file, record)
         includes = Folder(home, writable=False)
         compile_path = partial(engine.compile_file, lang=lang, encoding=encoding, includes=includes)
         ultima = WorldOptions(world, trace, trace_file)
@@ -132,9 +143,12 @@ def command(
 
         show_diagnostics(program.warnings)
     sampler = engine.sampler_for(program) if profile else None
+    if seconds is not None:
+        stage.at_end = partial(ending.show_tasks, f"The run ended after {seconds:g} s")
     with engine:
         try:
-            stage.run(program, entry, frames, seconds)
+            with ending.watching(own_process=setting.own_process):
+                stage.run(program, entry, frames, seconds)
         except RunError as error:
             outcome.show(error, program)
         except UsageError as error:
@@ -159,7 +173,7 @@ def _standard_input() -> TextIO | None:
     return sys.stdin
 
 
-class _Outcome:
+class Outcome:
     """Shows each error as it happens, and keeps the exit status."""
 
     def __init__(self, *, strict: bool) -> None:

@@ -35,6 +35,8 @@ class UltimaStage(Stage):
         self._plan = None if options.file is None else read_world(options.file)
         self._ultima = ultima_for(language)
         engine.api = combine(self._ultima.api, engine.api)
+        if options.trace or options.trace_file:
+            engine.track_calls()
 
     def run(
         self, program: Program, entry: str | None, frames: int | None, seconds: float | None
@@ -49,6 +51,7 @@ class UltimaStage(Stage):
                 self.engine.run(frames=frames, seconds=seconds)
             finally:
                 world.close()
+        self.at_end()
 
 
 @contextmanager

@@ -46,6 +46,8 @@ class Stage:
     def __init__(self, engine: Engine, compile_file: Callable[[], Program]) -> None:
         self.engine = engine
         self.compile_file = compile_file
+        self.at_end: Callable[[], object] = bool
+        """Called when the run has ended, and before any script is closed."""
 
     def compile(self) -> Program:
         """A host is attached here, by replacing `engine.api`, if the script has need of it."""
@@ -56,3 +58,4 @@ class Stage:
     ) -> None:
         self.engine.load(program).start_main(entry, echo=True)
         self.engine.run(frames=frames, seconds=seconds)
+        self.at_end()

@@ -1,7 +1,7 @@
 """What a host function can ask about, or do to, the script that called it."""
 
 from tercet.embed.script import Script
-from tercet.errors import UsageError
+from tercet.errors import Frame, UsageError
 from tercet.interop import waits
 from tercet.interop.waits import Wait
 from tercet.scheduler.calling import reenter
@@ -18,6 +18,13 @@ def current_script() -> Script:
     if script is None:
         raise UsageError("There is no current script outside a host function")
     return script
+
+
+def current_frame() -> Frame | None:
+    """Return where the running host function was called, if its engine has `track_calls`."""
+    cursor = current_script().engine.cursor
+    frame: Frame | None = None if cursor is None else cursor.value
+    return frame
 
 
 def sleep(seconds: float) -> None:

@@ -13,10 +13,10 @@ from tercet.embed.callback import Callback
 from tercet.embed.handlers import handlers_for
 from tercet.embed.program import Origin, Program
 from tercet.embed.script import Script
-from tercet.errors import LoadError, RunError, UsageError
+from tercet.errors import Frame, LoadError, RunError, UsageError
 from tercet.interop.api import Api
 from tercet.interop.marshal import Marshaller, describe
-from tercet.ir.ops import Module
+from tercet.ir.ops import Function, Module
 from tercet.languages import language_named
 from tercet.languages.contract import Language
 from tercet.loading import compiling
@@ -24,9 +24,10 @@ from tercet.loading.folders import Folder, NoFolder
 from tercet.machine.executable import Executable
 from tercet.machine.pace import Pace
 from tercet.machine.tiers import Backend, TieredMachine, free_unused_code
+from tercet.passes.noting import note_places
 from tercet.runtime.host import Host
 from tercet.runtime.instance import LONGEST_WAIT, ClockKind, Console
-from tercet.runtime.values import MISSING
+from tercet.runtime.values import MISSING, Cell
 from tercet.runtime.weak import WeakValues
 from tercet.scheduler.blocking import run_out
 from tercet.scheduler.clock import EngineClock, to_ticks
@@ -133,6 +134,13 @@ class Engine:
         """The programs of the last saves, which may have no script from one restore to the next."""
         self._pace = pace or Pace()
         self._machines: dict[Language, TieredMachine] = {}
+        self._own_code: dict[object, dict[object, _Versions]] | None = None
+        """By `Api`, if its code is made in a way that other engines must not share."""
+        self._on_code: Callable[[Executable], object] | None = None
+        self.cursor: Cell | None = None
+        """With `track_calls`, holds the `Frame` of the op that a script is at."""
+        self.on_load: Callable[[Script], object] | None = None
+        """Hears of each script before its top level runs. It is for tools."""
 
         # A parked greenlet is never collected, so nothing that it can reach may hold the engine.
         note = weakref.WeakMethod(self._note_failure)
@@ -174,6 +182,15 @@ class Engine:
     def share_frame_rate(self) -> None:
         """Let any script set `frame_rate` for all, as the scripts of one game may."""
         self._scheduler.clock.cooperative = True
+
+    def track_calls(self) -> None:
+        """Let `current_frame` answer for the scripts that are loaded from now on."""
+        if self.cursor is None:
+            self.cursor, self._own_code = Cell(None), {}
+
+    def debug(self, on_code: Callable[[Executable], object]) -> None:
+        """Compile with traps from now on, and tell `on_code` of the code. It is for tools."""
+        self._on_code, self._own_code = on_code, {}
 
     @property
     def steps(self) -> int:
@@ -242,7 +259,13 @@ class Engine:
         reader = compiling.folder_reader(folder or NoFolder(), encoding, limit)
         reader = compiling.with_modules(modules, reader, place)
         done = compiling.compile_source(
-            source, language, self.host(language), reader, place=place, limit=limit
+            source,
+            language,
+            self.host(language),
+            reader,
+            place=place,
+            debugging=self._on_code is not None,
+            limit=limit,
         )
         program = Program(source, language.name, place, done.included, done.diagnostics)
         self._versions(program)[False, self._verify] = self._code_for(
@@ -281,6 +304,7 @@ class Engine:
                 program.read_included,
                 place=program.place,
                 reloading=reloading,
+                debugging=self._on_code is not None,
                 limit=limit or NO_LIMIT,
             )
             versions[key] = self._code_for(program, done, reloading=reloading)
@@ -303,13 +327,15 @@ class Engine:
         if self.backend != "python":
             handlers.obtain(wait=True)
         sampler = Sampler(handlers.loop)
-        self.code_of(program).instrument = sampler.instrument
+        self.code_of(program).instruments.append(sampler.instrument)
         self._scheduler.cursor = sampler.cursor
         return sampler
 
     def _versions(self, program: Program) -> _Versions:
         binding = self.binding(language_named(program.language))
         table: dict[object, _Versions] = binding.code if binding else _code_for_no_api
+        if self._own_code is not None:
+            table = self._own_code.setdefault(self.api if binding else None, {})
         # The callback is written in C, so no signal can be lost in it.
         return table.setdefault(weakref.ref(program, table.pop), {})
 
@@ -331,6 +357,10 @@ class Engine:
         code = self.executable(done)
         code.origin, code.reloading = program.origin, reloading
         _programs[code.origin] = program
+        if self.cursor is not None:
+            code.instruments.append(partial(_track, self.cursor))
+        if self._on_code is not None:
+            self._on_code(code)
         return code
 
     def check_event(self, language: Language, name: str, args: Sequence[Any]) -> None:
@@ -362,7 +392,7 @@ class Engine:
 
     def _load(self, program: Program, limits: Limits, variables: dict[str, Any]) -> Script:
         self._check_limits(limits, "After the program come its `Limits`")
-        script = self._new_script(limits, variables, program, self.use(program))
+        script = self.new_script(limits, variables, program, self.use(program))
         try:
             script._load()
         except BaseException:
@@ -385,7 +415,7 @@ class Engine:
             raise UsageError(f"`restore` needs the bytes of a save, not {describe(data)}")
         if not isinstance(elapsed, int | float) or not 0 <= elapsed <= LONGEST_WAIT:
             raise UsageError(f"`elapsed` must be from 0 to {LONGEST_WAIT:g} s, not {elapsed!r}")
-        new_script = partial(self._new_script, limits, variables)
+        new_script = partial(self.new_script, limits, variables)
         return self._scheduler.enter(restore, self, bytes(data), elapsed, limits, new_script)
 
     def _check_limits(self, limits: Limits, where: str) -> None:
@@ -395,7 +425,7 @@ class Engine:
         if limits is not self.limits:
             limits.check()
 
-    def _new_script(
+    def new_script(
         self, limits: Limits, variables: dict[str, Any], program: Program, code: Executable
     ) -> Script:
         language = language_named(program.language)
@@ -588,6 +618,10 @@ class Engine:
         fiber = current_fiber()
         if fiber is not None and fiber.instance.scheduler is self._scheduler:
             raise UsageError(f"A host function cannot call `{method}` on the engine that called it")
+
+
+def _track(cursor: Cell, function: Function) -> None:
+    note_places(function, cursor, lambda op: Frame(function.name, op.span))
 
 
 def _ignore(*_: object) -> None:

@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tercet.interop.invoking import invoke_by_name, take_result
+from tercet.interop.invoking import invoke, invoke_by_name, take_result
+from tercet.interop.shapes import NOTHING
+from tercet.interop.signatures import NOT_DONE
+from tercet.runtime.code import Code, Env
 from tercet.runtime.errors import Fault
 from tercet.runtime.requests import Deferred, Outcome, ignoring, then
 from tercet.scheduler.fiber import Fiber
@@ -13,20 +16,22 @@ def load(fiber: Fiber, variables: Mapping[str, Any]) -> Outcome:
     instance = fiber.instance
     fiber.check_nesting()
     if variables:
-        give = instance.marshaller.give
-        instance.variables = {name: give(fiber, value) for name, value in variables.items()}
+        values = instance.marshaller.give_all(fiber, [*variables.values()])
+        instance.variables = dict(zip(variables, values, strict=True))
     return ignoring(instance.driver.load(fiber))
 
 
 def call_once_loaded(fiber: Fiber, loading: Fiber | None, *call: Any) -> Outcome:
     bridge = fiber.instance.scheduler.bridge
-    if loading is None or bridge is None or (future := bridge.awaiting.get(loading)) is None:
+    future = bridge.awaiting.get(loading) if bridge is not None and loading is not None else None
+    if not fiber.instance.read(bool, future):
         if loading is not None and loading.error is not None and not loading.cancelled:
             raise Fault(f"The top level has failed: {loading.error}")
         return invoke_by_name(fiber, *call)
     # The top level asked first, so it has gone on to its next wait by the time that this one does.
-    future.add_done_callback(lambda _: fiber.instance.scheduler.unblock(fiber))
-    return then(fiber.instance.block(fiber, future), again_once_loaded, loading, *call)
+    if future is not None:
+        future.add_done_callback(lambda _: fiber.instance.scheduler.unblock(fiber))
+    return then(fiber.instance.block(fiber, future or NOT_DONE), again_once_loaded, loading, *call)
 
 
 def again_once_loaded(fiber: Fiber, _: None, *work: Any) -> Outcome:
@@ -61,3 +66,38 @@ def event(fiber: Fiber, name: str, args: Sequence[Any]) -> Outcome:
     values = fiber.instance.marshaller.give_all(fiber, args)
     invoker = fiber.instance.driver.event(name, values)
     return None if invoker is None else ignoring(Deferred(invoker, values))
+
+
+def close(fiber: Fiber) -> Outcome:
+    closing = fiber.instance.driver.closing()
+    return None if closing is None else invoke(fiber, closing, (), NOTHING)
+
+
+def read_global(fiber: Fiber, key: str) -> Outcome:
+    return then(fiber.instance.driver.read_variable(fiber, key), take_result)
+
+
+def write_global(fiber: Fiber, key: str, value: Any) -> Outcome:
+    instance = fiber.instance
+    return instance.driver.write_variable(fiber, key, instance.marshaller.give_one(fiber, value))
+
+
+def post(fiber: Fiber, name: str, args: Sequence[Any]) -> bool:
+    """Hand an event over in the script's own task, and return whether nothing is left to do.
+
+    So one that needs no handler called takes no task, and keeps its order with what follows.
+    """
+    instance = fiber.instance
+    try:
+        return instance.driver.event(name, instance.marshaller.give_all(fiber, args)) is None
+    except Fault:
+        return False
+
+
+def reload(fiber: Fiber, code: Code) -> Outcome:
+    instance = fiber.instance
+    return then(instance.replace_code(code, instance.driver.reload), _succeed)
+
+
+def _succeed(fiber: Fiber, old: Env) -> None:
+    fiber.instance.succeed(old)

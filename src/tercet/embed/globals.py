@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
+from tercet.embed import errands
 from tercet.errors import UsageError
-from tercet.interop.invoking import take_result
-from tercet.runtime.requests import Outcome, then
+from tercet.runtime.requests import Outcome
 from tercet.scheduler import calling
-from tercet.scheduler.fiber import UNBOUNDED, Fiber
+from tercet.scheduler.fiber import UNBOUNDED
 from tercet.scheduler.instance import ScriptInstance
 
 
@@ -27,10 +27,10 @@ class Globals(MutableMapping[str, Any]):
         return isinstance(name, str) and self._key(name) is not None
 
     def __getitem__(self, name: str) -> Any:
-        return self._reach(_read, name)
+        return self._reach(errands.read_global, name)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._reach(_write, name, value)
+        self._reach(errands.write_global, name, value)
 
     def __delitem__(self, name: str) -> None:
         raise UsageError("A script's global cannot be removed")
@@ -59,12 +59,3 @@ class Globals(MutableMapping[str, Any]):
         finally:
             instance.paused, instance.max_memory, instance.max_tasks = usual
             instance.walk_at = min(instance.walk_at, instance.max_memory * 5 // 4)
-
-
-def _read(fiber: Fiber, key: str) -> Outcome:
-    return then(fiber.instance.driver.read_variable(fiber, key), take_result)
-
-
-def _write(fiber: Fiber, key: str, value: Any) -> Outcome:
-    instance = fiber.instance
-    return instance.driver.write_variable(fiber, key, instance.marshaller.give(fiber, value))

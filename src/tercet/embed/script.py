@@ -1,5 +1,6 @@
 """A loaded script, as the host holds it."""
 
+import os
 from collections.abc import Mapping, MutableMapping, Sequence
 from functools import partial
 from operator import call
@@ -12,12 +13,9 @@ from tercet.embed.program import Program
 from tercet.embed.task import Task
 from tercet.errors import LimitError, UsageError
 from tercet.interop import waits
-from tercet.interop.invoking import call_by_name, find, invoke, invoke_by_name
-from tercet.interop.shapes import NOTHING, Shape
+from tercet.interop.invoking import call_by_name, find, invoke_by_name
+from tercet.interop.shapes import Shape
 from tercet.machine.executable import Executable, ProfileRow
-from tercet.runtime.code import Code, Env
-from tercet.runtime.errors import Fault
-from tercet.runtime.requests import Outcome, then
 from tercet.runtime.values import MISSING
 from tercet.scheduler import calling
 from tercet.scheduler.fiber import DONE, NEVER, PREEMPTED, RUNNING, UNBOUNDED, Fiber
@@ -29,6 +27,7 @@ if TYPE_CHECKING:
     from tercet.embed.callback import Callback
     from tercet.embed.changes import Changes
     from tercet.embed.engine import Engine
+    from tercet.embed.recording.files import Recording
 
 # An event's handler runs at once, but a host in the middle of a tick must soon have control back.
 _EVENT_STEPS = 20_000
@@ -62,6 +61,8 @@ class Script:
         self._instance = instance
         self._loading: Fiber | None = None
         """The top level, unless it has ended well."""
+        self._begun = True
+        """False only while `Engine.on_load` hears of it."""
         instance.script = ref(self)
 
     @property
@@ -148,8 +149,8 @@ class Script:
         """
         if returns is MISSING:
             return call(call_by_name, self._instance, name, args)
-        invoker, shape = find(self._instance, name), self._shape(returns)
-        return calling.complete(self._instance, invoke, invoker, args, shape)
+        find(self._instance, name)
+        return calling.complete(self._instance, invoke_by_name, name, args, self._shape(returns))
 
     async def call_async(self, name: str, /, *args: Any, returns: Any = MISSING) -> Any:
         """Do as `call` does, while the event loop goes on. Cancelling one cancels the other.
@@ -206,6 +207,15 @@ class Script:
 
         return self._instance.scheduler.enter(save, self)
 
+    def record(self, path: "str | os.PathLike[str]", *, size: int = 16 << 20) -> "Recording":
+        """Begin to record all that comes to it from outside. Closing the result writes `path`.
+
+        Of a long run it keeps the end: at most `size` bytes, beside two saves.
+        """
+        from tercet.embed.recording.files import Recording
+
+        return self._instance.scheduler.enter(Recording, self, os.fspath(path), size)
+
     def pause(self) -> None:
         """Give it no more turns until `resume`. The clock goes on."""
         self._instance.scheduler.enter(_set_paused, self._instance, True)
@@ -241,7 +251,7 @@ class Script:
         variables = () if instance.closed else driver.variables()
         paused, instance.paused = instance.paused, False
         try:
-            calling.complete(instance, _reload, code)
+            calling.complete(instance, errands.reload, code)
         finally:
             instance.paused = paused
         self.program = program
@@ -267,7 +277,7 @@ class Script:
             closing = None if loading or instance.closing else instance.driver.closing()
             if closing is not None:
                 instance.closing, instance.paused = True, False
-                scheduler.turn(calling.new_fiber(instance, invoke, (closing, (), NOTHING)))
+                scheduler.turn(calling.new_fiber(instance, errands.close, ()))
         except LimitError as error:
             scheduler.report(instance, error, False)
         finally:
@@ -284,6 +294,10 @@ class Script:
 
     def _load(self) -> None:
         instance, scheduler = self._instance, self._instance.scheduler
+        if self.engine.on_load is not None:
+            self._begun = False
+            self.engine.on_load(self)
+            self._begun = True
         fiber = self._loading = calling.new_fiber(instance, errands.load, (self.variables,))
         outer = current_fiber()
         fiber.nesting = 0 if outer is None else outer.nesting + 1
@@ -328,21 +342,6 @@ def _raise_event(instance: ScriptInstance, name: str, args: Sequence[Any]) -> Fi
 
 
 def _post(fiber: Fiber, name: str, args: Sequence[Any]) -> bool:
-    """Hand an event over in the script's own task, and return whether nothing is left to do.
-
-    So one that needs no handler called takes no task, and keeps its order with what follows.
-    """
-    instance = fiber.instance
-    try:
-        return instance.driver.event(name, instance.marshaller.give_all(fiber, args)) is None
-    except Fault:
-        return False
-
-
-def _reload(fiber: Fiber, code: Code) -> Outcome:
-    instance = fiber.instance
-    return then(instance.replace_code(code, instance.driver.reload), _succeed)
-
-
-def _succeed(fiber: Fiber, old: Env) -> None:
-    fiber.instance.succeed(old)
+    if fiber.instance.tape is None:
+        return errands.post(fiber, name, args)
+    return bool(calling.reenter(fiber, errands.post, name, args))

@@ -33,22 +33,23 @@ def find(instance: ScriptInstance, name: str) -> Invoker:
 @compiled
 def call_by_name(instance: ScriptInstance, name: str, args: tuple[Any, ...]) -> Any:
     entries, seat = instance.env.code.host_entries, current_seat()
-    entry: _Entry | None = entries.get(name)
+    entry: Entry | None = entries.get(name)
     if entry is not None and seat.fiber is None:
         return calling.complete_from(seat, instance, entry, args)
     invoker = find(instance, name)
     if len(entries) < _MAX_ENTRIES:
-        entries[name] = _Entry(invoker)
-    return calling.complete(instance, invoke, invoker, args)
+        entries[name] = Entry(invoker, name)
+    return calling.complete(instance, invoke_by_name, name, args)
 
 
-class _Entry:
+class Entry:
     """The first frame of a call that has been made before. It is resumed with the arguments."""
 
-    __slots__ = ("invoker",)
+    __slots__ = ("invoker", "name")
 
-    def __init__(self, invoker: Invoker) -> None:
+    def __init__(self, invoker: Invoker, name: str) -> None:
         self.invoker = invoker
+        self.name = name
 
     @compiled
     def resume(self, task: Fiber, value: Any) -> Outcome:
@@ -103,6 +104,14 @@ def invoke(
 
 @compiled
 def take_result(fiber: Fiber, result: Any, shape: Shape | None = None) -> Any:
+    tape = fiber.instance.tape
+    if tape is None:
+        return _take_result(fiber, result, shape)
+    return tape.take(fiber, "result", result, _take_result, fiber, result, shape)
+
+
+@compiled
+def _take_result(fiber: Fiber, result: Any, shape: Shape | None) -> Any:
     marshaller = fiber.instance.marshaller
     if shape is not None:
         return shape.require(fiber, marshaller, result, "The result of the function")

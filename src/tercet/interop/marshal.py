@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from operator import index
 from sys import getrefcount
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from tercet.interop.callbacks import Lent
 from tercet.languages.contract import Handed
@@ -13,6 +13,7 @@ from tercet.runtime.errors import Fault, LimitReached
 from tercet.runtime.fast import SMALL
 from tercet.runtime.host import HostObject
 from tercet.runtime.kinds import FLOAT, STR
+from tercet.runtime.tape import Tape
 from tercet.runtime.task import ELEMENT_BYTES, ENTRY_BYTES, OBJECT_BYTES, Task
 from tercet.runtime.weak import WeakValues
 from tercet.scheduler.limits import spell_bytes
@@ -252,6 +253,17 @@ class Marshaller:
 
     @compiled
     def give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
+        tape = self.instance.tape
+        if tape is None:
+            return self._give_all(task, values)
+        return tape.give(task, self._give_all, task, values)
+
+    def give_one(self, task: Task, value: Any) -> Any:
+        """Do as `give` does, for a value that comes with no crossing around it."""
+        return self.give_all(task, (value,))[0]
+
+    @compiled
+    def _give_all(self, task: Task, values: Sequence[Any]) -> list[Any]:
         given: list[Any] = [*values]
         position = 0
         while position < len(given):
@@ -285,8 +297,15 @@ class Marshaller:
                     if getrefcount(wrappers[key]) <= 2:
                         del wrappers[key]
                 self._prune_at = max(2 * len(wrappers), _LEAST_WRAPPERS)
-            wrappers[id(target)] = exposed.wrap(target)
+            wrappers[id(target)] = exposed.wrap(target, direct=self.instance.tape is None)
         return wrappers[id(target)]
+
+    def use_tape(self, tape: Tape | None) -> None:
+        """While there is one, no attribute may be reached by a fast path."""
+        self.instance.tape = tape
+        for wrapper in self._wrappers.values():
+            exposed = cast("ExposedClass", wrapper.exposed)
+            wrapper.shortcuts = exposed.wrap(wrapper.target, direct=tape is None).shortcuts
 
     def lend(self, task: Task, value: Any, result: "Shape | None") -> Lent | None:
         """Make a script's function callable by the host, if `value` is one."""
@@ -295,9 +314,10 @@ class Marshaller:
         if found is None:
             return None
         self.lent_count += 1
-        return self._note(
-            self._lend_as(self.instance, self.lent_count, value, origin, found, result)
-        )
+        callback = self._lend_as(self.instance, self.lent_count, value, origin, found, result)
+        if self.instance.tape is not None:
+            self.instance.tape.lent(task, callback)
+        return self._note(callback)
 
     def relend(self, number: int, value: Any, origin: Any, result: "Shape | None") -> Lent:
         """Make a saved callback again. A reload may have taken its function away."""

@@ -72,9 +72,9 @@ class ExposedClass(HostClass):
                 doc=method.doc,
             )
 
-    def wrap(self, target: object) -> HostObject:
+    def wrap(self, target: object, *, direct: bool) -> HostObject:
         cls, shortcuts = type(target), self._shortcuts
-        if cls.__getattribute__ is not object.__getattribute__:
+        if not direct or cls.__getattribute__ is not object.__getattribute__:
             shortcuts = _NO_SHORTCUTS
         elif cls.__setattr__ is not object.__setattr__:
             shortcuts = self._for_reading
@@ -97,6 +97,13 @@ class ExposedClass(HostClass):
 
     @compiled
     def get(self, task: Task, owner: HostObject, name: str) -> Any:
+        tape = task.instance.tape
+        if tape is None:
+            return self._get(task, owner, name)
+        return tape.give(task, self._get, task, owner, name)
+
+    @compiled
+    def _get(self, task: Task, owner: HostObject, name: str) -> Any:
         attribute = self._shortcuts.readable.get(name) or self._find(name)
         task.fuel -= ATTRIBUTE_STEPS
         instance = cast(Fiber, task).instance
@@ -160,6 +167,12 @@ class ExposedClass(HostClass):
         return attribute
 
     def set(self, task: Task, owner: HostObject, name: str, value: Any) -> None:
+        if (tape := task.instance.tape) is None:
+            self._set(task, owner, name, value)
+        else:
+            tape.take(task, "set", value, self._set, task, owner, name, value)
+
+    def _set(self, task: Task, owner: HostObject, name: str, value: Any) -> None:
         key = self.fold(name)
         if key not in self.writable:
             raise self.refusal(name, "write")

@@ -14,7 +14,7 @@ from tercet.errors import UsageError
 from tercet.interop import waits
 from tercet.interop.annotations import Types
 from tercet.interop.marshal import describe
-from tercet.interop.shapes import ANYTHING, NOTHING, REAL, TRUTH, WHOLE, Shape
+from tercet.interop.shapes import ANYTHING, NOTHING, REAL, TEXT, TRUTH, WHOLE, Shape
 from tercet.interop.waits import Wait
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
@@ -27,12 +27,19 @@ from tercet.scheduler.fiber import UNBOUNDED, Fiber
 
 HOST_CALL_STEPS = 500
 """The price of a call: about what a short function of the host's takes in optimised steps."""
+SCALARS = (WHOLE, REAL, TEXT, TRUTH)
+"""Converting to these runs none of the host's code."""
+_PLAIN = frozenset({type(None), bool, float, str})
 _EXACT_CLASSES: dict[Shape, type] = {WHOLE: int, REAL: float, TRUTH: bool}
 
 
 @primitive("host.weigh", returns=NONE)
 def weigh(task: Task, *taken: Any) -> None:
-    cast(Fiber, task).instance.marshaller.check_size(task, taken)
+    instance = cast(Fiber, task).instance
+    if instance.tape is None:
+        instance.marshaller.check_size(task, taken)
+    else:
+        instance.tape.take(task, "size", None, instance.marshaller.check_size, task, taken)
 
 
 class Parameter(NamedTuple):
@@ -67,6 +74,10 @@ class Signature:
         bound: bool = False,
     ) -> None:
         """With `bound`, the first parameter is the object's, and not the script's to give."""
+        if isinstance(function, Signature):  # A recording's, which has no function.
+            for slot in self.__slots__:
+                setattr(self, slot, getattr(function, slot))
+            return
         self.name = self.key = name
         """`key` tells it from all the Api's others, in a save."""
         self.repeatable: Callable[..., Any] | None = None
@@ -111,7 +122,10 @@ class Signature:
         hint = f"It is called as {self.text}"
         if value is not MISSING:
             marshaller = cast(Fiber, task).instance.marshaller
-            return parameter.shape.require(task, marshaller, value, subject, hint)
+            require, tape = parameter.shape.require, task.instance.tape
+            if tape is None or parameter.shape in SCALARS:
+                return require(task, marshaller, value, subject, hint)
+            return tape.take(task, subject, value, require, task, marshaller, value, subject, hint)
         if parameter.default is MISSING:
             raise Fault(f"{subject} is missing", hint)
         return parameter.default
@@ -134,6 +148,8 @@ class Signature:
         from tercet.scheduler.awaiting import bridge_of
 
         fiber, args = cast(Fiber, task), None
+        if fiber.instance.tape is not None and fiber.instance.tape.replaying:
+            return then(fiber.instance.block(fiber, NOT_DONE), after_recorded_wait, self)
         if type(value) is Repeatable:
             value, args = value.awaitable, value.args
         awaited = bridge_of(fiber.instance.scheduler).wait_in_script(fiber, value, self.name)
@@ -154,7 +170,7 @@ class Signature:
     def given(self, task: Fiber, value: Any) -> Any:
         """Convert a result that has been checked already."""
         marshaller = task.instance.marshaller
-        return marshaller.nothing if self.result is NOTHING else marshaller.give(task, value)
+        return marshaller.nothing if self.result is NOTHING else marshaller.give_one(task, value)
 
     def checked_answer(self, value: Any) -> Any:
         """Return the host's value with which a signal ends a wait in this function."""
@@ -165,6 +181,13 @@ class Signature:
 
     @compiled
     def _converted(self, task: Task, value: Any) -> Any:
+        tape = task.instance.tape
+        if tape is None or self.result is NOTHING:
+            return self._convert(task, value)
+        return tape.give(task, self._convert, task, value, plain=is_plain(value))
+
+    @compiled
+    def _convert(self, task: Task, value: Any) -> Any:
         marshaller, shape = cast(Fiber, task).instance.marshaller, self.result
         if shape is NOTHING:
             return marshaller.nothing
@@ -210,6 +233,26 @@ def repeatably(function: Callable[..., Any], *args: Any) -> Any:
 
 def _after_awaiting(task: Task, value: Any, signature: Signature, _: object) -> Outcome:
     return signature.outcome(task, value)
+
+
+class _NotDone:
+    def done(self) -> bool:
+        return False
+
+
+NOT_DONE = _NotDone()
+"""What a replayed task waits for, until the recording gives it a turn."""
+
+
+def after_recorded_wait(task: Task, _: None, signature: Signature) -> Outcome:
+    if task.instance.tape is None or not task.instance.tape.replaying:
+        raise Fault("This call was saved in a recording, and can go on only in a replay")
+    return signature.outcome(task, task.instance.tape.answer(task, bool, ()))
+
+
+def is_plain(value: Any) -> bool:
+    """Whether a recording holds a function's result just as it is."""
+    return type(value) in _PLAIN or (type(value) is int and -(2**63) <= value < 2**63)
 
 
 def _is_exact_float(number: int) -> bool:

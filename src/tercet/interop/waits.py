@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from operator import is_not
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tercet.errors import UsageError
@@ -112,7 +113,7 @@ def _listen(
     end: Ticks | None,
     result: Any,
 ) -> Outcome:
-    if answer.value is not MISSING:
+    if fiber.instance.read(is_not, answer.value, MISSING):
         return signature.given(fiber, answer.value)
     if end is not None and end <= fiber.instance.ticks():
         return result

@@ -5,13 +5,16 @@ from contextlib import contextmanager
 
 from tercet.ir import ops
 from tercet.ir.ops import Block, Constant, Function, Op, Operand, Variable
+from tercet.ir.statements import Statement
 from tercet.runtime import basics
 from tercet.runtime.host import HostFunction
 from tercet.runtime.kinds import ANY, STR, TRUE, UNSET, Kind, within
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.runtime.values import MISSING
 from tercet.source.size import BLOCK, FAST_PATH, OP, PRIMITIVE
+from tercet.source.text import Span
 
+_OPEN = 1 << 40
 _LARGE_PROGRAM = 200_000
 """In one of this size, `x += 1` gets no way to append in place, which would triple its cost."""
 
@@ -29,7 +32,33 @@ class Builder:
         self._handler: Block | None = None
         self._block: Block | None = None
         self._unbroken = False
+        self._statements = function.statements
         self.place(Block())
+
+    # For a debugger
+
+    def statement(self, span: Span) -> None:
+        """Tell that the next op begins a statement, or a loop's next turn. It moves no `span`."""
+        if (statements := self._statements) is not None:
+            statements.pending = Statement(self.function, len(statements.all), span)
+            statements.all.append(statements.pending)
+
+    def open_scope(self) -> int:
+        return len(self.function.variables)
+
+    def close_scope(self, opened: int) -> None:
+        """Hide from later statements the variables that were made since `open_scope`."""
+        if (statements := self._statements) is not None:
+            for variable in self.function.variables[opened:]:
+                if (seen := statements.scopes.get(variable)) and seen.stop == _OPEN:
+                    statements.scopes[variable] = range(seen.start, len(statements.all))
+
+    def scoped_variable(self, name: str) -> Variable:
+        """Make one that only the statements after this one can name."""
+        variable = self.variable(name)
+        if (statements := self._statements) is not None:
+            statements.scopes[variable] = range(len(statements.all), _OPEN)
+        return variable
 
     # Variables
 
@@ -133,9 +162,7 @@ class Builder:
         self.test(old, STR, text, plain)
         self.place(text)
         tail = self.apply(as_text, more) if as_text else self.copy(more)
-        if not within(
-            as_text.result(ANY) if as_text else STR if isinstance(more, Constant) else ANY, STR
-        ):
+        if not within(as_text.result(ANY) if as_text else more.kind, STR):
             self.test(tail, STR, both := Block(), plain)
             self.place(both)
         self.apply(basics.reserve_text, old, tail)
@@ -167,6 +194,8 @@ class Builder:
     def place(self, block: Block) -> None:
         """Go on in `block`, a new one. An open block falls into it."""
         self.jump(block)
+        if self._statements is not None:
+            self._statements.pending = None
         self.function.size.add(BLOCK, self.span)
         block.index = len(self.function.blocks)
         block.handler = self._handler
@@ -222,10 +251,10 @@ class Builder:
             if self._block is not None:
                 self.place(Block())
 
-    def catch(self, handler: Block) -> Variable:
+    def catch(self, handler: Block, *, passes_on: bool = False) -> Variable:
         """Place `handler`, which nothing may jump or fall into, and give the error it caught."""
         self.place(handler)
-        return self._give(ops.Catch(self.variable(), (), self.span))
+        return self._give(ops.Catch(self.variable(), self.span, passes_on=passes_on))
 
     def reraise(self, error: Operand) -> None:
         self._end(ops.Reraise((error,), (), self.span))
@@ -241,6 +270,8 @@ class Builder:
             self.place(Block())
             assert self._block is not None
         self.function.size.add(OP + 2 * len(op.args) // 3, op.span)
+        if self._statements is not None:
+            op.span = self._statements.locate(op.span)
         self._block.ops.append(op)
 
     def _give(self, op: Op) -> Variable:

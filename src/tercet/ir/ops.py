@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, Self, TypeAlias
 
+from tercet.ir.statements import Statements
 from tercet.runtime.kinds import ANY, Kind, kind_of
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.source.size import FUNCTION, Size
@@ -179,6 +180,17 @@ class LoadCaptured(IndexedOp):
 class Catch(Op):
     """Give the `Fault` that led here. It opens each handler block, and stands nowhere else."""
 
+    __slots__ = ("passes_on",)
+
+    def __init__(self, target: Variable, span: Span, *, passes_on: bool) -> None:
+        super().__init__(target, (), span)
+        self.passes_on = passes_on
+        """Whether the handler only cleans up, and then raises the error again."""
+
+
+class Keep(Op):
+    """Do nothing, but have `args` live up to here, so that a debugger can show them."""
+
     __slots__ = ()
 
 
@@ -297,6 +309,9 @@ class Function:
         """The language's own, and `Routine.info` at run time."""
         self.kinds: dict[Variable, Kind] | None = None
         """All that each variable ever holds, if a pass has worked it out."""
+        self.merged: dict[Variable, Variable] = {}
+        """What stands for each temporary that a pass has done away with."""
+        self.statements: Statements | None = None
 
     def count_ops(self) -> int:
         return sum([len(block.ops) for block in self.blocks])
@@ -316,8 +331,11 @@ class Function:
 class Module:
     """One compiled program."""
 
-    def __init__(self, size: Size | None = None) -> None:
+    def __init__(self, size: Size | None = None, *, debugging: bool = False) -> None:
         self._size = size or Size()
+        self._debugging = debugging
+        self.spellings: dict[str, str] = {}
+        """How the source spells a global, where its key does not tell."""
         self.functions: list[Function] = []
         self.globals: list[str] = []
         """A key for each global. A reload keeps the value of the same key."""
@@ -328,6 +346,7 @@ class Module:
     def add_function(self, key: str, name: str, span: Span) -> Function:
         self._size.add(FUNCTION, span)
         self.functions.append(Function(len(self.functions), key, name, span, self._size))
+        self.functions[-1].statements = Statements() if self._debugging else None
         return self.functions[-1]
 
     def global_index(self, key: str) -> int:

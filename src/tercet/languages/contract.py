@@ -12,6 +12,7 @@ from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import Kind
 from tercet.runtime.requests import Deferred, Outcome
 from tercet.runtime.task import Task
+from tercet.runtime.values import Cell
 from tercet.source.diagnostics import Report
 from tercet.source.scanner import Scanner, Token
 from tercet.source.size import Size
@@ -74,6 +75,8 @@ class Context(NamedTuple):
     """If given, a tool is asking: fill it, and report warnings of style and traps as well."""
     reloading: bool = False
     """Whether the program will replace a running one, so that `Driver.reload` must work."""
+    debugging: bool = False
+    """Whether its `Module` is for a debugger."""
 
 
 class Driver(ABC):
@@ -160,6 +163,10 @@ class Driver(ABC):
         instance = self.instance
         return instance.doze(task) if seconds == math.inf else instance.sleep(task, seconds)
 
+    def suspended(self, task: Task) -> Iterable[Sequence[Any]]:
+        """Give the frames, innermost last, of each job that `task` has set aside to go on later."""
+        return ()
+
     def closing(self) -> Invoker | None:
         """Return the function to call, with no arguments, when the script is closed."""
         return None
@@ -223,6 +230,24 @@ class Language(ABC):
         Give `None`, a `bool`, an `int`, a `float`, a `str`, a `list` or a `dict` with plain keys,
         which the caller will not change. Give anything else back as it is.
         """
+
+    def members(self, task: Task, value: Any) -> Any:
+        """Do as `to_host` does, for a person to look at, who may see more than a host can take."""
+        return self.to_host(task, value)
+
+    def contents(self, task: Task, held: Any) -> Any:
+        """Return the value of a variable that holds `held`, which may be a place, or `MISSING`."""
+        return held.value if type(held) is Cell else held
+
+    def store_through(self, task: Task, held: Any, value: Any) -> bool:
+        """Store to the place `held`, and return whether it is one."""
+        if type(held) is Cell:
+            held.value = value
+        return type(held) is Cell
+
+    def globals_seen_by(self, module: Module, function: Function) -> dict[str, str]:
+        """Return the key of each global variable, by the name that `function` would use."""
+        return {name: key for key, name in module.spellings.items()}
 
     @abstractmethod
     def from_host(self, task: Task, value: Any) -> Any:

@@ -1,11 +1,11 @@
 """What a language gives a prompt, where a program is written and run one entry at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 from typing import Any
 
-from tercet.ir.ops import Module
+from tercet.ir.ops import Function, Module
 from tercet.languages.contract import Context, Driver, Language
 from tercet.runtime.code import Env
 from tercet.runtime.kinds import NONE
@@ -42,7 +42,7 @@ class Prompt(ABC):
 
         def show(task: Task, value: Any) -> None:
             if value is not None:
-                self.echo(_Picture(task, language).of(value, 0))
+                self.echo(Picture(task, language).of(value, 0))
 
         self.show: AnyPrimitive = Primitive("prompt.show", show, returns=NONE, temporary=True)
 
@@ -68,6 +68,17 @@ class Prompt(ABC):
     def run(self, task: Task, driver: Driver) -> Outcome:
         """Run the entry that was accepted. What it has done stays, however it ends."""
 
+    @abstractmethod
+    def look_into(self, context: Context, function: Function, names: Sequence[str]) -> None:
+        """Take it that the program in `context` has been entered, and is stopped in `function`.
+
+        Each of `names`, which is a local there, becomes a global of the entries.
+        """
+
+    @abstractmethod
+    def evaluate(self, task: Task, env: Env) -> Outcome:
+        """Run an entry on `env`, which shares the stopped program's cells and leads to its code."""
+
 
 def ahead(parser: Parser) -> Iterator[Token]:
     """Yield the parser's tokens from here on, for a trial that leaves it where it is."""
@@ -75,7 +86,7 @@ def ahead(parser: Parser) -> Iterator[Token]:
     yield from map(parser.peek, count(1))
 
 
-class _Picture:
+class Picture:
     """The start of a value of any size or shape, with text in quotes."""
 
     def __init__(self, task: Task, language: Language) -> None:

@@ -56,6 +56,7 @@ def compile_source(
     place: str | None = None,
     symbols: bool = False,
     reloading: bool = False,
+    debugging: bool = False,
     limit: int = COMMAND_LIMIT,
 ) -> Compilation:
     """Compile `source`, whose own path for `reader` is `place`: by default, at the top."""
@@ -67,7 +68,9 @@ def compile_source(
     module = None
     try:
         includes.measure(source)
-        context = Context(source, host, includes, report, includes.size, index, reloading)
+        context = Context(
+            source, host, includes, report, includes.size, index, reloading, debugging
+        )
         with collector_paused():
             module = with_frames(language.compile, context)
         if host.events and isinstance(language, Language) and not report.errors:

@@ -10,6 +10,7 @@ from tercet.ir.ops import Function, Module
 from tercet.machine.instructions import Body
 from tercet.machine.python.handlers import PythonBody
 from tercet.passes import prepare
+from tercet.passes.traps import prepare_with_traps
 from tercet.runtime.code import Code, Routine
 from tercet.runtime.task import Task
 from tercet.runtime.weak import WeakValues
@@ -72,8 +73,8 @@ class Executable(Code):
         self.python_bodies: list[PythonBody | None] = [None] * len(routines)
         self.native: Any = None
         """Its `NativeProgram`, once the native loop has run any of it."""
-        self.instrument: Callable[[Function], None] | None = None
-        """A profiler's last pass over each function."""
+        self.instruments: list[Callable[[Function], None]] = []
+        """Last passes over each function, such as a profiler's."""
         self._verify = verify
         self._users: WeakValues[object] = WeakValues()
         self._long = [f.index for f in module.functions if f.count_ops() > _MAX_LAZY_OPS]
@@ -105,9 +106,13 @@ class Executable(Code):
 
     def body(self, index: int) -> Body:
         if index not in self._bodies:
-            function = prepare(self.module.functions[index], self.module if self._verify else None)
-            if self.instrument is not None:
-                self.instrument(function)
+            function = self.module.functions[index]
+            if function.statements is None:
+                function = prepare(function, self.module if self._verify else None)
+            else:
+                function = prepare_with_traps(function)
+            for instrument in self.instruments:
+                instrument(function)
             self._bodies.setdefault(index, Body(self.routines[index], function, self.share))
         return self._bodies[index]
 

@@ -126,6 +126,14 @@ class Body:
             and following.op.kind & BOOL != 0
         )
 
+    def catches(self, index: int) -> bool:
+        """Whether a `Fault` at that instruction meets a handler that does more than clean up."""
+        while (index := self.instructions[index].handler) != NOWHERE:
+            op = self.instructions[index].op
+            if isinstance(op, ops.Catch) and not op.passes_on:
+                return True
+        return False
+
     def blame(self, error: BaseException, index: int) -> int:
         """Add this frame to an error that has reached the instruction at `index`.
 
@@ -169,6 +177,10 @@ class _Linearizer:
 
     def _op(self, op: Op, dead: list[Variable], kept: set[Variable]) -> None:
         target = op.target
+        if type(op) is ops.Keep:
+            self._emit(op)
+            self._drop(dead, op)
+            return
         if target is None:
             self._emit(op, dead)
             return

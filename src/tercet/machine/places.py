@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 
 class Places:
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Body, *, infers: bool = True) -> None:
         self._body = body
         self._indexes: dict[str, int] = {}
         self._names: dict[int, str] = {}
@@ -61,7 +61,7 @@ class Places:
                     self._indexes[name], self._names[instruction.index] = instruction.index, name
         live = body.live or find_live(function)
         self._entering: dict[ops.Block, State] | None = None
-        if live is not None:
+        if live is not None and infers:
             start = entry_state(function, live, (ANY,) * len(function.parameters))
             self._entering = infer(function, live, function.blocks[0], start)
         self._scalars = find_scalars(function, live[0] if live else set())
@@ -83,15 +83,16 @@ class Places:
         """Raise `LookupError` unless a frame can rest in the middle of that instruction."""
         if index not in self._found:
             name, instruction = self._names[index], self._body.instructions[index]
-            state, result = self._kinds(instruction.op)
+            state, result = self.kinds(instruction.op)
             variables = {
                 self._variables[variable]: (slot, self._kind(variable, state))
-                for variable, slot in dict(self._needed(instruction)).items()
+                for variable, slot in dict(self.needed(instruction)).items()
             }
             self._found[index] = Place(name, instruction, variables, result)
         return self._found[index]
 
-    def _kinds(self, paused: ops.Op) -> tuple[State, Kind]:
+    def kinds(self, paused: ops.Op) -> tuple[State, Kind]:
+        """Return what the variables can hold before that op, and what it can give."""
         if self._entering is None:
             return {}, ANY if paused.target is None else self._kind(paused.target, {})
         block = self._blocks[paused]
@@ -104,8 +105,11 @@ class Places:
     def _kind(self, variable: Variable, state: State) -> Kind:
         return state.get(variable, ANY) & (NUMBER | BOOL if variable in self._scalars else ANY)
 
-    def _needed(self, paused: Instruction) -> Iterator[tuple[Variable, int]]:
-        """Yield each variable that some way on from `paused` reads before it stores to it."""
+    def needed(self, paused: Instruction, *, kept: bool = True) -> Iterator[tuple[Variable, int]]:
+        """Yield each variable that some way on from `paused` reads before it stores to it.
+
+        Without `kept`, those that live only for a debugger are left out.
+        """
         body = self._body
         # A bit for each slot that has not been stored to, and one for no text having been checked.
         unchecked = 1 << body.size
@@ -123,8 +127,9 @@ class Places:
             if type(op) is ops.Append and open_ & unchecked:
                 raise LookupError
             pending.append((instruction.handler, open_))
+            reads = kept or type(op) is not ops.Keep
             for operand, slot in zip(op.args, instruction.args, strict=True):
-                if type(operand) is Variable and open_ >> slot & 1:
+                if type(operand) is Variable and open_ >> slot & 1 and reads:
                     if _is_foreign(op):  # It would pass an argument that nothing has checked.
                         raise LookupError
                     open_ &= ~(1 << slot)
@@ -169,6 +174,7 @@ def _can_pause(op: ops.Op) -> bool:
 
 
 def places_of(body: Body) -> Places:
-    body.places = places = body.places or Places(body)
+    # A debugger may give a variable a value of any kind, and so its code relies on none.
+    body.places = places = body.places or Places(body, infers=body.function.statements is None)
     found: Places = places
     return found

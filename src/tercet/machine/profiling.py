@@ -11,10 +11,9 @@ from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
 from tercet.ir import ops
-from tercet.ir.ops import Constant, Function, Op, Variable
+from tercet.ir.ops import Function, Op
 from tercet.machine.codegen.linking import SUPPORT
-from tercet.runtime.basics import note_place
-from tercet.runtime.kinds import NONE
+from tercet.passes.noting import note_places
 from tercet.runtime.threads import unpatched
 from tercet.runtime.values import Cell
 from tercet.source.text import Span
@@ -50,25 +49,7 @@ class Sampler:
 
     def instrument(self, function: Function) -> None:
         """Have a prepared function note its places."""
-        unused = Variable(len(function.variables), "")
-        function.variables.append(unused)
-        if function.kinds is not None:
-            function.kinds[unused] = NONE
-        for block in function.blocks:
-            marked: list[Op] = []
-            noted = None
-            for op in block.ops:
-                if isinstance(op, ops.Charge | ops.Catch | ops.Terminator):
-                    noted = None
-                elif (place := self._place(op)) is not noted:
-                    args = Constant(self.cursor), Constant(place)
-                    marked.append(note := ops.Apply(unused, note_place, args, op.span))
-                    note.unbroken = True
-                    noted = place
-                marked.append(op)
-                if isinstance(op, ops.Call | ops.CallValue):
-                    noted = None
-            block.ops = marked
+        note_places(function, self.cursor, self._place)
 
     def _place(self, op: Op) -> Place:
         source, number = op.span.source, op.span.line

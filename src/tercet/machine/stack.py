@@ -43,6 +43,10 @@ class Stack(ABC):
     def throw(self, task: Task, error: BaseException) -> Outcome: ...
 
     @abstractmethod
+    def catches(self) -> bool:
+        """Whether one of its frames would take a `Fault` for good."""
+
+    @abstractmethod
     def activations(self) -> list[Activation]:
         """Return its frames, outermost first."""
 

@@ -30,11 +30,12 @@ def simplify(function: Function) -> None:
     start = entry_state(function, live, (ANY,) * len(function.parameters))
     kinds = dict(start)
     entering = infer(function, live, blocks[0], start)
-    if sum([_rewrite(block, state, kinds) for block, state in entering.items()]):
+    if sum([rewrite(block, state, kinds) for block, state in entering.items()]):
         order_blocks(function)
         live = find_live(function)
     if live is not None:
-        for variable, kept in coalesce_moves(function, live).items():
+        function.merged = coalesce_moves(function, live)
+        for variable, kept in function.merged.items():
             kinds[kept] = kinds.get(kept, NEVER) | kinds.get(variable, NEVER)
     if any(type(block.ops[0]) is ops.Jump for block in function.blocks):
         order_blocks(function)
@@ -45,7 +46,7 @@ def _has_loops(function: Function) -> bool:
     return any(type(op) is ops.Charge for block in function.blocks[1:] for op in block.ops[:2])
 
 
-def _rewrite(block: Block, state: State, kinds: dict[Variable, Kind]) -> bool:
+def rewrite(block: Block, state: State, kinds: dict[Variable, Kind]) -> bool:
     """Return whether anything has changed."""
     constants: dict[Operand, Constant] = {}
     changed = False

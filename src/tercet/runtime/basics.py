@@ -110,3 +110,14 @@ def note_place(cursor: Cell, place: object) -> None:
 
 
 note_place.case(Cell, OBJECT)(lambda cursor, place: fast.set_field(cursor, "value", place))
+
+
+@primitive("debug.trap", returns=NONE)
+def trap(task: Task, cell: Cell) -> Any:
+    """Make the request that a debugger has put in `cell`, if there is one."""
+    return cell.value
+
+
+@trap.case(Cell)
+def _(cell: Node) -> Node:
+    return fast.expect(fast.field(cell, "value"), NONE)

@@ -1,5 +1,7 @@
 """How a run ends early. The embedding layer turns these into the public errors."""
 
+from typing import Any
+
 from tercet.errors import Frame
 from tercet.runtime.compiled import compiled
 
@@ -10,13 +12,17 @@ class Unwind(BaseException):
     It is no `Exception`, so a host function's `except Exception` cannot swallow a spent limit.
     """
 
-    __slots__ = ("frames", "hint", "message")
+    __slots__ = ("foreseen", "frames", "hint", "message", "scene")
 
     @compiled
     def __init__(self, message: str, hint: str = "") -> None:
         self.message = message
         self.hint = hint
         self.frames: list[Frame] = []
+        self.foreseen = False
+        """Whether its task has looked ahead to see if it will be caught."""
+        self.scene: Any = None
+        """If not, a `scheduler.inspection.Scene`."""
 
     def __str__(self) -> str:
         return self.message

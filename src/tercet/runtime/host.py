@@ -109,12 +109,14 @@ class Shortcuts(Value):
 class HostObject(Value):
     """One of the host's objects in a script's hands. Each has one wrapper, for `is` to compare."""
 
-    __slots__ = ("exposed", "shortcuts", "stored", "target")
+    __slots__ = ("exposed", "number", "shortcuts", "stored", "target")
 
     def __init__(self, target: object, exposed: HostClass, shortcuts: Shortcuts) -> None:
         self.target = target
         self.exposed = exposed
         self.shortcuts = shortcuts
+        self.number = 0
+        """What recordings know it by, once one has met it."""
         self.stored: dict[str, int] | None = None
         """The bytes that the script has stored in each attribute, and may alone keep alive."""
 

@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TextIO, TypeAlias
+from typing import Any, Literal, NamedTuple, TextIO, TypeAlias, TypeVar
 
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault, Unwind
 from tercet.runtime.host import Folder
 from tercet.runtime.requests import Outcome, Request, Resumable
+from tercet.runtime.tape import Tape
 from tercet.runtime.task import Task
 
+T = TypeVar("T")
 ClockKind: TypeAlias = Literal["stepped", "virtual", "real"]
 LONGEST_WAIT = 1e12
 """In seconds: some 30,000 years."""
@@ -44,6 +46,9 @@ class Clock(ABC):
         """What `frame_rate` goes back to, from one that a script asked for, when another comes."""
         self.cooperative = False
         """Whether a script may set the rate for others too."""
+
+    def frame_state(self) -> tuple[int, float, float]:
+        return self.frame, self.frame_seconds, self.frame_rate
 
     @abstractmethod
     def now(self, shift: Any = 0) -> float:
@@ -87,6 +92,7 @@ class Instance(ABC):
         "shift",
         "started",
         "state",
+        "tape",
         "variables",
     )
     machine: Machine
@@ -109,11 +115,29 @@ class Instance(ABC):
     state: Any
     """The language's own, for this script. A `Value` here counts as the script's memory."""
 
+    tape: Tape | None
+    """It is there while the script is recorded or replayed."""
+
     # For primitives and drivers
 
     @compiled
+    def read(self, work: Callable[..., T], *args: Any) -> T:
+        """Do what may give another result each time. A replay gives the recorded one instead."""
+        return work(*args) if self.tape is None else self.tape.read(work, *args)
+
+    @compiled
     def now(self) -> float:
-        return self.clock.now(self.shift)
+        if self.tape is None:
+            return self.clock.now(self.shift)
+        return self.tape.read(self.clock.now, self.shift)
+
+    @compiled
+    def frames(self) -> Clock:
+        """Return the clock, to read its `frame`, `frame_seconds` or `frame_rate` at once."""
+        clock = self.clock
+        if self.tape is not None:
+            clock.frame, clock.frame_seconds, clock.frame_rate = self.tape.read(clock.frame_state)
+        return clock
 
     @abstractmethod
     def write(self, task: Task, text: str) -> None:
@@ -170,7 +194,7 @@ class Instance(ABC):
         """
 
     @abstractmethod
-    def report(self, fault: Fault) -> None:
+    def report(self, task: Task, fault: Fault) -> None:
         """Tell the host of an error that the script survives."""
 
     # For the task's meter
@@ -208,6 +232,10 @@ class Instance(ABC):
     @abstractmethod
     def may_block(self, task: Task) -> bool:
         """Return whether the host would rather wait for the compiler than have control back."""
+
+    @abstractmethod
+    def foresee(self, task: Task, error: Unwind, floor: int) -> None:
+        """Look at a new error, before it leaves any of the task's frames above `floor`."""
 
     @abstractmethod
     def too_deep(self) -> Unwind:

@@ -200,6 +200,8 @@ class Task:
         """
         seconds, preempted = self.instance.checkpoint(self, in_primitive=False)
         request = SUSPEND if preempted else None
+        if self.instance.tape is not None:
+            request = self.instance.tape.poll(self, request)
         if self.alarm is not None and self.steps > self.alarm_at:
             alarm, self.alarm = self.alarm, None
             request = then(request, alarm)
@@ -219,6 +221,8 @@ class Task:
             try:
                 while True:
                     if error is not None:
+                        if isinstance(error, Unwind) and not error.foreseen:
+                            self.instance.foresee(self, error, floor)
                         if len(frames) == floor:
                             break
                         outcome = frames.pop().throw(self, error)
@@ -263,13 +267,14 @@ class Task:
         """Do as `call_host` does, for a function that the script itself has called."""
         self.host_calls += 1
         if self.host_calls > self.call_mark:
-            self.instance.before_host_call(self)
+            return self.call_host(name, call_watched, self, function, *args)
         return self.call_host(name, function, *args)
 
     @compiled
     def caught(self, fault: Fault) -> Fault:
         """Pay for an error that a handler takes. It costs far more than the op that raised it."""
         self.fuel -= 50
+        fault.foreseen = False
         self.allocated += 8 * OBJECT_BYTES
         return fault
 
@@ -291,5 +296,15 @@ def as_limit(error: BaseException) -> BaseException:
     return error
 
 
-def before_host_call(task: Task) -> None:
-    task.instance.before_host_call(task)
+def call_watched(task: Task, function: Callable[..., Any], *args: Any) -> Any:
+    """Call a function of the host's for a task that is past its `call_mark`."""
+    instance = task.instance
+    if instance.tape is not None:
+        return instance.tape.call(task, function, args)
+    instance.before_host_call(task)
+    return function(*args)
+
+
+def report_fault(task: Task, fault: Fault) -> None:
+    """As a continuation's `on_fault`, tell the host of an error and go on."""
+    task.instance.report(task, fault)

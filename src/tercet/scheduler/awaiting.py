@@ -204,6 +204,12 @@ class Bridge:
 
 
 def _result_of(fiber: Fiber, _: None, future: asyncio.Task[Any], name: str) -> Any:
+    if (tape := fiber.instance.tape) is not None:
+        return tape.answer(fiber, _outcome_of, (fiber, future, name))
+    return _outcome_of(fiber, future, name)
+
+
+def _outcome_of(fiber: Fiber, future: asyncio.Task[Any], name: str) -> Any:
     if future.cancelled():
         raise Cancelled
     if isinstance(error := future.exception(), Exception):

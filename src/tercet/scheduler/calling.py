@@ -163,6 +163,19 @@ def _nest(outer: Fiber, fiber: Fiber) -> None:
 
 def reenter(fiber: Fiber, function: Callable[..., Outcome], *args: Any) -> Any:
     """From a host function of the running fiber, carry out `function` and all that it requests."""
+    if (tape := fiber.instance.tape) is None:
+        return _reenter(fiber, function, args)
+    tape.enter(fiber, function, args)
+    try:
+        result = _reenter(fiber, function, args)
+    except BaseException as error:
+        tape.leave(fiber, error)
+        raise
+    tape.leave(fiber, None)
+    return result
+
+
+def _reenter(fiber: Fiber, function: Callable[..., Outcome], args: tuple[Any, ...]) -> Any:
     floor, room, entries = len(fiber.frames), fiber.room, fiber.entries
     try:
         fiber.entries = (entries + 1) % _ENTRIES_PER_STACK

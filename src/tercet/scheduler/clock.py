@@ -1,5 +1,7 @@
 """The engine's time, kept in whole ticks so that sums of frames and sleeps are exact."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import perf_counter
 from typing import TypeAlias
 
@@ -65,6 +67,16 @@ class EngineClock(Clock):
         if self._followers and follower in self._followers:
             self._ticks = self.ticks()
             del self._followers[follower]
+
+    @contextmanager
+    def halted(self) -> Iterator[None]:
+        """Have it stand still, whatever the wall does."""
+        self._ticks = self.ticks()
+        followers, self._followers = self._followers, {}
+        try:
+            yield
+        finally:
+            self._followers, self._followed = followers, (self._ticks, perf_counter())
 
     def step(self, ticks: int) -> None:
         """Move on by `ticks`. What it is following of the wall counts toward them."""

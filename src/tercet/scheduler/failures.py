@@ -25,12 +25,13 @@ class Fatal(Unwind):
 
 
 def public(error: Unwind) -> RunError:
-    frames = error.frames
+    frames = error.frames if error.scene is None else error.scene.with_locals(error.frames)
     message = clip(error.message, _MAX_MESSAGE)
     result: RunError
     if isinstance(error, LimitReached):
         result = LimitError(message, error.hint, frames)
         result.limit = error.limit
+        result.others = () if error.scene is None else error.scene.others
     elif isinstance(error, HostFault):
         detail = str(error.__cause__)
         result = ScriptError(f"{message}: {detail}" if detail else message, "", frames)

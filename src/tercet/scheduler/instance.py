@@ -12,11 +12,11 @@ from tercet.languages.contract import Driver, Language
 from tercet.machine.stack import Stack
 from tercet.runtime.code import Code, Env
 from tercet.runtime.compiled import compiled
-from tercet.runtime.errors import Cancelled, Fault, LimitReached, Unwind
+from tercet.runtime.errors import Cancelled, Exit, Fault, LimitReached, Unwind
 from tercet.runtime.host import Folder
 from tercet.runtime.instance import Console, Instance, Machine
 from tercet.runtime.requests import SUSPEND, Continuation, Deferred, Outcome, Request, Resumable
-from tercet.runtime.task import GRACE_SECONDS, Task
+from tercet.runtime.task import GRACE_SECONDS, Task, report_fault
 from tercet.runtime.values import Cell
 from tercet.scheduler import cycles, memory
 from tercet.scheduler.blocking import suspend
@@ -54,6 +54,7 @@ _SWITCH_STEPS = 100
 # A primitive may go so far past the end of its turn. Most end before that, and need no greenlet.
 _GRACE_STEPS = 400
 _LONG_SECONDS = 0.002
+_ON_PURPOSE = (Cancelled, Exit)
 
 
 class ScriptInstance(Instance):
@@ -123,7 +124,7 @@ class ScriptInstance(Instance):
         self.variables = NO_VARIABLES
         self.env = Env(code)
         self.cursors = ()
-        self.state = None
+        self.state = self.tape = None
         self.retired: Sequence[Env] = ()
         """Globals from before a reload that frames or closures still use."""
 
@@ -191,6 +192,8 @@ class ScriptInstance(Instance):
     def _end_the_line(self, fiber: Fiber) -> None:
         """Print the rest for a fiber that has ended, and so can neither wait nor fail."""
         fiber.cancelled = True
+        if self.tape is not None:
+            self.tape.end_line()
         try:
             on_callers_stack(fiber, partial(fiber.call_host, "output", self.output.flush))
         except Cancelled:
@@ -277,6 +280,10 @@ class ScriptInstance(Instance):
     @compiled
     def ticks(self) -> Ticks:
         """Return its own time."""
+        return self._ticks() if self.tape is None else self.tape.read(self._ticks)
+
+    @compiled
+    def _ticks(self) -> Ticks:
         ticks: Ticks = self.scheduler.clock.ticks() + self.shift
         return ticks
 
@@ -330,6 +337,8 @@ class ScriptInstance(Instance):
         fiber = self.new_fiber(Deferred(function, *args), cast(Fiber, parent).budget)
         fiber.budget.shared = True
         fiber.context, fiber.meter = copy_context(), cast(Fiber, parent).meter
+        if self.tape is not None:
+            self.tape.spawned(fiber)
         self.scheduler.make_ready(fiber)
         return fiber
 
@@ -359,10 +368,33 @@ class ScriptInstance(Instance):
         if limit is not None and fiber.meter.output > limit:
             message = f"The script printed more than its limit of {limit:,} characters"
             raise LimitReached("output", message)
-        fiber.call_host("output", self.output.write, fiber, text)
+        if self.tape is None:
+            fiber.call_host("output", self.output.write, fiber, text)
+        else:
+            self.tape.tell(fiber, fiber.call_host, "output", self.output.write, fiber, text)
 
-    def report(self, fault: Fault) -> None:
-        self.scheduler.report(self, public(fault), True)
+    def report(self, task: Task, fault: Fault) -> None:
+        if self.tape is None:
+            self.scheduler.report(self, public(fault), True)
+        else:
+            self.tape.tell(task, self.scheduler.report, self, public(fault), True)
+
+    @compiled
+    def foresee(self, task: Task, error: Unwind, floor: int) -> None:
+        error.foreseen, caught = True, False
+        at = len(task.frames) if isinstance(error, Fault) else 0
+        while at > floor and not caught:
+            at -= 1
+            caught = _catches(task.frames[at])
+        if not caught and not error.frames and not isinstance(error, _ON_PURPOSE):
+            self._note_scene(task, error, floor)
+        if self.tape is not None:
+            self.tape.thrown(task, error, floor, caught=caught)
+
+    def _note_scene(self, task: Task, error: Unwind, floor: int) -> None:
+        from tercet.scheduler.inspection import scene_of
+
+        error.scene = scene_of(cast(Fiber, task), error, floor)
 
     def too_deep(self) -> Unwind:
         hint = "Check that the recursion has a case that ends it"
@@ -456,14 +488,20 @@ class ScriptInstance(Instance):
             )
             raise LimitReached("host_calls", message)
         self.write_back(fiber, False)
-        fiber.call_mark = allowed if self.copies is None else -1
+        fiber.call_mark = allowed if self.copies is None and self.tape is None else -1
 
     @compiled
     def write_back(self, task: Task, everything: bool) -> None:
         """Have the host's containers show what the script has done to its copies of them."""
-        if self.copies is not None:
-            self.copies.settle(task, everything=everything)
-            self.copies = self.copies or None
+        if self.tape is not None and (self.copies is not None or self.tape.replaying):
+            self.tape.take(task, "copies", None, self._settle_copies, task, everything)
+        elif self.copies is not None:
+            self._settle_copies(task, everything)
+
+    def _settle_copies(self, task: Task, everything: bool) -> None:
+        assert self.copies is not None
+        self.copies.settle(task, everything=everything)
+        self.copies = self.copies or None
 
     def excuse(self, task: Task, seconds: float) -> None:
         self.scheduler.excuse(cast(Fiber, task), seconds)
@@ -520,3 +558,11 @@ def _keep_new_code(task: Task, _: object, undo: Cell) -> Env:
     old: Env = undo.value[0]
     undo.value = None
     return old
+
+
+@compiled
+def _catches(frame: Any) -> bool:
+    """Whether an entry of a task's frames would keep a `Fault` from the host."""
+    if isinstance(frame, Continuation):
+        return frame.on_fault is not None and frame.on_fault is not report_fault
+    return isinstance(frame, Stack) and frame.catches()

@@ -375,6 +375,10 @@ class Scheduler:
             fiber.status = RUNNING
             self.ring_doorbell()
             return
+        if fiber.instance.tape is not None:
+            fiber.instance.tape.before_turn(fiber)
+            if fiber.status == DONE:
+                return
         try:
             self.turns += 1
             self.begin_turn(fiber, until, steps, perf_counter())
@@ -434,6 +438,9 @@ class Scheduler:
         left = SLICE_SECONDS - fiber.instance.slice_seconds
         fiber.until, fiber.excused = until, self.excused
         fiber.deadline = now + GRACE_SECONDS + (left if left > 0 else 0.0)
+        if instance.tape is not None:
+            fiber.call_mark = -1
+            instance.tape.begin_turn(fiber)
 
     @compiled
     def end_turn(self, fiber: Fiber) -> None:
@@ -449,6 +456,8 @@ class Scheduler:
             instance.host_calls += fiber.host_calls
             fiber.host_calls = 0
         self.steps += taken
+        if instance.tape is not None:
+            instance.tape.end_turn(fiber)
 
     @compiled
     def _renew_after_rest(self, fiber: Fiber) -> None:

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 from typing import Any
 
@@ -25,11 +25,11 @@ def packed(tokens: list[Any]) -> memoryview:
     return memoryview(packer.pack(tokens))[len(packer.pack_array_header(len(tokens))) :]
 
 
-def sealed(parts: list[memoryview]) -> bytes:
+def sealed(parts: Sequence[bytes | memoryview], magic: bytes = MAGIC) -> bytes:
     checksum = 0
     for part in parts:
         checksum = zlib.crc32(part, checksum)
-    return b"".join([HEADER.pack(MAGIC, VERSION, checksum), *parts])
+    return b"".join([HEADER.pack(magic, VERSION, checksum), *parts])
 
 
 def opened(data: bytes) -> Iterator[Any]:
@@ -43,12 +43,16 @@ def opened(data: bytes) -> Iterator[Any]:
         raise SaveError(DAMAGED)
     if version > VERSION:
         raise SaveError(f"This save is of format {version}, which needs a later Tercet")
+    return tokens_in(data, HEADER.size)
+
+
+def tokens_in(data: bytes, start: int = 0) -> Iterator[Any]:
     stream = BytesIO(data)
-    stream.seek(HEADER.size)
+    stream.seek(start)
     return msgpack.Unpacker(
         stream,
         unicode_errors=_SURROGATES,
-        max_buffer_size=len(data),
+        max_buffer_size=len(data) or 1,
         max_array_len=0,
         max_map_len=0,
         max_ext_len=0,

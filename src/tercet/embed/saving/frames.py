@@ -5,6 +5,7 @@ from types import MethodType
 from typing import TYPE_CHECKING, Any
 
 from tercet.errors import SaveError
+from tercet.machine.carrying import carried
 from tercet.machine.places import Place, places_of
 from tercet.machine.python.stack import PythonStack
 from tercet.machine.stack import Activation, Stack
@@ -109,6 +110,8 @@ def _read_calls(reader: "GraphReader") -> PythonStack:
         try:
             index = env.code.by_key[key].index
             runnable = env.code.python_bodies[index] or env.code.python_body(None, index)
+            if runnable.body.function.statements is not None and not reader.with_traps:
+                name, values = carried(env.code, index, name, values)
             places = places_of(runnable.body)
             slots = places.slots_at(place := places.named(name), values)
         except LookupError:

@@ -47,6 +47,8 @@ class Catalogue:
 
 
 class GraphWriter:
+    recorded = False
+
     def __init__(
         self,
         instance: ScriptInstance,
@@ -161,6 +163,7 @@ class GraphReader:
     binding: "Binding | None"
     host: Host
     catalogue: Catalogue
+    recorded = with_traps = False
 
     def __init__(self, engine: "Engine", data: bytes, memory: int | None) -> None:
         self.engine = engine

@@ -1,6 +1,7 @@
 """How the host's objects, callbacks and unfinished calls are stored."""
 
 from collections.abc import Mapping, Sequence, Set
+from itertools import count
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from tercet.interop.callbacks import Lent
 from tercet.interop.copies import Copies, Copy
 from tercet.interop.marshal import MAX_DEPTH, describe
 from tercet.interop.shapes import NOTHING, Either, FunctionShape, Shape
-from tercet.interop.signatures import Signature
+from tercet.interop.signatures import Signature, after_recorded_wait
 from tercet.interop.waits import Wait
 from tercet.runtime import stored
 from tercet.runtime.errors import Fault
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from tercet.embed.saving.graph import GraphReader, GraphWriter
 
 _MAX_KEY_PARTS = 16
+_numbers = count(1)
 SIGNATURE = ref(Signature)
 
 
@@ -56,6 +58,12 @@ def simplified(writer: "GraphWriter", value: Any) -> Any:
     )
 
 
+def number_of(wrapper: HostObject) -> int:
+    """Return what recordings know one of the host's objects by."""
+    wrapper.number = wrapper.number or next(_numbers)
+    return wrapper.number
+
+
 class _Objects(Form):
     """By its key or, if its class has none, as the value of a declared variable."""
 
@@ -64,6 +72,10 @@ class _Objects(Form):
     def head(self, writer: Any, target: Any) -> None:
         exposed, script = target.exposed, writer.instance.script()
         TEXT.write(writer, exposed.name)
+        if writer.recorded:
+            writer.token(-1)
+            writer.token(number_of(target))
+            return
         if exposed.save is None:
             name = next((n for n, it in script.variables.items() if it is target.target), None)
             if name is None:
@@ -183,11 +195,13 @@ def _interrupted(task: Fiber, _: None, signature: Signature) -> None:
     )
 
 
-def in_place_of_call(after: Continuation, future: Any) -> Continuation:
+def in_place_of_call(after: Continuation, future: Any, recorded: bool) -> Continuation:
     """Return what to store for a wait on `future`, given the continuation that takes its result."""
     signature, args = after.state
     stand_in = Continuation(None, (signature,), _interrupted)
-    if future.done() and not future.cancelled() and future.exception() is None:
+    if recorded:
+        stand_in.on_value = after_recorded_wait
+    elif future.done() and not future.cancelled() and future.exception() is None:
         value = future.result()
         waits = isinstance(value, Wait) or hasattr(type(value), "__await__")
         if not waits and (signature.result is NOTHING or signature.result.holds(value)):
@@ -231,5 +245,6 @@ FORMS = [
 STEPS = [
     Step("returned", _returned, (SIGNATURE, VALUE)),
     Step("repeat", _repeat, (SIGNATURE, stored.ARGUMENTS)),
+    Step("recorded wait", after_recorded_wait, (SIGNATURE,)),
     Step("interrupted", _interrupted, (SIGNATURE,)),
 ]

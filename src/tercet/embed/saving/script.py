@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from tercet.embed.engine import Engine
     from tercet.embed.script import Script
 
-_PROGRAM = row(values.origin_spec(values.RAW_TEXT), FLAG)
+PROGRAM = row(values.origin_spec(values.RAW_TEXT), FLAG)
 _RATE = optional(stored.checked(REAL, lambda rate: 1 <= rate <= 1000))
 _SEED = optional(stored.via(INT, lambda seed: (seed + 2**63) % 2**64 - 2**63, int))
 _FIELDS = {
@@ -40,9 +40,10 @@ _FIELDS = {
     "asked_rate": _RATE,
     "cursors": values.CURSORS,
 }
+_VARIABLES = stored.table(TEXT, stored.VALUE)
 _TASKS, _CALLBACKS, _LOADING = series(tasks.TASK), series(ref(Lent)), optional(tasks.TASK)
 # What reading raises where tokens are not as they were written.
-_UNREADABLE = (
+UNREADABLE = (
     UnpackException, ValueError, TypeError, LookupError, AttributeError, StopIteration,
     ArithmeticError,
 )  # fmt: skip
@@ -65,28 +66,39 @@ class _Preamble:
 
 
 def save(script: "Script") -> bytes:
+    tasks.settle(script._instance)
+    return snapshot(script, recorded=False)
+
+
+def snapshot(script: "Script", *, recorded: bool) -> bytes:
+    """Save a script whose tasks are all at rest.
+
+    If it is `recorded`, the host's objects go by number, and its variables are kept.
+    """
     instance = script._instance
-    tasks.settle(instance)
     if instance.closed:
         raise SaveError("The script is closed. Save it before you close it")
     code: Any = instance.env.code
     preamble: Any = _Preamble()
-    _PROGRAM.write(preamble, (code.origin, code.reloading))
+    PROGRAM.write(preamble, (code.origin, code.reloading))
     binding, catalogue = script.engine.binding(instance.language), _catalogue(instance.language)
     writer = GraphWriter(instance, binding, catalogue, _texts(code.origin), hosts.simplified)
+    writer.recorded = recorded
     with collector_paused():
         # First, as it goes by counts of references.
-        hosts.COPIES.write(writer, instance.copies)
+        hosts.COPIES.write(writer, None if recorded else instance.copies)
         for slot, spec in _FIELDS.items():
             spec.write(writer, getattr(instance, slot))
         catalogue.stored.state.write(writer, instance.state)
         _SEED.write(writer, instance.seed)
-        tasks.TIME.write(writer, instance.ticks())
+        tasks.TIME.write(writer, instance.scheduler.clock.ticks() + instance.shift)
         TEXT.write(writer, instance.output.unfinished)
         writer.token(instance.marshaller.lent_count)
         _CALLBACKS.write(writer, instance.marshaller.callbacks())
         _LOADING.write(writer, script._loading)
         _TASKS.write(writer, _next_to_run(instance, script._loading))
+        if recorded:
+            _VARIABLES.write(writer, dict(instance.variables))
         writer.token(len(instance.fibers))
         for fiber in instance.fibers:
             tasks.write(writer, fiber)
@@ -108,19 +120,25 @@ def restore(
     elapsed: float,
     limits: Limits,
     new_script: Callable[[Program, Any], "Script"],
+    recorded: bool = False,
+    with_traps: bool = False,
 ) -> "Script":
-    """`new_script` makes one that has not run, of a program and its code."""
+    """`new_script` makes one that has not run, of a program and its code.
+
+    The rest tell whether the save is one of a recording's, and was of code `with_traps`.
+    """
     script = None
     try:
         reader = GraphReader(engine, data, limits.memory)
-        origin, reloading = _PROGRAM.read(reader)
+        reader.recorded, reader.with_traps = recorded, with_traps
+        origin, reloading = PROGRAM.read(reader)
         script = new_script(*values.code_for(reader, origin, reloading, limits.source))
         with collector_paused():
             _read(reader, script, _texts(origin), to_ticks(elapsed))
     except BaseException as error:
         if script is not None:
             engine.forget(script._instance)
-        if isinstance(error, _UNREADABLE):
+        if isinstance(error, UNREADABLE):
             raise SaveError(envelope.DAMAGED) from error
         raise
     return script
@@ -141,6 +159,8 @@ def _read(reader: GraphReader, script: "Script", texts: list[str], past: int) ->
     now, unfinished, lent = tasks.TIME.read(reader), TEXT.read(reader), COUNT.read(reader)
     _CALLBACKS.read(reader)
     loading, ready = _LOADING.read(reader), _TASKS.read(reader)
+    if reader.recorded:
+        instance.variables = _VARIABLES.read(reader)
     if (count := reader.count()) > instance.max_tasks:
         raise SaveError(
             f"The saved script has more than its limit of {instance.max_tasks:,} tasks."

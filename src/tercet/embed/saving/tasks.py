@@ -71,7 +71,7 @@ def settle(instance: ScriptInstance) -> None:
     scheduler, paused = instance.scheduler, instance.paused
     try:
         instance.paused = False
-        while fiber := next(filter(_is_unsettled, instance.fibers), None):
+        while fiber := next(filter(is_unsettled, instance.fibers), None):
             instance.ready[:] = [each for each in instance.ready if each is not fiber]
             scheduler.turn(fiber, NEVER, 0)
             scheduler.put_back(fiber)
@@ -79,7 +79,7 @@ def settle(instance: ScriptInstance) -> None:
         instance.paused = paused
 
 
-def _is_unsettled(fiber: Fiber) -> bool:
+def is_unsettled(fiber: Fiber) -> bool:
     if not (fiber.active or fiber.inline or fiber.hosts):
         return type(top := fiber.frames[-1]) is Deferred and top.function is run_on
     modules = ((each.f_globals.get("__name__", ""), each.f_code) for each in python_frames(fiber))
@@ -99,10 +99,10 @@ def _is_the_engines(module: str) -> bool:
 
 
 def write(writer: "GraphWriter", fiber: Fiber) -> None:
-    status, frames = fiber.status, [*fiber.frames]
+    status, frames = PREEMPTED if fiber.active else fiber.status, [*fiber.frames]
     bridge = writer.instance.scheduler.bridge
     if bridge is not None and fiber in bridge.awaiting:
-        frames[-2:] = [hosts.in_place_of_call(frames[-2], bridge.awaiting[fiber])]
+        frames[-2:] = [hosts.in_place_of_call(frames[-2], bridge.awaiting[fiber], writer.recorded)]
     if status == BLOCKED and not isinstance(fiber.blocker, Fiber):
         status = READY
     if frames[0] is invoking.RETURN:

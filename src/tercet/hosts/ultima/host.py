@@ -44,6 +44,8 @@ class Ultima:
         """
         if self.world is not None and self.world.engine is engine:
             raise tercet.UsageError("This engine has a world already. Make an engine for each")
+        if trace is not None:
+            engine.track_calls()
         world = World(engine, plan or read_world(DEFAULT_WORLD), old=self.old, trace=trace)
         output = engine.output
 
@@ -68,6 +70,7 @@ class Ultima:
                 world = self.enter(engine)
             nap = world.admit(name)
             trace = world.trace
+            frame = None if trace is None else tercet.current_frame()
             args = list(given)
             try:
                 for position, arg in enumerate(given):
@@ -79,12 +82,12 @@ class Ultima:
                     elif arg is not None and (convert := conversions.get(position)):
                         args[position] = convert(arg)
                 if trace is not None and not gives:
-                    trace.command(world.now, name, _written(given, shown))
+                    trace.command(world.now, frame, name, _written(given, shown))
                 result = perform(world, *args)
             except tercet.ScriptError as error:
                 raise type(error)(f"`{name}` failed: {error.message}", error.hint) from None
             if trace is not None and gives:
-                trace.command(world.now, name, _written(given, shown), result)
+                trace.command(world.now, frame, name, _written(given, shown), result)
             return tercet.Wait(seconds=nap, default=result) if nap else result
 
         call.__signature__ = shown  # type: ignore[attr-defined]

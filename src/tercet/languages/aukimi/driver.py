@@ -15,7 +15,7 @@ from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
 from tercet.runtime.instance import Instance
 from tercet.runtime.requests import Call, Continuation, Outcome, begin_call, then
-from tercet.runtime.task import Task
+from tercet.runtime.task import Task, report_fault
 from tercet.runtime.values import MISSING, Cell
 from tercet.source.diagnostics import nearest
 
@@ -73,11 +73,13 @@ class AukimiDriver(Driver):
         wanted = any(role in outline.lifecycle for role in ("update", "fixedUpdate", "lateUpdate"))
         idle = self._frames is None or not instance.running(self._frames)
         if wanted and not outline.owns_loop and idle:
-            self._frames = instance.spawn(task, self._first_frame, instance.clock.frame)
+            self._frames = instance.spawn(task, self._first_frame, instance.frames().frame)
 
     def _first_frame(self, task: Task, begun_in: int) -> Outcome:
         return (
-            self._next_frame(task) if self.instance.clock.frame == begun_in else self._frame(task)
+            self._next_frame(task)
+            if self.instance.frames().frame == begun_in
+            else self._frame(task)
         )
 
     @compiled
@@ -89,7 +91,7 @@ class AukimiDriver(Driver):
         if not self._started:
             return self._next_frame(task)
         if "fixedUpdate" in self._lifecycle():
-            self._owed = min(self._owed + step_seconds(self.instance.clock), _MAX_OWED_SECONDS)
+            self._owed = min(self._owed + step_seconds(self.instance.frames()), _MAX_OWED_SECONDS)
             return self._fixed_update(task)
         if self._updates() or self.instance.state.tasks:
             return self._update(task)
@@ -114,18 +116,23 @@ class AukimiDriver(Driver):
             return self._late_update(task)
         if not self.instance.clock.real:
             return then(self._on_frame(task, "update"), self._late_update)
-        began = self.instance.computing_seconds(task)
+        began = self._computing_seconds(task)
         return then(self._on_frame(task, "update"), self._judge_update, began)
 
+    @compiled
+    def _computing_seconds(self, task: Task) -> float:
+        return self.instance.read(self.instance.computing_seconds, task)
+
     def _judge_update(self, task: Task, _: Any, began: float) -> Outcome:
-        slow = self.instance.computing_seconds(task) - began > SLOW_SECONDS
+        slow = self._computing_seconds(task) - began > SLOW_SECONDS
         self._slow_frames = self._slow_frames + 1 if slow else 0
         if self._slow_frames == SLOW_FRAMES:
             message = (
                 f"`update` is switched off: it took more than {SLOW_SECONDS * 1000:g} ms "
                 f"for {SLOW_FRAMES} frames in a row"
             )
-            self.instance.report(Fault(message, "Spread the work over several frames, with a TASK"))
+            hint = "Spread the work over several frames, with a TASK"
+            self.instance.report(task, Fault(message, hint))
         return self._late_update(task)
 
     @compiled
@@ -141,9 +148,9 @@ class AukimiDriver(Driver):
         instance, callee = self.instance, self._lifecycle().get(role)
         if callee is None:
             return None
-        seconds = FIXED_STEP if role == "fixedUpdate" else step_seconds(instance.clock)
+        seconds = FIXED_STEP if role == "fixedUpdate" else step_seconds(instance.frames())
         call = _notify(instance.env, callee, (seconds,))
-        return Continuation(call, (), None, _report)
+        return Continuation(call, (), None, report_fault)
 
     # The host's calls
 
@@ -233,14 +240,10 @@ class _Overloads:
         return begin_call(task, task.instance.env, routine, args)
 
 
-def _report(task: Task, fault: Fault) -> None:
-    task.instance.report(fault)
-
-
 def _first_seed(instance: Instance) -> int:
     if instance.seed is not None:
         return instance.seed & 0xFFFFFFFF
-    return int.from_bytes(os.urandom(4))
+    return int.from_bytes(instance.read(os.urandom, 4))
 
 
 @compiled

@@ -14,6 +14,7 @@ from tercet.languages.aukimi.syntax import lexer
 from tercet.languages.aukimi.syntax.constants import PREDEFINED
 from tercet.languages.aukimi.syntax.directives import DIRECTIVES
 from tercet.languages.aukimi.syntax.parser import parse
+from tercet.languages.aukimi.values import places
 from tercet.languages.aukimi.values.chains import in_order
 from tercet.languages.aukimi.values.objects import Array, List, Map, Struct
 from tercet.languages.aukimi.values.text import text_of
@@ -143,6 +144,15 @@ class Aukimi(Language):
             task.allocate_elements(3 * value.size)
             return {value.keys[slot]: item for slot, item in in_order(task, value)}
         return value
+
+    def contents(self, task: Task, held: Any) -> Any:
+        return places.peek(task, held)
+
+    def store_through(self, task: Task, held: Any, value: Any) -> bool:
+        if not isinstance(held, places.Link):
+            return super().store_through(task, held, value)
+        places.write(task, held, value)
+        return True
 
     def from_host(self, task: Task, value: Any) -> Any:
         if isinstance(value, int):

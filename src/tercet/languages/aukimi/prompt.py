@@ -1,15 +1,16 @@
 """aukimi at a prompt: an entry is a piece of the top level, and may be a bare expression."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from tercet.ir.ops import Constant, Module
+from tercet.ir.ops import Constant, Function, Module
 from tercet.languages.aukimi.lower.emitter import NOTHING, Typed, Unit
 from tercet.languages.aukimi.lower.program import begin_top_level, lower_functions, outline_of
 from tercet.languages.aukimi.lower.statements import Statements
 from tercet.languages.aukimi.lower.targets import Target
 from tercet.languages.aukimi.outline import LIFECYCLE, NEW_DECLARATIONS, TOP_LEVEL, Outline
+from tercet.languages.aukimi.resolve.scopes import Scope
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.blocks import ENDS
 from tercet.languages.aukimi.syntax.directives import Directives, Macro
@@ -83,8 +84,39 @@ class AukimiPrompt(Prompt):
         self._declared = self._compiled
 
     def run(self, task: Task, driver: Driver) -> Outcome:
-        env = driver.instance.env
+        return self.evaluate(task, driver.instance.env)
+
+    def look_into(self, context: Context, function: Function, names: Sequence[str]) -> None:
+        directives = Directives(context, [])
+        program = parse_files(context, directives, ProgramParser)
+        unit, own = Unit(context, program), {}
+        for scope in unit.scopes.bodies:
+            if scope.signature is not None and scope.signature.function.key == function.key:
+                own = _locals_of(scope)
+        shared = [node for node in _origins(unit) if _key_of(node) not in own]
+        program.statements = [*shared, *own.values()]
+        self._declared = _Declared(program, directives.macros)
+
+    def evaluate(self, task: Task, env: Env) -> Outcome:
         return Call(env, env.code.by_key[TOP_LEVEL])
+
+
+def _key_of(node: tree.Statement) -> str:
+    return node.name.key if isinstance(node, tree.Declare) else ""
+
+
+def _locals_of(scope: Scope) -> dict[str, tree.Declare]:
+    """Return a top-level declaration for each of a function's own variables."""
+    assert scope.signature is not None
+    types = {each.name.key: each.type for each in scope.signature.parameters}
+    declared = {}
+    for key, variable in scope.variables.items():
+        if not variable.is_global:
+            name, use = variable.name, scope.survey.uses.get(key)
+            plain = tree.Declare(name.span, name, "LOCAL", "variable", types.get(key), None)
+            first = use.declarations[0] if use and use.declarations else plain
+            declared[key] = first._replace(reach="LOCAL", value=None)
+    return declared
 
 
 def _declarations(statements: tree.Block) -> list[tree.Declare]:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from tercet.languages.aukimi import driver
 from tercet.languages.aukimi.driver import AukimiDriver
 from tercet.languages.aukimi.library import system
 from tercet.languages.aukimi.values import places, types
@@ -36,7 +35,7 @@ from tercet.runtime.stored import (
     row,
     series,
 )
-from tercet.runtime.task import Task
+from tercet.runtime.task import Task, report_fault
 from tercet.runtime.values import Cell
 
 _CLASS_BYTES = 4096
@@ -198,7 +197,7 @@ STORED = Stored(
         Step("late update", AukimiDriver._late_update, (), _DRIVER),
         Step("next frame", AukimiDriver._next_frame, (), _DRIVER),
         Step("stage", None, (TEXT,), _DRIVER, first=AukimiDriver._on_frame),
-        Step("report", on_fault=driver._report),
+        Step("report", on_fault=report_fault),
         Step("sleep", system._sleep_until, (REAL,)),
         Step("end of sleep", system._pass_frame, (REAL,)),
         Step("task", None, (COUNT, ref(Env), TEXT, ARGUMENTS), first=system._run_task),

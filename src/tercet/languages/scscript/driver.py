@@ -24,7 +24,9 @@ class ScriptDriver(Driver):
     def load(self, task: Task) -> Outcome:
         instance = self.instance
         env = instance.env
-        seed = int.from_bytes(os.urandom(8)) if instance.seed is None else instance.seed
+        seed = instance.seed
+        if seed is None:
+            seed = int.from_bytes(instance.read(os.urandom, 8))
         env.cells[RANDOM_GLOBAL].value = wrap(seed)
         instance.state = Cell(None)
         entries: Entries = env.code.info

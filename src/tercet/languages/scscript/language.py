@@ -72,6 +72,14 @@ class ScScript(Language):
     def top_levels(self, module: Module) -> list[Function]:
         return [module.functions[at] for at in (module.info.top_level, *module.info.modules)]
 
+    def globals_seen_by(self, module: Module, function: Function) -> dict[str, str]:
+        files = (module.functions[at] for at in module.info.modules)
+        prefix = next((each.key for each in files if each.span.source is function.span.source), "")
+        named = (
+            (key.removeprefix(prefix), key) for key in module.globals if key.startswith(prefix)
+        )
+        return {name: key for name, key in named if name.isidentifier()}
+
     def to_host(self, task: Task, value: Any) -> Any:
         if type(value) is list:
             return all_held(value)

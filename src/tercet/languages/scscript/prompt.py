@@ -1,6 +1,8 @@
 """scScript at a prompt. A function is the value of a global, so only names need remembering."""
 
-from tercet.ir.ops import Block, Module
+from collections.abc import Sequence
+
+from tercet.ir.ops import Block, Function, Module
 from tercet.languages.contract import Context, Driver, Language
 from tercet.languages.prompting import Prompt
 from tercet.languages.scscript.lower.statements import TOP_LEVEL, Statements
@@ -53,6 +55,12 @@ class ScriptPrompt(Prompt):
     def run(self, task: Task, driver: Driver) -> Outcome:
         env = driver.instance.env
         return Continuation(Call(env, env.code.routines[0]), (env,), cleanup=_fill_globals)
+
+    def look_into(self, context: Context, function: Function, names: Sequence[str]) -> None:
+        self._globals = [Binding(name, function.span, None, True) for name in names]
+
+    def evaluate(self, task: Task, env: Env) -> Outcome:
+        return Call(env, env.code.routines[0])
 
 
 def _fill_globals(task: Task, env: Env) -> None:

@@ -111,6 +111,11 @@ class Runner(Driver):
         schedule = run_of(task).schedule
         return super().nap(task, seconds) if schedule is None else schedule.nap(task, seconds)
 
+    def suspended(self, task: Task) -> list[Sequence[Any]]:
+        schedule = task.state.schedule if type(task.state) is Run else None
+        jobs = schedule.tasks.live if schedule is not None and schedule.tasks is not None else ()
+        return [job.frames[::-1] for job in jobs if job.frames]
+
     def origin(self, task: Task) -> tuple[Cell | None, bool]:
         """A token for its run, so that one that has ended is not kept, and whether of an event."""
         run, shared = task.state, self._state.shared

@@ -17,7 +17,7 @@ from tercet.languages.uo.syntax import lexer
 from tercet.languages.uo.syntax.files import parse
 from tercet.languages.uo.syntax.lexer import CONTEXTUAL_KEYWORDS, KEYWORDS
 from tercet.languages.uo.values import marshal
-from tercet.languages.uo.values.objects import HOST_NULL, Dictionary
+from tercet.languages.uo.values.objects import HOST_NULL, ClassInstance, Dictionary, Entry
 from tercet.runtime.instance import Instance
 from tercet.runtime.kinds import FLOAT
 from tercet.runtime.task import Task
@@ -105,6 +105,19 @@ class Basic(Language):
 
     def to_host(self, task: Task, value: Any) -> Any:
         return marshal.to_host(task, value)
+
+    def members(self, task: Task, value: Any) -> Any:
+        if isinstance(value, ClassInstance):
+            pairs = zip(value.fields, value.slots, strict=True)
+            return {field.name: getattr(value, slot) for field, slot in pairs}
+        if type(value) is Entry:
+            return {"Key": value.key, "Value": value.value}
+        return marshal.to_host(task, value)
+
+    def globals_seen_by(self, module: Module, function: Function) -> dict[str, str]:
+        home = f"{function.name.partition('.')[0].lower()}."
+        names = {each.name: key for key, each in module.info.variables.items()}
+        return {n[len(home) :] if key.startswith(home) else n: key for n, key in names.items()}
 
     def from_host(self, task: Task, value: Any) -> Any:
         return marshal.from_host(task, value)

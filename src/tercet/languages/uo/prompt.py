@@ -3,11 +3,11 @@
 An entry's statements become a Sub. Its variables are file-level ones, and it keeps its writes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from tercet.ir.ops import Module
+from tercet.ir.ops import Function, Module
 from tercet.languages.contract import Context, Driver, Language
 from tercet.languages.prompting import Prompt
 from tercet.languages.uo.dialect import Dialect
@@ -21,11 +21,13 @@ from tercet.languages.uo.resolve.stores import Stores
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.entries import ENTRY, Shown, parse_entry
 from tercet.languages.uo.syntax.files import Parsed
+from tercet.languages.uo.syntax.lexer import NAME
 from tercet.languages.uo.syntax.tree import Body, Item, Statement
+from tercet.languages.uo.values.entering import within
 from tercet.languages.uo.values.run import Run
 from tercet.runtime.code import Env
 from tercet.runtime.primitive import AnyPrimitive
-from tercet.runtime.requests import Outcome
+from tercet.runtime.requests import Call, Outcome
 from tercet.runtime.task import Task
 from tercet.source.diagnostics import Report
 from tercet.source.scanner import Token
@@ -129,6 +131,30 @@ class BasicPrompt(Prompt):
         env = driver.instance.env
         self._run = self._run or Run(task, env)
         return driver.go_on(task, self._run, [env.code.by_key[key] for key in self._steps])
+
+    def look_into(self, context: Context, function: Function, names: Sequence[str]) -> None:
+        assert function.statements is not None
+        variables = {}
+        for name in names:
+            declared = function.statements.types.get(name)
+            word, type_ = (Token(context.source, 0, 0, NAME, it or "") for it in (name, declared))
+            variables[name.lower()] = _variable(word, type_ if declared else None)
+        items = parse_entry(context, self._dialect, lambda: None).items
+        # A file-level variable that stays has its own declaration, and so its type.
+        own = {each.name.lower() for each in function.variables}
+        for item in items:
+            if isinstance(item, tree.Global) and item.name.value.lower() not in own:
+                variables.pop(item.name.value.lower(), None)
+        kept = [at for at, item in enumerate(items) if not _is_hidden(item, variables)]
+        earlier = _Earlier(context._replace(symbols=None), kept)
+        self._declared = _Declared([earlier], variables, explicit=False)
+
+    def evaluate(self, task: Task, env: Env) -> Outcome:
+        return within(Run(task, env), Call(env, env.code.by_key[self._steps[-1]]))
+
+
+def _is_hidden(item: Item, variables: dict[str, tree.Declare]) -> bool:
+    return isinstance(item, tree.Global) and item.name.value.lower() in variables
 
 
 def _key(item: Item) -> tuple[str, int | None]:

@@ -9,7 +9,7 @@ from tercet.machine.codegen import layout
 from tercet.machine.codegen.emitter import METADATA, Word
 from tercet.machine.templates import PLACEHOLDER
 from tercet.runtime.requests import Request
-from tercet.runtime.task import before_host_call
+from tercet.runtime.task import call_watched
 from tercet.runtime.values import MISSING, Cell, Closure, Record
 
 SUPPORT = "tercet.support."
@@ -26,7 +26,7 @@ _OBJECTS: dict[str, object] = {
     "none": None, "true": True, "false": False, "missing": MISSING, "int": int, "float": float,
     "str": str, "least_int": layout.SMALL_INTS[0], "characters": CHARACTERS, "closure": Closure,
     "request": Request, "placeholder": PLACEHOLDER, "unexpected_result": unexpected_result,
-    "list": list, "tuple": tuple, "type": type, "bool": bool, "before_host_call": before_host_call,
+    "list": list, "tuple": tuple, "type": type, "bool": bool, "call_watched": call_watched,
     "slot": MemberDescriptorType,
     "cell": Cell, "record": Record,
 }  # fmt: skip

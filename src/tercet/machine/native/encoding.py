@@ -30,7 +30,7 @@ from tercet.runtime.values import closure_class
 _SIZES = {
     ops.Move: 3, Drop: 2, ops.LoadGlobal: 4, ops.GlobalCell: 4, ops.StoreGlobal: 3,
     ops.LoadCaptured: 5, ops.Append: 3, ops.Branch: 5, ops.Jump: 3, ops.Charge: 3, ops.Return: 3,
-    ops.Catch: 1, ops.Reraise: 1,
+    ops.Catch: 1, ops.Reraise: 1, ops.Keep: 3,
 }  # fmt: skip
 _PAGE = 256
 """So many instructions are encoded at once, when one of them is first reached."""
@@ -174,6 +174,8 @@ class NativeBody:
                 if isinstance(there, ops.Charge):
                     return [handlers["loop"], self.address(index), there.steps]
                 return [handlers["jump"], self.address(index), 0]
+            case ops.Keep():
+                return [handlers["jump"], self.address(instruction.index + 1), 0]
             case Drop():
                 return [handlers["drop"], args[0]]
             case ops.LoadGlobal() | ops.GlobalCell():

@@ -49,7 +49,7 @@ class Ending:
 class Unwinding:
     """What an error does to a frame that it reaches at one instruction."""
 
-    __slots__ = ("frame", "frame_bytes", "handler", "kept")
+    __slots__ = ("catches", "frame", "frame_bytes", "handler", "kept")
 
     def __init__(self, native: NativeBody, index: int) -> None:
         body = native.body
@@ -58,6 +58,7 @@ class Unwinding:
         body.blame(probe, index)
         self.frame = next(iter(probe.frames), None)
         self.frame_bytes: int = native.frame_bytes
+        self.catches: bool = body.catches(index)
         self.handler: int = 0 if handler == NOWHERE else native.address(handler)
         self.kept = frozenset[int]() if handler == NOWHERE else body.kept[handler]
         """The slots that the handler needs."""
@@ -155,6 +156,18 @@ class NativeStack(Stack):
     def _new_ending(self) -> Ending:
         pc = self.slots.pc
         return self.code.endings.setdefault(pc, Ending(self.code.body_at(pc), pc))
+
+    @compiled
+    def catches(self) -> bool:
+        slots, code = self.slots, self.code
+        finish: int = code.finish
+        place, fp, left = slots.pc, slots.fp, 0
+        while place != finish:
+            found: Unwinding = code.unwindings.get(place + left) or self._new_unwinding(place, left)
+            if found.catches:
+                return True
+            place, fp, left = layout.word_at(fp + PAYLOAD), fp - found.frame_bytes - SLOT_BYTES, 1
+        return False
 
     @compiled
     def throw(self, task: Task, error: BaseException) -> Outcome:

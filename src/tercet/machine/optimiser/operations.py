@@ -16,6 +16,7 @@ from tercet.machine.optimiser.unit import Unit, Version
 from tercet.machine.optimiser.variables import SCRATCH
 from tercet.machine.templates import blank_dict
 from tercet.passes.selection import Choice
+from tercet.runtime.basics import trap
 from tercet.runtime.code import Env, Routine
 from tercet.runtime.fast import Node, pattern_kind
 from tercet.runtime.kinds import ANY, NEVER, NONE, NUMBER, OBJECT, STR, Kind, kind_of, within
@@ -47,6 +48,10 @@ class OpWriter:
     def write(self, op: Op, dead: list[Variable]) -> bool:
         """Write `op`, after which the `dead` are not needed. Return whether it can succeed."""
         variables, target = self.variables, op.target
+        if type(op) is ops.Keep or _is_idle_trap(op):
+            self.exits.position += 1
+            variables.forget([each for each in dead if each is not target])
+            return True
         kind, proven, plan = self.profile.outcome(op, variables.kinds)
         if plan or isinstance(op, ops.Call | ops.CallValue):
             self._unexpected = self.exits.guard()
@@ -211,11 +216,14 @@ class OpWriter:
             variables.exit = None
 
     def _slow(self, op: Op, kind: Kind, *, cold: bool, boxed: bool = False) -> None:
+        # An error shows its operands among the locals of its frame.
+        shown = {arg for arg in op.args if isinstance(arg, Variable) and arg.name}
+        self._survivors |= (self.variables.fragile | self.variables.boxed) & shown
         self.before_freeing()
         args = [*map(self._for_python, op.args)]
         instruction = self.profile.body.instruction_of(op)
         words = callee_words(instruction, kind, Flags.BOXED if boxed else Flags.NONE)
-        exit_ = self.exits.in_python(op, self._needed)
+        exit_ = self.exits.in_python(op, self._needed | shown)
         metered, cold = (
             bool(words[Callee.FLAGS // layout.WORD] & Flags.METERED),
             cold or kind == NEVER,
@@ -354,3 +362,9 @@ def _wants_number(choices: Sequence[Choice], position: int) -> bool:
         if wanted & NUMBER and (case.effects or not wanted & OBJECT):
             return True
     return False
+
+
+def _is_idle_trap(op: Op) -> bool:
+    """Whoever arms one has all optimised code withdrawn."""
+    cell = op.args[0] if type(op) is ops.Apply and op.primitive is trap else None
+    return isinstance(cell, Constant) and cell.value.value is None

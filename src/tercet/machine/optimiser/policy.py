@@ -198,13 +198,20 @@ class Optimiser:
         ):
             target.outdated, self._due = True, target
 
-    def discard(self) -> None:
-        """Free all compiled code. No script may be running any of the program."""
+    def withdraw(self) -> None:
+        """Have nothing enter the code that there is, or that is on its way."""
         for target in self._targets.values():
             if target.installed is not None:
                 target.native.enter_at(target.index, None)
-        self._targets, self.compiled, self._work = {}, [], {None: None}
-        self._lines, self._lease, self._building, self._due = 0, _Lease(), [], None
+                target.installed = None
+        for code in self.compiled:
+            code.coming = False
+        self._targets, self._work, self._building, self._due = {}, {None: None}, [], None
+
+    def discard(self) -> None:
+        """Free all compiled code. No script may be running any of the program."""
+        self.withdraw()
+        self.compiled, self._lines, self._lease = [], 0, _Lease()
 
     # Compiling
 

@@ -62,6 +62,8 @@ class PythonBody:
                 return self._jump(instruction.successors[0])
             case ops.Charge():
                 return _charge(op.steps, instruction.index)
+            case ops.Keep():
+                return lambda slots, task: onward
             case ops.Move() | Drop():
                 return _move(first, target, bool(emptied), onward)
             case ops.LoadGlobal() | ops.GlobalCell():

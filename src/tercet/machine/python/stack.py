@@ -57,6 +57,10 @@ class PythonStack(Stack):
         places.append((self.top, self.slots, self.index))
         return [Activation(top.body, index, slots[: top.body.size]) for top, slots, index in places]
 
+    def catches(self) -> bool:
+        callers = (top.body.catches(at.index) for top, _, at in reversed(self.callers))
+        return self.top.body.catches(self.index) or any(callers)
+
     def weigh(self, roots: list[Any]) -> int:
         roots += (self.env, *self.slots[: self.top.body.size])
         for body, slots, _ in self.callers:

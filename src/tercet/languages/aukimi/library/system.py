@@ -100,7 +100,7 @@ def sleep(task: Task, milliseconds: float) -> Outcome:
 @compiled
 def _sleep_until(task: Task, _: None, deadline: float) -> Outcome:
     instance = task.instance
-    left, margin = deadline - instance.now(), 1 / instance.clock.frame_rate
+    left, margin = deadline - instance.now(), 1 / instance.frames().frame_rate
     if left > 2 * margin:
         # Most of a long wait is slept through, which costs the engine nothing in each frame.
         return then(instance.sleep(task, left - margin / 2), _pass_frame, deadline)
@@ -150,13 +150,13 @@ def step_seconds(clock: Clock) -> float:
 @command("GetFrameTime() AS float")
 def frame_time(task: Task) -> float:
     """Give the seconds that the last frame took, without any stall: `update`'s `dt`."""
-    return float(step_seconds(task.instance.clock))
+    return float(step_seconds(task.instance.frames()))
 
 
 @command("ScreenFPS() AS float")
 def frames_per_second(task: Task) -> float:
     """Give the frames a second, judged by the last one."""
-    seconds = task.instance.clock.frame_seconds
+    seconds = task.instance.frames().frame_seconds
     return round(1 / seconds, 6) if seconds else 0.0
 
 

@@ -48,7 +48,7 @@ class Unit:
 
     def __init__(self, context: Context, program: tree.Root) -> None:
         self.context = context
-        self.module = Module(context.size)
+        self.module = Module(context.size, debugging=context.debugging)
         self.module.global_index(RANDOM_STATE)
         self.referrer = Referrer(context.symbols)
         self.types = Types(context, program.records, self.referrer)

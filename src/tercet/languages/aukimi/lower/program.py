@@ -81,6 +81,7 @@ def begin_top_level(unit: Unit, key: str, kind: type[S]) -> S:
     lowering = kind(unit, unit.scopes.top, function)
     for variable in unit.scopes.globals.values():
         unit.module.global_index(variable.name.key)
+        unit.module.spellings[variable.name.key] = variable.name.text
         if variable.from_start or is_appgamekit(variable.name.span.source):
             VariableTarget(lowering, variable.name.span, variable).when_unset()
     for scope in unit.scopes.bodies:

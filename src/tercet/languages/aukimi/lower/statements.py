@@ -125,6 +125,8 @@ class Statements(Assignments):
 
     def statement(self, node: tree.Statement) -> None:
         self.builder.span = node.span
+        if not isinstance(node, tree.Loop | tree.Label):
+            self.builder.statement(node.span)
         match node:
             case tree.Assign():
                 self.assign(node)
@@ -157,6 +159,8 @@ class Statements(Assignments):
         for condition, body in node.arms:
             last = body is node.arms[-1][1] and not node.otherwise
             then, otherwise = Block(), done if last else Block()
+            if body is not node.arms[0][1]:
+                builder.statement(condition.span)
             self.branch(condition, then, otherwise)
             builder.place(then)
             self.block(body)
@@ -215,13 +219,17 @@ class Statements(Assignments):
         builder.place(head)
         if node.while_ is not None:
             inside = Block()
+            builder.statement(node.span)
             self.branch(node.while_, inside, done)
             builder.place(inside)
         again = head if node.until is None else Block()
         self._loop_body(node.span, node.body, again, done)
         if node.until is not None:
             builder.place(again)
+            builder.statement(node.until.span)
             self.branch(node.until, done, head)
+        elif node.while_ is None and builder.open:
+            builder.statement(node.span)
         builder.jump(head)
         builder.place(done)
 
@@ -248,6 +256,7 @@ class Statements(Assignments):
         builder.place(inside)
         self._loop_body(span, node.body, again, done)
         builder.place(again)
+        builder.statement(span)
         reached = counter.load().operand
         step = Constant(fixed) if fixed is not None else self.value(node.step).operand
         counter.store(Typed(self.apply(span, operators.add_numbers, reached, step), NUMBER))
@@ -266,6 +275,7 @@ class Statements(Assignments):
         self.apply(node.span, chains.rewind, chain)
         head, inside, done = Block(), Block(), Block()
         builder.place(head)
+        builder.statement(node.span)
         builder.branch(builder.apply(chains.advance, chain), inside, done)
         builder.place(inside)
         self._loop_body(node.span, node.body, head, done)

@@ -178,21 +178,29 @@ def import_module(task: Task, name: Any) -> None:
 @GROUP.function("Args()", returns=OBJECT)
 def arguments(task: Task) -> list[str]:
     """Give what follows `--` in `tercet run`, as an array of Strs."""
-    task.allocate_elements(len(task.instance.console.arguments))
-    return [*task.instance.console.arguments]
+    given = task.instance.read(tuple, task.instance.console.arguments)
+    task.allocate_elements(len(given))
+    return [*given]
+
+
+def _read_piece(task: Task, line: bool) -> str:
+    if (stream := task.instance.console.input) is None:
+        return ""
+    began = perf_counter()
+    try:
+        piece = stream.readline(CHUNK) if line else stream.read(CHUNK)
+    except UnicodeDecodeError:
+        raise Fault("The input is not UTF-8", "Save it again as UTF-8") from None
+    except (OSError, ValueError):
+        raise Fault("The input cannot be read") from None
+    task.instance.excuse(task, perf_counter() - began)
+    return piece
 
 
 def _read_input(task: Task, *, line: bool) -> str:
-    stream, text = task.instance.console.input, TextBuilder(task)
-    while stream is not None:
-        began = perf_counter()
-        try:
-            piece = stream.readline(CHUNK) if line else stream.read(CHUNK)
-        except UnicodeDecodeError:
-            raise Fault("The input is not UTF-8", "Save it again as UTF-8") from None
-        except (OSError, ValueError):
-            raise Fault("The input cannot be read") from None
-        task.instance.excuse(task, perf_counter() - began)
+    text = TextBuilder(task)
+    while True:
+        piece = task.instance.read(_read_piece, task, line)
         text.add(piece)
         if not piece or (line and piece.endswith("\n")):
             break

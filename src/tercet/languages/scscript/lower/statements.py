@@ -135,11 +135,15 @@ class Statements(Calls):
 
     @recursive
     def _statements(self, body: list[Statement]) -> None:
+        scope = self.builder.open_scope()
         for statement in body:
             self._statement(statement)
+        self.builder.close_scope(scope)
 
     def _statement(self, node: Statement) -> None:
         self.builder.span = node.span
+        if not isinstance(node, tree.Loop | tree.Block):
+            self.builder.statement(node.span)
         match node:
             case Expression():
                 self.effect(node)
@@ -179,6 +183,8 @@ class Statements(Calls):
         for position, (condition, arm) in enumerate(node.arms, 1):
             is_last = position == len(node.arms) and node.otherwise is None
             then, otherwise = Block(), done if is_last else Block()
+            if position > 1:
+                builder.statement(condition.span)
             self.condition(condition, then, otherwise)
             builder.place(then)
             self._statements(arm.body)
@@ -191,6 +197,7 @@ class Statements(Calls):
 
     def _loop(self, node: tree.Loop) -> None:
         builder = self.builder
+        scope = builder.open_scope()
         for statement in node.start:
             self._statement(statement)
         head, again, done = Block(), Block(), Block()
@@ -198,6 +205,7 @@ class Statements(Calls):
         builder.place(head)
         if node.tests_first:
             inside = Block()
+            builder.statement(node.span)
             self._test(node.condition, inside, done)
             builder.place(inside)
         self._exits["Break"].append(done)
@@ -209,8 +217,11 @@ class Statements(Calls):
         for expression in node.step:
             self.effect(expression)
         builder.span = node.span
+        if not node.tests_first:
+            builder.statement(node.condition[0].span if node.condition else node.span)
         self._test([] if node.tests_first else node.condition, head, done)
         builder.place(done)
+        builder.close_scope(scope)
 
     def _test(self, clause: list[Expression], then: Block, otherwise: Block) -> None:
         for expression in clause[:-1]:
@@ -224,6 +235,7 @@ class Statements(Calls):
         builder = self.builder
         subject = self.value(node.subject)
         builder.span = node.span
+        scope = builder.open_scope()
         labels = {label: Block() for label in node.body if isinstance(label, tree.Label)}
         for statement in node.body:
             if isinstance(statement, tree.Declare) and (binding := statement.name.binding):
@@ -242,6 +254,7 @@ class Statements(Calls):
                 self._statements([statement])
         self._exits["Break"].pop()
         builder.place(done)
+        builder.close_scope(scope)
 
     def _select(self, subject: Operand, arms: dict[tree.Scalar, Block], default: Block) -> None:
         """Go to the arm whose label is `==` to `subject`, by a binary search among numbers."""

@@ -19,7 +19,7 @@ class Unit:
     """What the functions of one program share while they are lowered."""
 
     def __init__(self, context: Context) -> None:
-        self.module = Module(context.size)
+        self.module = Module(context.size, debugging=context.debugging)
         self.host = context.host
         self._functions: dict[tree.Function, ops.Function] = {}
         self.modules: dict[tree.Imported, ops.Function] = {}
@@ -88,7 +88,7 @@ class Variables:
 
     def _local(self, binding: Binding) -> Variable:
         if binding not in self._locals:
-            self._locals[binding] = self.builder.variable(binding.name)
+            self._locals[binding] = self.builder.scoped_variable(binding.name)
         return self._locals[binding]
 
     def global_index(self, binding: Binding) -> int:

@@ -70,7 +70,7 @@ class Flow:
         body(cleanup)
         self._enter(cleanup, done, self.depth)
         b.handler = outer
-        error = b.catch(failed)
+        error = b.catch(failed, passes_on=True)
         b.move(cleanup.pending, Constant(_RERAISE))
         b.place(cleanup.entry)
         with self.region():

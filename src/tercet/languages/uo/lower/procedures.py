@@ -57,7 +57,7 @@ def lower_procedure(unit: Unit, function: Function, procedure: Procedure) -> Non
     _restore(frame, cells, saved)
     b.leave(frame.result)
     if frame.has_epilogue:
-        error = b.catch(failed)
+        error = b.catch(failed, passes_on=True)
         _restore(frame, cells, saved)
         b.reraise(error)
 
@@ -95,6 +95,7 @@ def lower_initialiser(unit: Unit, function: Function, *, reloading: bool) -> Non
     for statement in unit.model.initialiser:
         assert isinstance(statement, bound.Bind) and isinstance(statement.variable, Global)
         b.span = statement.span
+        b.statement(statement.span)
         index, unset, done = unit.index(statement.variable), Block(), Block()
         if reloading:
             if index not in found:

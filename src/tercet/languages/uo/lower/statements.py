@@ -50,6 +50,8 @@ class StatementLowerer(CallLowerer):
         b, flow = self.b, self.flow
         for statement in body:
             b.span = statement.span
+            if not isinstance(statement, tree.Loop | tree.Next | tree.Label):
+                b.statement(statement.span)
             if isinstance(
                 statement, tree.If | tree.ForHeader | tree.Next | tree.Loop | tree.Select
             ):
@@ -142,6 +144,8 @@ class StatementLowerer(CallLowerer):
             last = arm is statement.arms[-1] and not statement.otherwise
             chosen, onward = Block(), done if last else Block()
             self.flow.point(chosen)
+            if arm is not statement.arms[0]:
+                b.statement(arm.condition.span)
             self.branch(arm.condition, chosen, onward)
             b.place(chosen)
             self.block(arm.body)
@@ -198,6 +202,8 @@ class StatementLowerer(CallLowerer):
         if loop.bottom is not None:
             self._loop_test(loop.bottom, Block(), done, resumes_at=done)
         b.span = loop.span
+        if loop.top is None and loop.bottom is None:
+            b.statement(loop.span)
         self.flow.repeat(top)
         b.place(done)
 
@@ -205,6 +211,7 @@ class StatementLowerer(CallLowerer):
         self, condition: tree.Condition, onward: Block, done: Block, *, resumes_at: Block
     ) -> None:
         self.flow.point(resumes_at)
+        self.b.statement(condition.value.span)
         self.branch(condition.value, *((done, onward) if condition.until else (onward, done)))
         self.b.place(onward)
 
@@ -233,6 +240,7 @@ class StatementLowerer(CallLowerer):
             span, onward = b.span, Block()
             b.place(again)
             flow.point(done)
+            b.statement(span)
             if self._own.syntax.irregular:
                 b.require_set(limit, "This `Next` was reached without its `For`")
             place = self.place(counter)
@@ -258,6 +266,7 @@ class StatementLowerer(CallLowerer):
         b.place(top)
         b.span = loop.span
         flow.point(done)
+        b.statement(loop.span)
         b.branch(b.apply(loops.each_more, cursor, position), body, done)
         b.place(body)
         item = b.apply(loops.each_item, cursor, position)

@@ -20,7 +20,7 @@ from tercet.languages.uo.values import arrays, operators, records
 class Unit:
     def __init__(self, model: Model, dialect: Dialect, context: Context) -> None:
         self.model = model
-        self.module = Module(context.size)
+        self.module = Module(context.size, debugging=context.debugging)
         self.types = records.Types()
         for record in model.records:
             self._add_type(record)

@@ -9,7 +9,7 @@ from tercet.ir.builder import Builder
 from tercet.ir.ops import Block, Constant, Function, Operand, Variable
 from tercet.languages.uo.lower.unit import Unit
 from tercet.languages.uo.resolve.bound import MAX_INLINE_TARGETS
-from tercet.languages.uo.resolve.model import Binding, Global, Local, Procedure
+from tercet.languages.uo.resolve.model import VARIANT, Binding, Global, Local, Procedure
 from tercet.languages.uo.values import operators
 from tercet.runtime import basics
 from tercet.runtime.values import MISSING
@@ -62,6 +62,8 @@ class Variables:
     def bind(self, local: Local, binding: Binding, value: Operand) -> None:
         """Run a declaration."""
         converted, variable = self.convert(value, binding.type), self.variable(local)
+        if (statements := self.b.function.statements) is not None and binding.type != VARIANT:
+            statements.types[local.name] = binding.type
         if converted is not variable:
             self.b.move(variable, converted)
         if len(local.bindings) > 1:

@@ -92,7 +92,7 @@ def initialise(task: Task) -> Outcome:
     env, code = run.env, run.env.code
     task.allocate_elements(3 * len(env.cells))
     if GENERATOR in code.global_indexes:
-        state.generator = state.generator or _new_generator(task.instance.seed)
+        state.generator = state.generator or _new_generator(task)
         env.cells[code.global_indexes[GENERATOR]].value = state.generator
     if code.info.initialiser is None:
         return None
@@ -100,8 +100,10 @@ def initialise(task: Task) -> Outcome:
     return then(Deferred(_call_unseen, env, code.by_key[code.info.initialiser]), _initialised)
 
 
-def _new_generator(seed: int | None) -> Generator:
-    return Generator.seeded(int.from_bytes(os.urandom(8)) if seed is None else seed)
+def _new_generator(task: Task) -> Generator:
+    if (seed := task.instance.seed) is None:
+        seed = int.from_bytes(task.instance.read(os.urandom, 8))
+    return Generator.seeded(seed)
 
 
 @compiled

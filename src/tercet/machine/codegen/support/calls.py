@@ -23,7 +23,7 @@ from tercet.machine.codegen.heap import COUNTED, Heap, integer
 from tercet.machine.codegen.support.writer import Routines, counting, return_if
 from tercet.runtime.kinds import ANY
 from tercet.runtime.requests import Request
-from tercet.runtime.task import GRACE_SECONDS, Task, before_host_call
+from tercet.runtime.task import GRACE_SECONDS, Task, call_watched
 from tercet.runtime.values import Cell
 
 LOOP_CONVENTION = "preserve_nonecc"
@@ -162,10 +162,11 @@ def _write_call(routines: Routines) -> None:
             made = out.op("add", task_int(out, task, "host_calls"), 1)
             _set_task_int(out, task, "host_calls", made)
             with out.when(out.compare("sgt", made, task_int(out, task, "call_mark")), likely=False):
-                heard = out.c("PyObject_CallOneArg", out.keep(before_host_call), task)
-                out.set(fuel, task_int(out, task, "fuel"))
-                out.require(out.compare("ne", heard, 0), called)
-                out.decref(heard)
+                # The host's function takes neither the globals nor the task, so there is room.
+                for leading in (function, task):
+                    out.set(start, out.op("sub", out.get(start), layout.WORD))
+                    out.store(leading, out.get(start), 0, "")
+                out.set(chosen, out.keep(call_watched))
         total = out.op("add", count, out.op("lshr", out.op("sub", "%argv", out.get(start)), 3))
         out.set(result, out.c("PyObject_Vectorcall", out.get(chosen), out.get(start), total, 0))
         with out.when(flagged(Flags.METERED)):
