@@ -1,4 +1,4 @@
-// Starts `tercet lsp`. All that the editor shows, colours included, comes from there.
+// Starts `tercet lsp` and `tercet debug`. All that the editor shows, colours included, comes from there.
 
 const os = require("node:os");
 const vscode = require("vscode");
@@ -30,8 +30,28 @@ async function start() {
   }
 }
 
+// With no launch.json, F5 gives an empty configuration.
+function resolveDebugConfiguration(folder, given) {
+  const defaults = {
+    type: "tercet",
+    request: "launch",
+    name: "This script",
+    cwd: folder?.uri.fsPath,
+    api: vscode.workspace.getConfiguration("tercet").get("api"),
+  };
+  if (!given.recording) defaults.program = "${file}";
+  return { ...defaults, ...given };
+}
+
+function createDebugAdapterDescriptor() {
+  const command = vscode.workspace.getConfiguration("tercet").get("path");
+  return new vscode.DebugAdapterExecutable(command, ["debug"], { cwd: os.homedir() });
+}
+
 function activate(context) {
   context.subscriptions.push(
+    vscode.debug.registerDebugConfigurationProvider("tercet", { resolveDebugConfiguration }),
+    vscode.debug.registerDebugAdapterDescriptorFactory("tercet", { createDebugAdapterDescriptor }),
     vscode.commands.registerCommand("tercet.restart", start),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tercet") && start()),
   );

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from itertools import count
+from unittest.mock import ANY
 
 import pytest
 
@@ -49,7 +50,9 @@ class Editor:
         return self.ask("setBreakpoints", source=self.source, breakpoints=points)
 
     def stop(self):
-        while not (found := [e for e in self.events if e["event"] in ("stopped", "exited")]):
+        while not (
+            found := [e for e in self.events if e["event"] in ("stopped", "exited", "terminated")]
+        ):
             self.read()
         self.events.clear()
         if "exitCode" in (body := found[0]["body"]):
@@ -63,12 +66,16 @@ class Editor:
         return self.stop()
 
     def value(self, text, context="watch"):
-        answer = self.ask("evaluate", expression=text, frameId=self.frames[0]["id"], context=context)
+        answer = self.ask(
+            "evaluate", expression=text, frameId=self.frames[0]["id"], context=context
+        )
         return answer if isinstance(answer, str) else answer["result"]
 
     def scopes(self):
         return {
-            scope["name"]: {it["name"]: it["value"] for it in self.ask("variables", **scope)["variables"]}
+            scope["name"]: {
+                it["name"]: it["value"] for it in self.ask("variables", **scope)["variables"]
+            }
             for scope in self.ask("scopes", frameId=self.frames[0]["id"])["scopes"]
         }
 
@@ -95,16 +102,16 @@ def test_scopes_show_what_the_source_can_name_and_expressions_have_limits(editor
                 Sum += Step;
             };
         }
-        Make(2)(5);"""
+        Var Made = Make(2); Made(5);"""
     editor.launch("a.scs", text, 7)
     assert editor.stop() == ("breakpoint", 7)
     assert editor.scopes() == {
         "Locals": {"N": "5", "Name": '[5, "x"]'},
         "Captures": {"Sum": "0", "Step": "2"},
-        "Globals": {"Name": '"a"'},
+        "Globals": {"Name": '"a"', "Made": ANY},
     }
     assert "time limit of 1 s" in editor.value("While (1);", "repl")
-    assert "would wait" in editor.value("Task.Sleep(1)")
+    assert "would wait" in editor.value("Task.Wait(1)")
     assert editor.ask("setExpression", expression="N", value='"text"')["value"] == '"text"'
     assert "not supported" in editor.ask("goto")
     assert "cannot be understood" in editor.ask("scopes")
@@ -137,9 +144,9 @@ def test_hot_code_is_paused_given_a_breakpoint_and_stepped_back_over(editor):
 
 
 def test_waiting_tasks_are_threads_and_the_clock_stands_still(editor):
-    text = """Async Sub Slow()
+    text = """Async Function Slow()
           Await Delay(600000)
-        End Sub
+        End Function
         Sub Main()
           Var job = Slow()
           Wait(600000)

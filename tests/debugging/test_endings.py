@@ -50,13 +50,13 @@ def test_locals_are_cut_short_and_the_command_shows_them(tmp_path):
     assert "  where A = [[[[[..., 1, 1," in told and "\x1b" not in told
 
 
-TASKS = """Function Nap()() Task.Sleep(1000);
-Task.Start(Nap); Task.Start(Nap); Task.Sleep(0.01); Show.Line("on");
+TASKS = """Function Nap()() Task.Wait(1000);
+Task.Start(Nap); Task.Start(Nap); Task.Wait(0.01); Show.Line("on");
 While (1) %s;"""
 
 
 @pytest.mark.parametrize(
-    ("body", "options"), [("Task.Sleep(1)", ["--for", 5]), ("", ["--timeout", 0.1])]
+    ("body", "options"), [("Task.Wait(1)", ["--for", 5]), ("", ["--timeout", 0.1])]
 )
 def test_a_run_that_is_cut_short_says_where_each_task_stood(tmp_path, body, options):
     (tmp_path / "a.scs").write_text(TASKS % body)
@@ -65,7 +65,7 @@ def test_a_run_that_is_cut_short_says_where_each_task_stood(tmp_path, body, opti
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no such signal")
-@pytest.mark.parametrize("body", ["Task.Sleep(1)", ""])
+@pytest.mark.parametrize("body", ["Task.Wait(1)", ""])
 def test_so_does_ctrl_c_and_the_recording_is_written(tmp_path, body):
     (tmp_path / "a.scs").write_text(TASKS % body)
     words = [sys.executable, "-m", "tercet", "run", "a.scs", "--record", "tape"]

@@ -74,7 +74,7 @@ HOSTED = {
         Function Twice(N)() { Count += N; Show.Line("twice ", Count); Return 2 * N; }
         Function Run()() {
             me.hp = 3; me.bag[0] = 7;
-            Show.Line(roll(), order({count: 2}), me.heal(2), me.bag, Math.Rand(), keep([Twice]));
+            Show.Line(roll(), order({count: 2}), me.heal(2), me.bag, Math.Rand(999), keep([Twice]));
             Show.Line(told(), fetch(), Task.Time(), File.Read("a.txt"), Count);
             me.heal(0);
         }
@@ -112,6 +112,18 @@ HOSTED = {
 @pytest.mark.parametrize("late", [0, 9])
 @pytest.mark.parametrize("language", HOSTED)
 def test_all_that_a_host_does_is_replayed_without_it(language, late, backend, tmp_path):
+    lines, errors = record_hosted(language, late, backend, tmp_path)
+    assert b"hunter2" not in (tmp_path / "tape").read_bytes()
+    assert len(lines) >= 5 and "above 0" in str(errors[0])
+    for traps in (False, True):
+        output, again = replayed(tmp_path / "tape", traps=traps)
+        assert output.splitlines() == lines
+        assert described(again[:1]) == described(errors[:1])
+        assert again[1].message == "The host's `secret` failed with KeyError"
+
+
+def record_hosted(language, late, backend, tmp_path):
+    """It has also made the corpus, with `late` at 9."""
     (api, kept), lines, errors = host(), [], []
     (tmp_path / "a.txt").write_text("first")
     options = {"output": lines.append, "on_failure": lambda it: errors.append(it.error)}
@@ -125,19 +137,14 @@ def test_all_that_a_host_does_is_replayed_without_it(language, late, backend, tm
             for frame in range(30):
                 engine.step(0.03)
                 if frame == 12:
+                    assert kept, errors
                     kept[0](5), script.call("Twice", 1), script.call("Twice", 2)
                     script.globals["Count"] = script.globals["Count"] + 100
                     script.reload(engine.compile(HOSTED[language].replace("2 *", "3 *"), language))
                     script.raise_event("Twice", 4), script.signal("go", "now")
             script.start("Leak"), engine.step(0)
     (tmp_path / "a.txt").unlink()
-    assert b"hunter2" not in (tmp_path / "tape").read_bytes()
-    assert len(lines) >= 5 and "greater than 0" in str(errors[0])
-    for traps in (False, True):
-        output, again = replayed(tmp_path / "tape", traps=traps)
-        assert output.splitlines() == lines
-        assert described(again[:1]) == described(errors[:1])
-        assert again[1].message == "The host's `secret` failed with KeyError"
+    return lines, errors
 
 
 @pytest.mark.parametrize(
@@ -161,12 +168,14 @@ def test_a_limit_strikes_again_and_the_script_goes_on_alike(limits, backend, tmp
 
 
 def test_a_long_run_keeps_its_end_within_the_size(tmp_path):
-    source = "Function Run()() { For (Var I = 0; I < 30000; I++) Show.Line(I, roll()); Nil()(); }"
-    source = "Function Nil()() Return 0;" + source
+    source = "Function Run()() { For (Var I = 0; I < 30000; I++) Show.Line(I, roll()); [][0]; }"
     lines = []
     with tercet.Engine(host()[0], output=lines.append) as engine:
         script = engine.load(engine.compile(source, "scscript"), me=Player())
-        with pytest.raises(tercet.ScriptError) as caught, script.record(tmp_path / "a", size=40_000):
+        with (
+            pytest.raises(tercet.ScriptError) as caught,
+            script.record(tmp_path / "a", size=40_000),
+        ):
             script.call("Run")
     assert (tmp_path / "a").stat().st_size < 44_000
     output, errors = replayed(tmp_path / "a", gaps=True)

@@ -135,7 +135,7 @@ class BasicPrompt(Prompt):
     def look_into(self, context: Context, function: Function, names: Sequence[str]) -> None:
         assert function.statements is not None
         variables = {}
-        for name in names:
+        for name in (each for each in names if "." not in each):
             declared = function.statements.types.get(name)
             word, type_ = (Token(context.source, 0, 0, NAME, it or "") for it in (name, declared))
             variables[name.lower()] = _variable(word, type_ if declared else None)

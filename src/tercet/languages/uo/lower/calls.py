@@ -178,7 +178,7 @@ class CallLowerer(ExpressionLowerer):
             b.handler = outer
             self._copy_back(copies, blanks)
             b.jump(done)
-            error = b.catch(failed)
+            error = b.catch(failed, passes_on=True)
             self._copy_back(copies, blanks)
             b.reraise(error)
             b.place(done)
@@ -287,7 +287,7 @@ class CallLowerer(ExpressionLowerer):
         b.move(position, b.apply(basics.int_next, position))
         b.jump(top)
         b.handler = outer
-        error = b.catch(failed)
+        error = b.catch(failed, passes_on=True)
         b.apply(events.end_raise)
         b.reraise(error)
         b.place(done)
