@@ -25,7 +25,7 @@ COMMANDS = {
     "An hour of the mining macro": "ultima/mining.sc --world ultima/mining.toml --for 3600",
     "5,000 frames of bricks": "games/bricks.auk --virtual-time --frames 5000",
 }
-_SECONDS = 0.8
+_SECONDS = 0.6
 
 
 def warm(work: Callable[[], object]) -> float:

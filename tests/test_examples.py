@@ -27,7 +27,8 @@ def test_an_example_prints_what_is_beside_it(output, backend, tmp_path):
         output.parent, tmp_path / "copy", ignore=shutil.ignore_patterns("*.data")
     )
     done = command("run", script.name, "--virtual-time", "--backend", backend, *extra, folder=home)
-    assert done == (0, output.read_text(encoding="utf-8"), "")
+    assert done[:2] == (0, output.read_text(encoding="utf-8"))
+    assert done.stderr.startswith("note: The run ended") if "--for" in extra else not done.stderr
 
 
 def test_every_language_has_such_an_example():

@@ -27,7 +27,7 @@ def test_help_has_examples_whose_commands_and_options_exist(name):
 @pytest.mark.parametrize(
     ("typed", "wanted"),
     [
-        ("re", ["repl"]),
+        ("re", ["replay", "repl"]),
         ("repl sc", ["scscript"]),
         ("run --lang au", ["aukimi"]),
         ("run --virt", ["--virtual-time"]),

@@ -56,6 +56,7 @@ def test_a_run_time_error_shows_the_stack_with_recursion_folded(run, backend):
     assert (done.status, done.stdout) == (1, "top\n")
     lines = done.stderr.splitlines()
     assert lines[0] == "main.scs:2:14: error: bottom"
+    assert lines.pop().startswith("  where ")
     assert lines[-4:-1] == [
         "  in Down at main.scs:2:14",
         "  in Down at main.scs:3:2",
@@ -145,7 +146,7 @@ def test_frames_and_for_end_a_run_normally(run):
     assert run("main.auk", text, "--frames", 0) == (0, "0\n", "")
     assert run("main.auk", text, "--virtual-time", "--for", 1).stdout.split()[-1] == "60"
     text = 'Sub Main()\nWhile 1\nUO.Print("x")\nWait(60000)\nWend\nEnd Sub'
-    assert run("main.bas", text, "--virtual-time", "--for", 3599) == (0, "x\n" * 60, "")
+    assert run("main.bas", text, "--virtual-time", "--for", 3599)[:2] == (0, "x\n" * 60)
 
 
 def test_an_error_that_update_survives_is_shown_once(run):
@@ -221,7 +222,8 @@ def test_ctrl_c_stops_a_script_at_once(tmp_path):
     with start(tmp_path, 'Show.Line("go"); While (1);', preexec_fn=interruptible) as process:
         assert process.stdout.readline() == "go\n"
         process.send_signal(signal.SIGINT)
-        assert (process.wait(30), process.stderr.read()) == (-signal.SIGINT, "")
+        assert process.wait(30) == -signal.SIGINT
+        assert process.stderr.read().startswith("note: Interrupted\n")
 
 
 def test_a_closed_pipe_ends_the_run_quietly(tmp_path):

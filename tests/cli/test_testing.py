@@ -157,7 +157,7 @@ def test_the_world_is_the_scripts_own_or_its_folders_or_the_one_given(run):
     files = {"a.sc": test("A"), "a.toml": world("A"), "b.sc": test("W"), "world.toml": world("W")}
     done = run(files | {"sub/c.sc": test("Player")}, ".", "--trace")
     assert (done.status, len(verdicts(done))) == (0, 3)
-    assert done.stderr.startswith('a.sc: TestName\n0:00:00.000  UO.GetName() = "A"\n')
+    assert done.stderr.startswith('a.sc: TestName\n0:00:00.000  UO.GetName() = "A"  [a.sc:2]\n')
     assert run({}, "b.sc", "--world", "a.toml").status == 1
     done = run({"a.toml": "charcter = 1"})
     assert (done.status, [word for word, _ in verdicts(done)]) == (2, ["ERROR", "ok", "ok"])

@@ -144,7 +144,7 @@ def test_hot_code_is_paused_given_a_breakpoint_and_stepped_back_over(editor):
 
 
 def test_waiting_tasks_are_threads_and_the_clock_stands_still(editor):
-    text = """Async Function Slow()
+    text = """Async Function Slow() As Task
           Await Delay(600000)
         End Function
         Sub Main()
@@ -208,3 +208,19 @@ def test_a_macro_stops_on_errors_in_the_ultima_world(editor):
 
 def test_a_program_that_does_not_load_fails_the_launch(editor):
     assert "a.scs:1:" in editor.launch("a.scs", "Var = ;")
+
+
+def test_a_field_of_a_structure_in_an_array_is_set(editor):
+    text = """Structure Spot
+          Public x As Integer
+        End Structure
+        Sub Main()
+          Dim spots[0]
+          spots[0] = New Spot()
+          Var first = spots[0]
+          UO.Print(first.x)
+        End Sub"""
+    editor.launch("a.bas", text, 7)
+    editor.stop()
+    assert editor.ask("setExpression", expression="spots[0].x", value="4 + 4")["value"] == "8"
+    assert (editor.move("continue"), editor.output) == (0, "8\n")

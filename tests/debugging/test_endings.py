@@ -11,7 +11,8 @@ from tercet.hosts.ultima.trace import Trace
 from tests.harness import AT_ONCE, command
 
 FAILING = {
-    "scscript": """Function Share(Items, Count)() { Var Sum = Items[0]; Return Sum / Count + Items[1]; }
+    "scscript": """Function Share(Items, Count)() { Var Sum = Items[0];
+            Return Sum / Count + Items[1]; }
         Function Run(Name)() { For (Var N = 900; ; N--) Share([6, 1, Run], N); Return Name; }""",
     "uo": """Function Share(Items, Count)
           Var Sum = Items[0]

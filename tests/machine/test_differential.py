@@ -33,7 +33,7 @@ def test_generated_programs_reach_every_op_and_every_error_edge():
         for cls in vars(ops).values()
         if isinstance(cls, type) and issubclass(cls, ops.Op) and not cls.__subclasses__()
     }
-    assert found == every
+    assert found == every - {ops.Keep}  # That is only in the code of a debugger.
     # Only scScript calls values, and it has no way to catch an error.
     assert handled >= {cls for cls in every if cls.can_fail} - {ops.CallValue}
 

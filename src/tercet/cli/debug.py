@@ -27,6 +27,10 @@ def command() -> None:
     """Serve an editor by the Debug Adapter Protocol, on standard input and output.
 
     It launches `program`, with the options of `tercet run` in camel case, or a `recording`.
+    An editor starts it as:
+
+    \b
+    tercet debug
     """
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Neither a script nor a host's library may touch the editor's streams.

@@ -6,6 +6,7 @@ A task's frames are such stacks with continuations between them.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from sys import maxsize
 from typing import Any, NamedTuple
 
 from tercet.ir import ops
@@ -47,8 +48,8 @@ class Stack(ABC):
         """Whether one of its frames would take a `Fault` for good."""
 
     @abstractmethod
-    def activations(self) -> list[Activation]:
-        """Return its frames, outermost first."""
+    def activations(self, most: int = maxsize) -> list[Activation]:
+        """Return its frames, or the `most` innermost of them, outermost first."""
 
     @abstractmethod
     def base(self) -> tuple[Env, int]:

@@ -48,12 +48,23 @@ class Call(NamedTuple):
 
     @property
     def frame(self) -> Frame:
-        body, index, _ = self.activation
-        return Frame(body.routine.name, body.instructions[index].op.span)
+        return frame_of(self.activation)
+
+
+def frames_in(entries: Sequence[Any], most: int) -> list[Activation]:
+    """Return the innermost calls among a task's frames, innermost first."""
+    stacks = (each for each in reversed(entries) if isinstance(each, Stack))
+    calls = (each for stack in stacks for each in reversed(stack.activations(2 * most)))
+    return [*islice((each for each in calls if not each.body.routine.hidden), most)]
+
+
+def frame_of(activation: Activation) -> Frame:
+    body, index, _ = activation
+    return Frame(body.routine.name, body.instructions[index].op.span)
 
 
 def calls_in(entries: Sequence[Any]) -> Iterator[Call]:
-    """Yield the calls among a task's frames, innermost first."""
+    """Yield all the calls among a task's frames, innermost first."""
     for stack in reversed(entries):
         if isinstance(stack, Stack):
             for depth, activation in reversed([*enumerate(stack.activations())]):
@@ -92,7 +103,7 @@ def where_tasks_stand(fiber: Fiber) -> Iterator[Frame]:
     # Below a Python frame, the loops have not written down where they are.
     own = [] if fiber.hosts else [fiber.frames]
     for entries in (*own, *fiber.instance.driver.suspended(fiber)):
-        yield from (call.frame for call in islice(calls_in(entries), 1))
+        yield from map(frame_of, frames_in(entries, 1))
 
 
 class Scene(NamedTuple):
@@ -111,10 +122,10 @@ class Scene(NamedTuple):
 
 def scene_of(fiber: Fiber, error: Unwind, floor: int) -> Scene:
     copier, found = _Copier(fiber.instance), []
-    for call in islice(calls_in(fiber.frames[floor:]), _MAX_FRAMES):
-        body, index, slots = call.activation
+    for call in frames_in(fiber.frames[floor:], _MAX_FRAMES):
+        body, index, slots = call
         held = {each.name: slots[body.slots[each]] for each in variables_at(body, index)}
-        found.append((call.frame, copier.variables(held)))
+        found.append((frame_of(call), copier.variables(held)))
     others: Iterator[Frame] = iter(())
     if isinstance(error, LimitReached) and error.limit == "seconds":
         others = (

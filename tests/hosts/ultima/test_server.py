@@ -266,7 +266,7 @@ def test_the_trace_is_timed_counts_repeats_and_holds_no_escape(play):
         UO.Say(Chr(27) + '[2J' + Chr(10))
         wait(50)
         """
-    assert play(body).trace == [
+    assert [line.partition("  [")[0] for line in play(body).trace] == [
         "1:02:03.004  UO.Count(7) = 0",
         "1:02:03.024    ... 2 more times",
         '1:02:03.034  UO.UseObject("backpack")',

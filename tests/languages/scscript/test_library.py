@@ -72,7 +72,7 @@ def test_small_results_of_wide_text_are_charged_at_their_size(call, backend):
         Var S = " " + Str.Join(Arr.New(120, "ΐ😀"), ""), Kept = [];
         Function Fill()() While (True) {{ Arr.Push(Kept, {call}); Show.Line(); }}"""
     limit, lines = 2 << 20, []
-    limits = tercet.Limits(memory=limit)
+    limits = tercet.Limits(memory=limit, seconds=None)
     with tercet.Engine(backend=backend, limits=limits, output=lines.append) as engine:
         script = engine.load(engine.compile(source, lang="scscript"))
         with pytest.raises(tercet.LimitError, match="memory"):

@@ -18,7 +18,7 @@ from tercet.machine.stack import Stack
 from tercet.runtime.errors import Exit, Fault, Unwind
 from tercet.runtime.requests import Deferred
 from tercet.scheduler.fiber import NEVER, PREEMPTED, Fiber
-from tercet.scheduler.inspection import calls_in
+from tercet.scheduler.inspection import frame_of, frames_in
 
 if TYPE_CHECKING:
     from tercet.embed.script import Script
@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 _BATCH = 4096
 """About so many tokens, or characters, are packed at once."""
+_MAX_FRAMES = 200
+"""A deeper stack is not noted, and an error in a replay then has its own."""
 _SMALL = frozenset({type(None), bool, float})
 _SURE = object()
 """Among a track's open crossings, one whose end is always noted. Any other is its key."""
@@ -356,7 +358,8 @@ class Recorder(Follower):
         else:
             # A replay runs a little further, so what the script holds must be saved anew.
             self._due, self._not_before = True, 0.0
-            stack = [call.frame for call in calls_in(frames)] if not floor else []
+            stack = [*map(frame_of, frames_in(frames, 0 if floor else _MAX_FRAMES))]
+            stack *= len(stack) < _MAX_FRAMES
         places = (each for name, at in stack for each in (name, at.source.name, at.start, at.end))
         self._add(
             entries.STRIKE, track.steps, timing, *values.error_tokens(error), len(stack), *places
@@ -364,5 +367,5 @@ class Recorder(Follower):
 
 
 def _is_polling(stack: Stack) -> bool:
-    body, index, _ = stack.activations()[-1]
+    body, index, _ = stack.activations(1)[-1]
     return type(body.instructions[index].op) is Charge

@@ -115,6 +115,11 @@ class _Closures(Headed):
             setattr(target, slot, values[name])
 
 
+class _Errors(Form):
+    def make(self, reader: Reader) -> Any:
+        return Fault("")
+
+
 class _Lists(Form):
     def write(self, writer: Writer, target: Any) -> None:
         writer.values(target)
@@ -177,5 +182,5 @@ FORMS = [
     ),
     _Closures("closure", Closure, row(_ENV, TEXT), lambda it: (it.env, it.routine.key), _closure),
     Headed("source", Source, row(TEXT, TEXT), lambda it: (it.name, it.text), _source, inner=True),
-    Form("error", Fault, message=TEXT, hint=TEXT, frames=stored.TRACE),
+    _Errors("error", Fault, message=TEXT, hint=TEXT, frames=stored.TRACE),
 ]

@@ -94,6 +94,10 @@ class AukimiPrompt(Prompt):
             if scope.signature is not None and scope.signature.function.key == function.key:
                 own = _locals_of(scope)
         shared = [node for node in _origins(unit) if _key_of(node) not in own]
+        for name in names:
+            if name.lower() not in own and name.lower() not in unit.scopes.globals:
+                word = tree.Name(function.span, name, name.lower())
+                own[word.key] = tree.Declare(word.span, word, "LOCAL", "variable", None, None)
         program.statements = [*shared, *own.values()]
         self._declared = _Declared(program, directives.macros)
 

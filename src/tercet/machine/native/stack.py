@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Sequence
+from sys import maxsize
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -105,10 +106,10 @@ class NativeStack(Stack):
             offset, back = offset + SLOT_BYTES, body.address(index + 1)
         return stack
 
-    def activations(self) -> list[Activation]:
+    def activations(self, most: int = maxsize) -> list[Activation]:
         code, slots, frames = self.code, self.slots, list[Activation]()
         place, fp = slots.pc, slots.fp
-        while place != code.finish:
+        while place != code.finish and len(frames) < most:
             body = code.body_at(place)
             offsets = range(fp - slots.base - body.frame_bytes, fp - slots.base, SLOT_BYTES)
             index = body.index_at(place) - bool(frames)

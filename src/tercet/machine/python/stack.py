@@ -1,6 +1,7 @@
 """A script's calls, as lists of slots, and the loop that runs them."""
 
 from collections.abc import Sequence
+from sys import maxsize
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -52,8 +53,9 @@ class PythonStack(Stack):
     def base(self) -> tuple[Env, int]:
         return self.env, self.room
 
-    def activations(self) -> list[Activation]:
-        places = [(body, slots, at.index) for body, slots, at in self.callers]
+    def activations(self, most: int = maxsize) -> list[Activation]:
+        callers = self.callers[max(len(self.callers) + 1 - most, 0) :]
+        places = [(body, slots, at.index) for body, slots, at in callers]
         places.append((self.top, self.slots, self.index))
         return [Activation(top.body, index, slots[: top.body.size]) for top, slots, index in places]
 

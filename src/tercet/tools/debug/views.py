@@ -10,20 +10,21 @@ from tercet.interop.objects import ExposedClass
 from tercet.languages.prompting import Picture
 from tercet.runtime.errors import Unwind
 from tercet.runtime.host import HostObject
-from tercet.runtime.values import MISSING, Closure, Record
+from tercet.runtime.values import MISSING, Cell, Closure, Record
 from tercet.scheduler.fiber import Fiber
 from tercet.scheduler.inspection import Call, calls_in
 from tercet.scheduler.instance import ScriptInstance
 from tercet.source.text import clip
 from tercet.tools.debug.evaluating import Evaluator
-from tercet.tools.debug.frames import Scope
+from tercet.tools.debug.frames import Holder, Scope
 from tercet.tools.debug.protocol import Message, Refusal
 from tercet.tools.debug.sources import Sources
 from tercet.tools.debug.stops import Stop, calls_of, tape_of
 
 _MAX_LISTED = 10_000
 _MAX_SHOWN = 500
-_PATH = re.compile(r"\s*[^\W\d]\w*[$#]?(\.[^\W\d]\w*[$#]?)*\s*")
+_STEP = re.compile(r'(?:^|\.)([^\W\d]\w*[$#]?)|(\[\d+\])|\["([\w .-]*)"\]')
+_OWNER, _KEY, _VALUE = "tercetowner", "tercetkey", "tercetvalue"
 
 
 class Thread(NamedTuple):
@@ -48,7 +49,9 @@ class Member(NamedTuple):
     name: str
     value: Any
     path: str
-    """An expression for it, if there is one."""
+    """What finds it again, if anything does."""
+    owner: "Member | None" = None
+    key: Any = None
 
 
 class _Container(NamedTuple):
@@ -160,30 +163,55 @@ class View:
 
     def _look_up(self, frame: int | None, scope: Scope, text: str) -> Member | None:
         """Find a variable or a field without running anything. That reaches private fields too."""
-        if not _PATH.fullmatch(text):
+        steps = [*_STEP.finditer(text := text.strip())]
+        if not steps or "".join(step[0] for step in steps) != text or not steps[0][1]:
             return None
         titles, fold, found = ("Locals", "Captures", "Globals"), scope.instance.language.fold, None
         members = (each for title in titles for each in self._named(frame, title))
-        for name in text.strip().split("."):
-            alike = [each for each in members if fold(each.name) == fold(name)]
-            exact = (each for each in alike if each.name.lower() == name.lower())
-            if (found := next(exact, None)) is None:
+        for step in steps:
+            name = step[step.lastindex or 0]
+            alike = (each for each in members if fold(each.name) == fold(name) or not step[1])
+            same = str.lower if step[1] else str
+            if (found := next((it for it in alike if same(it.name) == same(name)), None)) is None:
                 return None
             members = (each for each in islice(_members(scope, found), _MAX_LISTED))
         return found
 
     def assign(self, frame: int | None, path: str, value: str) -> Message:
-        if self._stop.past:
-            raise Refusal("The past cannot be changed")
-        self._stop.changed = True
-        self._evaluator.run(self._scope(frame), f"{path} = {value}")
+        self._store(frame, self._look_up(frame, self._scope(frame), path) or path, value, {})
         return self.evaluate(frame, path, console=False)
 
     def assign_member(self, reference: int, name: str, value: str) -> Message:
         frame, members = self._container(reference)
-        if not (path := next((each.path for each in members() if each.name == name), "")):
-            raise Refusal(f"`{name}` cannot be named from here. Assign to it in the console")
-        return self.assign(frame, path, value)
+        if (member := next((each for each in members() if each.name == name), None)) is None:
+            raise Refusal(f"There is no `{name}` here")
+        self._store(frame, member, value, {})
+        stored = next(each for each in members() if each.name == name)
+        return self._described(frame, self._scope(frame), stored)
+
+    def _store(
+        self, frame: int | None, target: Member | str, value: str, given: dict[str, Any]
+    ) -> None:
+        """Run an assignment. `value` may name what is `given`."""
+        if self._stop.past:
+            raise Refusal("The past cannot be changed")
+        self._stop.changed = True
+        owner = None if isinstance(target, str) else target.owner
+        path = target if isinstance(target, str) else target.path
+        if owner is not None and isinstance(target, Member):
+            given = given | {_OWNER: owner.value, _KEY: target.key}
+            field = _is_field(target.key, owner.value)
+            path = f"{_OWNER}.{target.key}" if field else f"{_OWNER}[{_KEY}]"
+        if not path:
+            raise Refusal("A variable of the same name hides this one here")
+        scope, cells = self._scope(frame), {name: Cell(it) for name, it in given.items()}
+        scope.locals |= {name: Holder(cell, id) for name, cell in cells.items()}
+        if owner is not None and isinstance(target, Member) and type(target.key) is int:
+            cells[_KEY].value = scope.instance.language.from_host(scope.task, target.key)
+        self._evaluator.run(scope, f"{path} = {value}")
+        # Storing to a field of a value that never changes has made another.
+        if owner is not None and cells[_OWNER].value is not owner.value:
+            self._store(frame, owner, _VALUE, {_VALUE: cells[_OWNER].value})
 
 
 def _members(scope: Scope, owner: Member) -> Iterator[Member]:
@@ -194,18 +222,17 @@ def _members(scope: Scope, owner: Member) -> Iterator[Member]:
     elif isinstance(plain, HostObject) and not tape_of(scope.instance).replaying:
         pairs = _attributes(scope, plain)
     for key, value in pairs:
-        if isinstance(owner.value, Record | HostObject) or _is_word(key, owner.value):
-            step = f".{key}"
-        else:
-            step = f'["{key}"]' if type(key) is str else f"[{key}]"
-        spelt = owner.path and re.fullmatch(r"[\w$# .-]*", str(key))
-        yield Member(
-            f"[{key}]" if type(key) is int else str(key), value, owner.path + step if spelt else ""
+        name = f"[{key}]" if type(key) is int else str(key)
+        step = (
+            f".{key}" if _is_field(key, owner.value) else name if type(key) is int else f'["{key}"]'
         )
+        path = owner.path + step if owner.path and _STEP.fullmatch(step) else ""
+        yield Member(name, value, path, owner, key)
 
 
-def _is_word(key: Any, owner: Any) -> bool:
-    return type(owner) is dict and type(key) is str and key.isidentifier()
+def _is_field(key: Any, owner: Any) -> bool:
+    word = type(owner) is dict and type(key) is str and key.isidentifier()
+    return word or isinstance(owner, Record | HostObject)
 
 
 def _attributes(scope: Scope, owner: HostObject) -> Iterator[tuple[str, Any]]:
