@@ -22,7 +22,7 @@ UNCALLED = {
     ".scs": "\nFunction Uncalled()() {\nShow.Line(1);\n}",
 }
 COMMANDS = {
-    "An hour of the mining macro": "ultima/mining.sc --world ultima/mining.toml --for 3600",
+    "An hour of mining": "ultima/mining.sc --world examples/ultima/mining.toml --for 3600",
     "5,000 frames of bricks": "games/bricks.auk --virtual-time --frames 5000",
 }
 _SECONDS = 0.6
@@ -62,6 +62,7 @@ def programs(tape: str) -> None:
             plain = warm(lambda script=script: script.call("Work"))
             with script.record(tape):
                 recorded = warm(lambda script=script: script.call("Work"))
+            plain = min(plain, warm(lambda script=script: script.call("Work")))
         ratios.append((recorded / plain, debugged(path, text) / plain))
         print(f"{path.name:18} recorded {ratios[-1][0]:5.2f}  debugged {ratios[-1][1]:5.2f}")
     for title, target, row in zip(
@@ -71,11 +72,10 @@ def programs(tape: str) -> None:
 
 
 def commands(tape: str) -> None:
-    os.chdir(ROOT / "examples")
     for title, words in COMMANDS.items():
-        run = [sys.executable, "-m", "tercet", "run", *words.split()]
-        plain = best_of(2, lambda run=run: run_process(*run)).seconds
-        recorded = best_of(2, lambda run=run: run_process(*run, "--record", tape)).seconds
+        run = [sys.executable, "-m", "tercet", "run", *f"examples/{words}".split()]
+        plain = best_of(2, lambda run=run: run_process(*run).stdout).seconds
+        recorded = best_of(2, lambda run=run: run_process(*run, "--record", tape).stdout).seconds
         print(f"{title}: recorded {recorded / plain:.2f}, {os.path.getsize(tape):,} bytes")
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 import tercet
+from tercet.embed.history import History
 from tercet.embed.recording import recorder
-from tercet.embed.recording.files import History
 from tests.harness import compiled
 from tests.machine.differential import LANGUAGES, LIMITS, always_late, generate
 from tests.saving.moving import TIERS, Journey

@@ -11,7 +11,7 @@ import click
 
 from tercet.cli import Setting, options, run
 from tercet.embed.engine import Failure
-from tercet.embed.recording.files import History
+from tercet.embed.history import History
 from tercet.embed.recording.player import Player
 from tercet.errors import SaveError
 from tercet.source.text import printable

@@ -5,7 +5,7 @@ import click
 from tercet.cli import Setting, options
 from tercet.cli.run import Outcome, StandardOutput
 from tercet.embed.engine import Failure
-from tercet.embed.recording.files import History
+from tercet.embed.history import History
 from tercet.errors import SaveError
 from tercet.machine.tiers import Backend
 

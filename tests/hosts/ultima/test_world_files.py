@@ -112,7 +112,7 @@ def test_a_world_runs_on_the_virtual_clock_and_reaching_the_time_is_a_normal_end
     assert traced[:2] == (0, "600\n1200\n")
     assert "0:01:00.000    journal: tick\n" in traced.stderr
     assert run(*given, "--trace-file", "t.log")[:2] == (0, "600\n1200\n")
-    assert (tmp_path / "t.log").read_text() == traced.stderr
+    assert (tmp_path / "t.log").read_text() == traced.stderr.partition("note: ")[0]
 
 
 def test_bad_usage_is_told_and_loses_nothing(run, tmp_path):

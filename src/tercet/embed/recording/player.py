@@ -3,16 +3,14 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from tercet.embed.engine import Engine
 from tercet.embed.recording import entries, values
 from tercet.embed.recording.entries import Chapter, Follower, TapedFolder, Track
 from tercet.embed.recording.errands import read_errand, read_origin
 from tercet.embed.recording.values import count, text
 from tercet.embed.saving import envelope
 from tercet.embed.saving.script import UNREADABLE, restore
-from tercet.embed.script import Script
 from tercet.errors import Error, Frame, SaveError
 from tercet.interop.outline import StandIn
 from tercet.runtime.errors import Cancelled, Exit, Fault, Unwind
@@ -22,6 +20,10 @@ from tercet.scheduler import calling
 from tercet.scheduler.fiber import DONE, PREEMPTED, UNBOUNDED, Fiber
 from tercet.scheduler.inspection import onlooker
 from tercet.source.text import Span
+
+if TYPE_CHECKING:
+    from tercet.embed.engine import Engine
+    from tercet.embed.script import Script
 
 T = TypeVar("T")
 
@@ -49,7 +51,7 @@ class Player(Follower):
 
     replaying = True
 
-    def __init__(self, engine: Engine, host: StandIn, chapter: Chapter, with_traps: bool) -> None:
+    def __init__(self, engine: "Engine", host: StandIn, chapter: Chapter, with_traps: bool) -> None:
         """`with_traps` tells that it was recorded under a debugger."""
         super().__init__()
         self.chapter, self._host = chapter, host
@@ -76,7 +78,7 @@ class Player(Follower):
         instance.marshaller.use_tape(self)
         instance.files = TapedFolder(self, instance.files)
 
-    def _begin(self, engine: Engine, with_traps: bool) -> Script:
+    def _begin(self, engine: "Engine", with_traps: bool) -> "Script":
         token, limits, save = self._token, engine.limits, self.chapter.save
         self.count = count(token)
         new_script = partial(engine.new_script, limits, {})

@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from tercet.embed.engine import Failure
+from tercet.embed.history import History
 from tercet.embed.recording.entries import Chapter
-from tercet.embed.recording.files import History, preamble
+from tercet.embed.recording.files import preamble
 from tercet.embed.recording.player import Over, Player
 from tercet.embed.recording.recorder import Recorder
 from tercet.embed.script import Script
