@@ -224,3 +224,35 @@ def test_a_field_of_a_structure_in_an_array_is_set(editor):
     editor.stop()
     assert editor.ask("setExpression", expression="spots[0].x", value="4 + 4")["value"] == "8"
     assert (editor.move("continue"), editor.output) == (0, "8\n")
+
+
+def test_a_bug_in_an_injection_macro_is_traced_back_in_its_world(editor, pytestconfig):
+    text = """sub main()
+          var left = 2
+          while left <> 0
+            UO.Say("left " + str(left))
+            left = left - 3
+            wait(500)
+          wend
+        end sub"""
+    world = str(pytestconfig.rootpath / "examples/ultima/mining.toml")
+    editor.launch("a.sc", text, {"line": 4, "condition": "left < -5"}, world=world)
+    assert editor.stop() == ("breakpoint", 4)
+    assert editor.value("UO.Life() > 0") == "1"
+    editor.stop_at({"line": 5, "condition": "left > 0"})
+    assert editor.move("reverseContinue") == ("breakpoint", 5)
+    assert editor.scopes()["Locals"] == {"left": "2"}
+    assert (editor.move("next"), editor.value("left")) == (("step", 6), "-1")
+
+
+def test_an_attached_script_has_breakpoints_and_a_past(editor):
+    (bat := editor.folder / "bat.auk").write_text(
+        "GLOBAL flaps = 0\nFUNCTION update()\nINC flaps\nENDFUNCTION"
+    )
+    main = 'AttachScript(CreateEntity("bat"), "bat.auk")\nFUNCTION update() : ENDFUNCTION'
+    editor.launch("a.auk", main, virtualTime=True, frames=9, stopOnEntry=True)
+    editor.stop()
+    editor.source = {"path": str(bat)}
+    editor.stop_at({"line": 3, "hitCondition": "4"})
+    assert (editor.move("continue"), editor.value("flaps")) == (("breakpoint", 3), "3")
+    assert (editor.move("stepBack"), editor.value("flaps")) == (("step", 3), "2")

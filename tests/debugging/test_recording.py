@@ -183,6 +183,20 @@ def test_a_long_run_keeps_its_end_within_the_size(tmp_path):
     assert described(errors) == described([caught.value])
 
 
+@pytest.mark.parametrize("limit", ["tasks", "depth"])
+def test_a_replay_has_the_same_room(limit, tmp_path):
+    source = """Function Nap()() Task.Wait(1); Function depth()() Return depth();
+        Function tasks()() While (1) Task.Start(Nap); Function Tell()() Show.Line("on");"""
+    with tercet.Engine(limits=tercet.Limits(tasks=1500, depth=50), output=id) as engine:
+        script = engine.load(engine.compile(source, "scscript"))
+        with script.record(tmp_path / "tape"):
+            with pytest.raises(tercet.LimitError) as caught:
+                script.call(limit)
+            script.call("Tell")
+    output, errors = replayed(tmp_path / "tape")
+    assert (output, described(errors)) == ("on\n", described([caught.value]))
+
+
 def test_a_script_has_one_recording_at_a_time(tmp_path):
     with tercet.Engine() as engine:
         script = engine.load(engine.compile("", "scscript"))

@@ -24,8 +24,8 @@ class History:
     def __init__(self, tokens: Iterator[Any], chapters: Iterable[Chapter] | None = None) -> None:
         """`tokens` are a preamble. Unless a debugger gives its own `chapters`, those follow."""
         token = tokens.__next__
-        self.clock, self.depth = token(), count(token)
-        require(self.clock in ("stepped", "virtual", "real") and self.depth)
+        self.clock, self.depth, self.tasks = token(), count(token), count(token)
+        require(self.clock in ("stepped", "virtual", "real") and self.depth and self.tasks)
         self.host = StandIn(token)
         self.with_traps = chapters is not None
         self.chapters = _chapters(tokens) if chapters is None else chapters
@@ -45,9 +45,9 @@ class History:
             raise SaveError(_DAMAGED) from error
 
     def engine(self, **options: Any) -> Engine:
-        """Make one to replay in. Only the depth of its `limits` is the recording's, if lower."""
+        """Make one to replay in. It has the recorded depth and tasks, as memory bounds both."""
         limits = options.pop("limits")
-        limits = limits._replace(depth=min(self.depth, limits.depth or self.depth))
+        limits = limits._replace(depth=self.depth, tasks=self.tasks)
         engine = Engine(self.host.api, limits=limits, clock="stepped", **options)
         clock = engine._scheduler.clock
         clock.real, clock.virtual = self.clock == "real", self.clock == "virtual"

@@ -104,7 +104,8 @@ class StandIn:
         either.options, either.wanted = [_SHAPES[each] for each in letters[1:]], _Other.wanted
         return either
 
-    def _signatures(self) -> Iterator[Signature]:
+    def _signatures(self) -> list[Signature]:
+        signatures = []
         for _ in range(self._token()):
             each = Signature.__new__(Signature)
             each.name = each.key = self._text()
@@ -122,4 +123,5 @@ class StandIn:
             each.rest = every.pop() if every and every[-1].spelling.startswith("*") else None
             each.parameters, each.most = every, UNBOUNDED if each.rest else len(every)
             each.required = sum(parameter.default is MISSING for parameter in every)
-            yield each
+            signatures.append(each)
+        return signatures

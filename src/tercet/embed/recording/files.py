@@ -55,5 +55,5 @@ class Recording:
 
 def preamble(script: "Script") -> Iterator[Any]:
     instance, engine = script._instance, script.engine
-    yield from (engine.clock, instance.room)
+    yield from (engine.clock, *(min(each, 2**40) for each in (instance.room, instance.max_tasks)))
     yield from outline(engine.api, engine.binding(instance.language))

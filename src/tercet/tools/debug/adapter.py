@@ -5,7 +5,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any, NoReturn
 
-from tercet.runtime.errors import LimitReached
+from tercet.runtime.errors import LimitReached, Unwind
 from tercet.source.text import Span, printable
 from tercet.tools.debug.breakpoints import Breakpoint, Breakpoints
 from tercet.tools.debug.control import Debugger
@@ -20,7 +20,7 @@ _CAPABILITIES = {
             "supportsConfigurationDoneRequest", "supportsConditionalBreakpoints",
             "supportsHitConditionalBreakpoints", "supportsLogPoints", "supportsEvaluateForHovers",
             "supportsSetVariable", "supportsSetExpression", "supportsStepBack",
-            "supportsExceptionInfoRequest", "supportsTerminateRequest",
+            "supportsExceptionInfoRequest",
             "supportsDelayedStackTraceLoading",
         ),
         True,
@@ -55,7 +55,7 @@ class Adapter:
 
     def _read(self) -> None:
         for request in self.connection.requests():
-            if request.get("command") in ("disconnect", "terminate"):
+            if request.get("command") == "disconnect":
                 self.connection.respond(request)
                 self.connection.event("terminated")
                 break
@@ -147,7 +147,7 @@ class Adapter:
                 body = handler(arguments)
             else:
                 raise Refusal(f"The request `{printable(command)}` is not supported here")
-        except Refusal as refusal:
+        except (Refusal, Unwind) as refusal:
             self.connection.refuse(request, printable(str(refusal)))
         except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
             self.connection.refuse(request, f"The request cannot be understood: {error!r}")
