@@ -127,9 +127,8 @@ class Instance(ABC):
 
     @compiled
     def now(self) -> float:
-        if self.tape is None:
-            return self.clock.now(self.shift)
-        return self.tape.read(self.clock.now, self.shift)
+        seconds = self.clock.now(self.shift)
+        return seconds if self.tape is None else self.tape.time(seconds)
 
     @compiled
     def frames(self) -> Clock:

@@ -43,6 +43,10 @@ class Tape(ABC):
     def read(self, work: Callable[..., T], *args: Any) -> T:
         """Read a clock, a file or the like: scalars and bytes, or a tuple of those."""
 
+    @abstractmethod
+    def time(self, seconds: float) -> float:
+        """Do as `read` does for a reading of the clock, of which a script may take very many."""
+
     # What the host does to the script
 
     @abstractmethod

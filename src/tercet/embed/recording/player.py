@@ -344,6 +344,9 @@ class Player(Follower):
         result: T = self.answer(self.running[-1].fiber, work, args) if self.running else work(*args)
         return result
 
+    def time(self, seconds: float) -> float:
+        return self.read(float, seconds)
+
     def tell(self, task: Any, work: Callable[..., object], *args: Any) -> None:
         if self._next in (_END, entries.CUT, entries.STRIKE):
             self._cross(task, bool)

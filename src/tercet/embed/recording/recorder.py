@@ -218,6 +218,14 @@ class Recorder(Follower):
         result: T = self.answer(self.running[-1].fiber, work, args, values.reading_tokens)
         return result
 
+    def time(self, seconds: float) -> float:
+        running, tokens = self.running, self._tokens
+        if running and not ((open_ := running[-1].open) and open_[-1] is not None):
+            tokens += (VALUE, seconds)
+            if len(tokens) > self._room:
+                self.flush()
+        return seconds
+
     def tell(self, task: Any, work: Callable[..., object], *args: Any) -> None:
         self.answer(task, work, args, lambda _: [None])
 
