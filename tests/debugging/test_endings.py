@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -71,7 +72,9 @@ def test_so_does_ctrl_c_and_the_recording_is_written(tmp_path, body):
     (tmp_path / "a.scs").write_text(TASKS % body)
     words = [sys.executable, "-m", "tercet", "run", "a.scs", "--record", "tape"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(words, cwd=tmp_path, **pipes) as process:
+    # A shell has what it starts in the background ignore the signal.
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(words, cwd=tmp_path, preexec_fn=interruptible, **pipes) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         told = process.stderr.read()
