@@ -290,10 +290,14 @@ def as_limit(error: BaseException) -> BaseException:
         # A traceback would keep the frames of Python alive, and all the data in them.
         return error.with_traceback(None)
     if isinstance(error, MemoryError):
-        return LimitReached("memory", "The machine has no more memory for this script")
-    if isinstance(error, RecursionError):
-        return LimitReached("depth", "Calls through the host are nested too deeply")
-    return error
+        limit = LimitReached("memory", "The machine has no more memory for this script")
+    elif isinstance(error, RecursionError):
+        limit = LimitReached("depth", "Calls through the host are nested too deeply")
+    else:
+        return error
+    # Looking at it would need what has just run out, and so raise another, for ever.
+    limit.foreseen = True
+    return limit
 
 
 def call_watched(task: Task, function: Callable[..., Any], *args: Any) -> Any:

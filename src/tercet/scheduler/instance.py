@@ -1,6 +1,7 @@
 """One loaded script: its fibers, its meter, and what its code may ask of the engine."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from sys import getrefcount
@@ -392,9 +393,10 @@ class ScriptInstance(Instance):
             self.tape.thrown(task, error, floor, caught=caught)
 
     def _note_scene(self, task: Task, error: Unwind, floor: int) -> None:
-        from tercet.scheduler.inspection import scene_of
+        with suppress(RecursionError, MemoryError):
+            from tercet.scheduler.inspection import scene_of
 
-        error.scene = scene_of(cast(Fiber, task), error, floor)
+            error.scene = scene_of(cast(Fiber, task), error, floor)
 
     def too_deep(self) -> Unwind:
         hint = "Check that the recursion has a case that ends it"
