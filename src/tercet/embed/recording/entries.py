@@ -80,6 +80,11 @@ class Track:
     def steps(self) -> int:
         return self.fiber.steps - self.base
 
+    @property
+    def crossing(self) -> bool:
+        """Whether it is in the host's code, and not in an errand that this has given it."""
+        return bool(self.open) and self.open[-1] is not None
+
 
 class Watcher(Protocol):
     """A debugger."""

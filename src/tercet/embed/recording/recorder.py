@@ -210,7 +210,7 @@ class Recorder(Follower):
 
     def _is_outside(self) -> bool:
         """Whether the host's own code is running, whose doings are no news to the script."""
-        return not self.running or bool((open_ := self.running[-1].open) and open_[-1] is not None)
+        return not self.running or self.running[-1].crossing
 
     def read(self, work: Callable[..., T], *args: Any) -> T:
         if self._is_outside():
@@ -267,8 +267,7 @@ class Recorder(Follower):
         return result
 
     def lent(self, task: Any, callback: Any) -> None:
-        open_ = self.running[-1].open if self.running else ()
-        if open_ and open_[-1] is not None and len(self._lent) < _BATCH:
+        if self.running and self.running[-1].crossing and len(self._lent) < _BATCH:
             self._lent.append(callback)
         else:
             self._due = True
@@ -276,21 +275,18 @@ class Recorder(Follower):
     # Turns
 
     def before_turn(self, task: Any) -> None:
-        scheduler, ready = self._instance.scheduler, self._instance.ready
         while (track := self._paused) and track.fiber is not task and not self._is_placed(track):
             # A replay could not stop in just that place, so it first goes on to where one can.
-            ready[:] = [each for each in ready if each is not track.fiber]
-            scheduler.turn(track.fiber, NEVER, 0)
-            scheduler.put_back(track.fiber)
+            tasks.give_least_turn(track.fiber)
 
     def _is_placed(self, track: Track) -> bool:
-        return self._at_poll or bool(track.open and track.open[-1] is not None)
+        return self._at_poll or track.crossing
 
     def _note_pause(self) -> None:
         track, self._paused = self._paused, None
         if track is None:
             return
-        if track.open and track.open[-1] is not None:
+        if track.crossing:
             self._mark(track)
             self._add(entries.PARK)
         elif self._at_poll:

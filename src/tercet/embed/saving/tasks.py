@@ -68,15 +68,21 @@ _NO_SHAPE = constant(None)
 
 def settle(instance: ScriptInstance) -> None:
     """Let a task that was paused inside a library call, or between two ops, reach its next poll."""
-    scheduler, paused = instance.scheduler, instance.paused
+    paused = instance.paused
     try:
         instance.paused = False
         while fiber := next(filter(is_unsettled, instance.fibers), None):
-            instance.ready[:] = [each for each in instance.ready if each is not fiber]
-            scheduler.turn(fiber, NEVER, 0)
-            scheduler.put_back(fiber)
+            give_least_turn(fiber)
     finally:
         instance.paused = paused
+
+
+def give_least_turn(fiber: Fiber) -> None:
+    """Run a pre-empted task only until it can next be paused, and keep it first in its queue."""
+    instance = fiber.instance
+    instance.ready[:] = [each for each in instance.ready if each is not fiber]
+    instance.scheduler.turn(fiber, NEVER, 0)
+    instance.scheduler.put_back(fiber)
 
 
 def is_unsettled(fiber: Fiber) -> bool:
