@@ -47,7 +47,7 @@ class UltimaStage(Stage):
             world = self._ultima.enter(self.engine, self._plan, trace=write)
             try:
                 main = self.engine.load(program).start_main(entry, echo=True)
-                world.client.adopt(entry or "Main", main)
+                world.subs.adopt(entry or "Main", main)
                 self.engine.run(frames=frames, seconds=seconds)
             finally:
                 world.close()

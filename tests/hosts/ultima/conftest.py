@@ -14,7 +14,7 @@ class Played:
         with tercet.Engine(ultima.api, output=self.lines.append, **options) as engine:
             self.world = ultima.enter(engine, parse_world(world), trace=self.trace.append)
             script = engine.load(engine.compile(f"Sub Main()\n{body}\nEnd Sub\n{subs}", lang))
-            self.world.client.adopt("Main", script.start_main())
+            self.world.subs.adopt("Main", script.start_main())
             failures = engine.run(seconds=seconds).failures
             self.world.close()
         if failures:

@@ -3,7 +3,7 @@
 import pytest
 
 import tercet
-from tercet.hosts.ultima import client, plan, world
+from tercet.hosts.ultima import client, plan, subs, world
 
 IDLE = "sub Idle()\nwait(1000)\nend sub"
 SLOW = '[[rules]]\nskill = "any"\nafter = 3600'
@@ -18,7 +18,7 @@ SLOW = '[[rules]]\nskill = "any"\nafter = 3600'
         ("UO.WaitGump(i)", 256, "256 waiting buttons"),
         ("UO.GumpAutoCheckBox(i, 1)", 1024, "1,024 waiting values"),
         ("UO.SetArm(i)", client.MAX_NAMES, "1,000 sets"),
-        ("UO.Exec('exec Idle')", client.MAX_SUBS - 1, "64 running subs"),
+        ("UO.Exec('exec Idle')", subs.MAX_SUBS - 1, "64 running subs"),
         ("UO.UseSkill('x')", world.MAX_PENDING, "10,000 answers"),
     ],
 )

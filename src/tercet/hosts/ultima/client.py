@@ -1,4 +1,4 @@
-"""What the player's client remembers: names, searches, the cursor, menus and running subs."""
+"""What the player's client remembers: names, searches, the cursor and menus."""
 
 from collections import deque
 from collections.abc import Callable, Sized
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from tercet.hosts.ultima.world import World
 
 MAX_NAMES = 1000
-MAX_SUBS = 64
 MAX_TARGETS = 256
 ANY = -1
 SERVERS, CLIENTS = 1, 2
@@ -53,7 +52,6 @@ class Client:
         self.menu: Menu | None = None
         self.menu_answers: list[tuple[str, str]] = []
         self.menu_habits: dict[str, str] = {}
-        self._subs: dict[tercet.Task, str] = {}
 
     # Arguments
 
@@ -214,35 +212,6 @@ class Client:
         self._world.note(f"choice: {choices[0]}" if choices else f"the menu has no {wanted}")
         if choices:
             self._world.server.answer("choose", choices[0])
-
-    # Subs
-
-    def start(self, name: str) -> None:
-        # Or else a chain of subs, each started by the last, would outrun every nap.
-        if (left := self._world.nap_ends - self._world.engine.now) > 0:
-            tercet.sleep(left)
-        self._subs = {task: sub for task, sub in self._subs.items() if not task.done}
-        check_room(self._subs, MAX_SUBS, f"{MAX_SUBS} running subs")
-        try:
-            self.adopt(name, tercet.current_script().start(name))
-        except tercet.ScriptError as error:
-            raise tercet.ScriptError(error.message, error.hint) from None
-
-    def adopt(self, name: str, task: tercet.Task) -> None:
-        """Let `terminate` find a sub that the host has started."""
-        self._subs[task] = name.casefold()
-
-    def terminate(self, name: str) -> None:
-        """With no name, stop the sub that was started last."""
-        running, name = [task for task in self._subs if not task.done], name.casefold()
-        if name == "all":
-            self.answers.clear()
-            self._world.gumps.forget()
-        named = [task for task in running if name.rpartition("::")[2] in (self._subs[task], "all")]
-        for task in named if name else running[-1:]:
-            task.cancel()
-        # A sub that has ended itself finds out when its limits are looked at.
-        tercet.charge(0)
 
 
 def number(value: int | str, meaning: str) -> int:

@@ -14,6 +14,7 @@ from tercet.hosts.ultima.gumps import Gumps
 from tercet.hosts.ultima.journal import Journal, Line
 from tercet.hosts.ultima.plan import GREATEST, MAX_LINE, POOLS, Plan, bounds
 from tercet.hosts.ultima.server import Server
+from tercet.hosts.ultima.subs import Subs
 from tercet.hosts.ultima.things import Thing, Things
 from tercet.hosts.ultima.trace import Trace
 
@@ -67,6 +68,7 @@ class World:
         self._last_command = self.nap_ends = 0.0
         self.client = Client(self)
         self.gumps = Gumps(self)
+        self.subs = Subs(self)
         self.server = Server(self)
 
     # Time

@@ -1,23 +1,14 @@
 """The `UO.` commands. Each is a function of the world, whose docstring is for script authors."""
 
-from tercet.hosts.ultima.commands import (
-    actions,
-    character,
-    control,
-    equipment,
-    finding,
-    gumps,
-    journal,
-    moving,
-    objects,
-    speech,
-    staging,
-    targeting,
-    walking,
-)
-from tercet.hosts.ultima.commands.table import COMMANDS
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "COMMANDS", "actions", "character", "control", "equipment", "finding", "gumps", "journal",
-    "moving", "objects", "speech", "staging", "targeting", "walking",
-]  # fmt: skip
+from tercet.hosts.ultima.commands.table import COMMANDS
+from tercet.hosts.ultima.unsimulated import UNSIMULATED
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+for _name in COMMANDS:
+    UNSIMULATED.pop(_name, None)
+
+__all__ = ["COMMANDS"]

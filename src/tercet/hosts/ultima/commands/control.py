@@ -130,7 +130,7 @@ def execute(world: World, parameters: str) -> None:
     word = parameters.strip()
     is_sub = word.casefold() in map(str.casefold, tercet.current_script().functions)
     if not world.old and re.fullmatch(r"[\w.]+", word) and (is_sub or not full_name(word)):
-        world.client.start(word)
+        world.subs.start(word)
     else:
         run_console(world, parameters)
 
@@ -138,13 +138,13 @@ def execute(world: World, parameters: str) -> None:
 @command("Terminate")
 def terminate(world: World, subrutine_name: str = "") -> None:
     """Stop every running sub of this name, or with `all` every sub. By default, the newest."""
-    world.client.terminate(subrutine_name)
+    world.subs.terminate(subrutine_name)
 
 
 @command("TerminateAll")
 def terminate_all(world: World) -> None:
     """Stop every sub, and drop the answers that are queued for cursors and gumps."""
-    world.client.terminate("all")
+    world.subs.terminate("all")
 
 
 @command("ApiNameExists")

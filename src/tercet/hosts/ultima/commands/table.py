@@ -102,7 +102,7 @@ def run_console(world: World, line: str) -> None:
             )
         world.admit(known)
         if known == "UO.Exec" and len(args) == 1:
-            world.client.start(args[0])
+            world.subs.start(args[0])
         elif name.lower() in UNSIMULATED:
             try:
                 answer(world, *args, name=known)
