@@ -70,6 +70,11 @@ class Types:
 
     def resolve(self, annotation: Any, home: Any, owner: str) -> Any:
         """Evaluate what is quoted in an annotation written in the function or class `home`."""
+        if annotation is None:
+            return types.NoneType
+        members = annotation.__args__ if type(annotation) is types.UnionType else [annotation]
+        if all(type(each) is type for each in members):
+            return annotation
         home = inspect.unwrap(home.func if isinstance(home, partial) else home)
         module = sys.modules.get(getattr(home, "__module__", ""))
         names = getattr(home, "__globals__", vars(module) if module else {})
@@ -82,6 +87,8 @@ class Types:
 
     def shape(self, annotation: Any, owner: str) -> Shape:
         """Read an annotation of `owner`, whose name is for the error if no value could cross."""
+        if type(annotation) is type and annotation in shapes.SIMPLE:
+            return shapes.SIMPLE[annotation]
         origin, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
         if origin is typing.Annotated:
             from tercet.interop.constraints import constrained

@@ -1,6 +1,6 @@
 """An `Api` fitted to one language: the primitives through which its scripts call the host."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple, cast
 
@@ -51,6 +51,7 @@ from tercet.runtime.values import MISSING
 from tercet.source.symbols import Symbol
 
 _KINDS: dict[Shape, Kind] = {WHOLE: INT, REAL: FLOAT, TEXT: STR, TRUTH: BOOL}
+_Form = tuple[Signature, Callable[..., Any]]
 
 
 class Binding(NamedTuple):
@@ -62,6 +63,31 @@ class Binding(NamedTuple):
     events: dict[str, Signature]
     signatures: dict[str, Signature]
     """Of all its functions and methods, by key."""
+
+
+class _Functions(Mapping[str, HostFunction]):
+    """Each is planned when it is first asked for. A script calls few of a large Api's."""
+
+    def __init__(self, declared: dict[str, list[_Form]], language: Language) -> None:
+        self._declared, self._language = declared, language
+        self._planned: dict[str, HostFunction] = {}
+
+    def __getitem__(self, key: str) -> HostFunction:
+        if key in self._planned:
+            return self._planned[key]
+        pairs = self._declared[key]
+        forms = tuple(_planned(*pair, self._language) for pair in pairs)
+        planned = forms[0] if len(forms) == 1 else _overloaded(pairs)._replace(forms=forms)
+        return self._planned.setdefault(key, planned)  # Another thread may have been first.
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._declared
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._declared)
+
+    def __len__(self) -> int:
+        return len(self._declared)
 
 
 def bind(api: Api, language: Language) -> Binding:
@@ -86,9 +112,7 @@ def _bind(api: Api, language: Language) -> Binding:
             if function in api.repeatable:
                 signature.repeatable = partial(repeatably, function)
                 pairs[at] = signature, signature.repeatable
-        forms = tuple(_planned(*pair, language) for pair in pairs)
-        planned = forms[0] if len(forms) == 1 else _overloaded(pairs)._replace(forms=forms)
-        functions[language.fold(name)] = planned
+        functions[language.fold(name)] = pairs
     shapes, variables = {}, {}
     for name, (annotation, _, doc) in api.variables.items():
         shape = shapes[name] = types.shape(types.resolve(annotation, Api, name), name)
@@ -103,7 +127,7 @@ def _bind(api: Api, language: Language) -> Binding:
     members = frozenset(key for each in classes.values() for key in (*each.readable, *each.methods))
     events = {language.fold(n): Signature(n, each, types) for n, each in api.events.items()}
     declared = {key: HostEvent(_symbol([each]), each.most) for key, each in events.items()}
-    host = Host(functions, variables, members, api.incomplete, declared)
+    host = Host(_Functions(functions, language), variables, members, api.incomplete, declared)
     return Binding(host, classes, shapes, {}, events, signatures)
 
 
@@ -126,7 +150,7 @@ def _planned(
     )
 
 
-def _overloaded(pairs: list[tuple[Signature, Callable[..., Any]]]) -> HostFunction:
+def _overloaded(pairs: list[_Form]) -> HostFunction:
     """The arguments go through as they are, and their count chooses at run time."""
     signatures = [signature for signature, _ in pairs]
     longest = max(signatures, key=lambda signature: signature.most)

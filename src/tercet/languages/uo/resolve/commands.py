@@ -8,18 +8,22 @@ _PREFIX = "uo."
 
 class Commands:
     def __init__(self, host: Host) -> None:
-        own = {k: each.symbol.name for k, each in host.functions.items() if k.startswith(_PREFIX)}
+        self._functions = host.functions
+        own = [key for key in host.functions if key.startswith(_PREFIX)]
         self.hosted = bool(own) and not host.incomplete
-        self._names = {k: each.name for k, each in BUILTINS.items() if k.startswith(_PREFIX)} | own
+        self._keys = [key for key in BUILTINS if key.startswith(_PREFIX)] + own
         self._meant: dict[str, str | None] = {}
 
     def meant(self, written: str) -> str | None:
         """Return the command that `written` is a slip for."""
         short = written.lower().removeprefix(_PREFIX)
         if short not in self._meant:
-            near = (n for k, n in self._names.items() if _is_slip(short, k.removeprefix(_PREFIX)))
-            self._meant[short] = next(near, None)
+            near = (key for key in self._keys if _is_slip(short, key.removeprefix(_PREFIX)))
+            self._meant[short] = next(map(self._spelling, near), None)
         return self._meant[short]
+
+    def _spelling(self, key: str) -> str:
+        return self._functions[key].symbol.name if key in self._functions else BUILTINS[key].name
 
 
 def _is_slip(written: str, known: str) -> bool:
