@@ -1,6 +1,7 @@
 """What hand-written parsers share: a cursor over tokens, precedence climbing and nesting limits."""
 
 from collections.abc import Callable, Container, Iterable, Mapping
+from itertools import tee
 from typing import TypeVar
 
 from tercet.source.diagnostics import Fix, Report
@@ -37,6 +38,16 @@ class Parser:
         while len(ahead) < distance:
             ahead.append(next(self._tokens, ahead[-1] if ahead else self.token))
         return ahead[distance - 1]
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a function that goes back to this token, once."""
+        self._tokens, again = tee(self._tokens)
+        kept = self.previous, self.token, list(self._ahead), again
+
+        def rewind() -> None:
+            self.previous, self.token, self._ahead, self._tokens = kept
+
+        return rewind
 
     def accept(self, kind: str) -> Token | None:
         return self.advance() if self.token.kind == kind else None

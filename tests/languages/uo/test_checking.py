@@ -197,7 +197,7 @@ def test_mistakes_on_several_lines_are_all_reported():
 
 def test_a_faulty_sub_of_the_old_dialect_is_one_warning():
     done = check(
-        "sub a()\nelse\nloop\ngoto b\nend sub\nsub c()\nend sub", "injection", symbols=False
+        "sub a()\nloop\nloop\ngoto b\nend sub\nsub c()\nend sub", "injection", symbols=False
     )
     assert [(d.severity, d.span.line) for d in done.diagnostics] == [("warning", 2)]
     assert "`a` will fail" in done.diagnostics[0].message

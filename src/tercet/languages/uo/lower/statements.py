@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from tercet.ir.ops import Block, Constant, Function, Operand
+from tercet.ir.ops import Block, Constant, Function, Operand, Variable
 from tercet.languages.uo.lower import members
 from tercet.languages.uo.lower.assignment import assign
 from tercet.languages.uo.lower.calls import CallLowerer
@@ -19,6 +19,7 @@ from tercet.languages.uo.syntax.tree import Body, Expr, Statement
 from tercet.languages.uo.values import events, faults, loops, resources, waits
 from tercet.runtime.kinds import UNSET
 from tercet.runtime.primitive import AnyPrimitive
+from tercet.runtime.values import MISSING
 from tercet.source.recursion import recursive
 
 
@@ -43,6 +44,9 @@ class StatementLowerer(CallLowerer):
         self._nexts: list[Callable[[], None]] = []
         """What ends a turn of each open `For`."""
         self._labels: defaultdict[str, Block] = defaultdict(Block)
+        self._targets: defaultdict[tree.Target, Block] = defaultdict(Block)
+        self._running: defaultdict[tree.Target, Variable] = defaultdict(self.b.variable)
+        """Set from the top of a loop that is `watched`, until it is over."""
         self._caught: list[Operand] = []
 
     @recursive
@@ -50,7 +54,7 @@ class StatementLowerer(CallLowerer):
         b, flow = self.b, self.flow
         for statement in body:
             b.span = statement.span
-            if not isinstance(statement, tree.Loop | tree.Next | tree.Label):
+            if not isinstance(statement, tree.Loop | tree.Next | tree.Label | tree.Target):
                 b.statement(statement.span)
             if isinstance(
                 statement, tree.If | tree.ForHeader | tree.Next | tree.Loop | tree.Select
@@ -102,6 +106,10 @@ class StatementLowerer(CallLowerer):
             case tree.GoTo():
                 label = statement.name.value.lower()
                 flow.go(self._labels[label], self._own.labels[label])
+            case tree.Target():
+                self._target(statement)
+            case tree.Jump():
+                self._jump(statement)
             case tree.With():
                 self._with(statement)
             case tree.WaitUntil():
@@ -186,6 +194,23 @@ class StatementLowerer(CallLowerer):
         b.branch(passed, onward, no)
         b.place(onward)
         self._case_test(selector, tree.CaseTest("<=", test.upper), yes, no)
+
+    def _target(self, target: tree.Target) -> None:
+        self.b.place(self._targets[target])
+        if (top := target.ends or target).watched:
+            self.b.move(self._running[top], Constant(None if top is target else MISSING))
+
+    def _jump(self, jump: tree.Jump) -> None:
+        b, target, onward = self.b, self._targets[jump.target], Block()
+        if jump.if_running:
+            running = Block()
+            b.test(self._running[jump.target], UNSET, onward, running)
+            b.place(running)
+        if jump.unless is None:
+            b.jump(target)
+        else:
+            self.branch(jump.unless, onward, target)
+        b.place(onward)
 
     # Loops
 

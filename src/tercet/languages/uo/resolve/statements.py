@@ -334,6 +334,10 @@ class BodyResolver(ExpressionResolver):
             case tree.GoTo():
                 self._jumped = True
                 self._jumps.append((statement.name, self._regions, False))
+            case tree.Jump():
+                if statement.unless is not None:
+                    statement.unless = self._conditions.tested(self.expression(statement.unless))
+                self._jumped = True
             case tree.OnError():
                 self._jumped = self._own.resumes = True
                 if statement.label is not None:

@@ -29,6 +29,8 @@ class BlockParser(ExpressionParser):
         self._awaited: Counter[str] = Counter()
         self.cut_short = False
         """Whether a block of this procedure has been ended by the closer of one around it."""
+        self.overlap: Span | None = None
+        """The first closer of this procedure which shows that its blocks do not nest."""
         self.closers = Closers()
 
     def closer(self) -> str:
@@ -85,9 +87,10 @@ class BlockParser(ExpressionParser):
         )
 
     def surplus(self, closer: str, message: str, span: Span, fix: Fix) -> None:
-        # After a block that was cut short, it means that blocks overlap, which no tree can hold.
+        if closer in ("Else", "ElseIf") or (closer in _OPTIONAL and self.cut_short):
+            self.overlap = self.overlap or span
         forgiven = self.dialect.lenient and closer in _OPTIONAL and not self.cut_short
-        forgiven &= bool(self._awaited["End Sub"])
+        forgiven &= self.awaits("End Sub")
         (self.report.warn if forgiven else self.report.error)("stray-closer", message, span, fix)
 
     def close_line(self, closer: str, opener: Span) -> bool:
@@ -102,6 +105,9 @@ class BlockParser(ExpressionParser):
         yield
         for closer in closers:
             self._awaited[closer] -= 1
+
+    def awaits(self, closer: str) -> bool:
+        return bool(self._awaited[closer])
 
     def lines(self, parse: Callable[[], object], stop: Callable[[], bool]) -> None:
         """Call `parse` for each line, up to one that an open block awaits or that is a `stop`."""

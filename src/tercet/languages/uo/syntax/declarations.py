@@ -8,7 +8,8 @@ from typing import Literal, Protocol
 from tercet.languages.uo.dialect import Dialect
 from tercet.languages.uo.syntax import tree
 from tercet.languages.uo.syntax.lexer import NAME, NEWLINE, STRING
-from tercet.languages.uo.syntax.quarantine import Quarantine
+from tercet.languages.uo.syntax.overlaps import LineByLine
+from tercet.languages.uo.syntax.quarantine import Draft, Quarantine
 from tercet.languages.uo.syntax.statements import StatementParser
 from tercet.languages.uo.syntax.tree import Item
 from tercet.source.diagnostics import Fix, Report, respelling
@@ -39,7 +40,7 @@ class FileParser(StatementParser):
 
     def items(self, *, in_module: bool) -> list[Item]:
         items: list[Item] = []
-        while self.token.kind != END and not self._awaited[self.closer()]:
+        while self.token.kind != END and not self.awaits(self.closer()):
             found = self._item(in_module)
             items += found
             if found:
@@ -148,19 +149,39 @@ class FileParser(StatementParser):
         procedure = tree.Procedure(first, self.token, access, kind, first, [], None, [])
         procedure.asynchronous = asynchronous
         named = self.is_name(self.token) or self.token.kind == "New"
-        report, quarantine = self.report, None
         if self.dialect.forgiving:
-            self.report = quarantine = Quarantine.of_procedure(report, procedure.name)
-        self._procedure_rest(procedure, partial(self._signature, procedure))
-        self.report = report
-        procedure.fault = quarantine.fault if quarantine else None
+            self._forgiven_procedure(procedure)
+        else:
+            self._procedure_rest(procedure, partial(self._signature, procedure))
         return [procedure] if named else []
 
-    def _procedure_rest(self, procedure: tree.Procedure, signature: Callable[[], None]) -> None:
+    def _forgiven_procedure(self, procedure: tree.Procedure) -> None:
+        report, rewind = self.report, self.checkpoint()
+
+        def read(*, flat: bool) -> Draft:
+            draft = Draft(report)
+            self.report = quarantine = Quarantine.of_procedure(draft, procedure.name)
+            self._procedure_rest(procedure, partial(self._signature, procedure), flat=flat)
+            self.report, procedure.fault = report, quarantine.fault
+            return draft
+
+        self.overlap = None
+        draft = read(flat=False)
+        if closer := self.overlap:
+            message = "This does not close the innermost block, so the sub runs line by line"
+            report.warn("overlapping-blocks", message, closer, Fix("Make the blocks nest"))
+            rewind()
+            draft = read(flat=True)
+        draft.publish()
+
+    def _procedure_rest(
+        self, procedure: tree.Procedure, signature: Callable[[], None], *, flat: bool = False
+    ) -> None:
         self.line(signature)
         procedure.header = Span(self.previous.source, procedure.span.start, self.code_end)
         self.irregular = self.cut_short = False
-        procedure.body = self.block(*_PROCEDURE_ENDS)
+        ends = _PROCEDURE_ENDS
+        procedure.body = LineByLine(self).body(ends) if flat else self.block(*ends)
         procedure.irregular = self.irregular
         wanted, found = f"End {procedure.kind}", self.closer()
         if found in _PROCEDURE_ENDS and found != wanted:

@@ -65,15 +65,15 @@ class _EntryParser(FileParser):
                 self.irregular = False
             elif not self._fors and self._at_value():
                 if value := self.line(self.expression):
-                    self._body.append(Shown(value.span, value))
+                    self.body.append(Shown(value.span, value))
             else:
-                self._statement()
+                self.statement()
                 irregular |= self.irregular
         if self._fors:
             self._ask_for_more()
-            self.abandon_loops(self._body)
+            self.abandon_loops(self.body)
         whole, name = Span(source, 0, len(source.text)), Token(source, 0, 0, NAME, ENTRY)
-        sub = tree.Procedure(whole, name, None, "Sub", name, [], None, self._body)
+        sub = tree.Procedure(whole, name, None, "Sub", name, [], None, self.body)
         sub.irregular = irregular
         return self._items, sub
 

@@ -4,6 +4,21 @@ from tercet.source.diagnostics import Abandoned, Diagnostic, Fix, Report
 from tercet.source.text import Span
 
 
+class Draft(Report):
+    """Keeps diagnostics back until `publish`, for text that may yet be read another way."""
+
+    def __init__(self, outer: Report) -> None:
+        super().__init__()
+        self._outer = outer
+
+    def publish(self) -> None:
+        for diagnostic in self.diagnostics:
+            self._outer.add(diagnostic)
+
+    def abandon(self, code: str, message: str, span: Span, fix: Fix | None = None) -> Abandoned:
+        return self._outer.abandon(code, message, span, fix)
+
+
 class Quarantine(Report):
     """Passes on the first error as a warning that ends with `consequence`, and drops the rest."""
 

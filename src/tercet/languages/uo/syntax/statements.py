@@ -32,7 +32,8 @@ class StatementParser(BlockParser):
     def __init__(self, source: Source, dialect: Dialect, report: Report) -> None:
         super().__init__(source, dialect, report)
         self.irregular = False
-        self._body: Body = []
+        self.body: Body = []
+        """Of the block that is being read."""
         self._fors: list[_OpenFor] = []
         self._outer_fors = 0
         """How many of them a `Next` here cannot close."""
@@ -58,11 +59,16 @@ class StatementParser(BlockParser):
                 self.irregular |= home is not body
                 body += tree.Leave(header.span, "For", False), tree.Next(header.span, header, None)
 
+    def innermost_for(self) -> int:
+        """Return where the latest open `For` starts, or -1."""
+        header = self._fors[-1].header if self._fors else None
+        return header.span.start if header else -1
+
     def _arm(self, *closers: str) -> Body:
-        outer, self._body = self._body, []
+        outer, self.body = self.body, []
         with self.awaiting(*closers):
-            self.nested(partial(self.lines, self._statement, self.at_procedure))
-        body, self._body = self._body, outer
+            self.nested(partial(self.lines, self.statement, self.at_procedure))
+        body, self.body = self.body, outer
         return body
 
     def at_procedure(self) -> bool:
@@ -71,7 +77,7 @@ class StatementParser(BlockParser):
             kind = self.peek().kind
         return kind in _PROCEDURES
 
-    def _statement(self) -> None:
+    def statement(self) -> None:
         kind = self.token.kind
         if kind in _BLOCKS:
             statement = _BLOCKS[kind](self, self.advance())
@@ -80,22 +86,22 @@ class StatementParser(BlockParser):
         else:
             statement = self.line(self._named)
         if statement is not None:
-            self._body.append(statement)
+            self.body.append(statement)
 
-    def _header(self) -> Expr:
+    def header(self) -> Expr:
         """Parse an expression that ends its line."""
         first = self.token
         return self.line(self.expression) or tree.Failure(first)
 
     def _if(self, keyword: Token) -> Statement | None:
-        condition = self._condition_then()
+        condition = self.condition_then()
         if condition is None:
             return None
         span = keyword.to(condition.span)
         closers = ("ElseIf", "Else", "End If")
         arms = [tree.Arm(condition, self._arm(*closers))]
         while self.accept_closer("ElseIf"):
-            condition = self._condition_then() or tree.Failure(keyword)
+            condition = self.condition_then() or tree.Failure(keyword)
             arms.append(tree.Arm(condition, self._arm(*closers)))
         otherwise = []
         if self.accept_closer("Else"):
@@ -104,13 +110,14 @@ class StatementParser(BlockParser):
         while (closer := self.closer()) in ("Else", "ElseIf"):
             message = f"`{closer}` cannot follow the `Else` of the same `If`"
             fix = Fix("Keep one `Else`, as the last branch")
+            self.overlap = self.overlap or self.token
             self.report.error("misplaced-branch", message, self.token, fix)
             self.skip_line()
             otherwise += self._arm(*closers)
         self.close_line("End If", span)
         return tree.If(span, arms, otherwise)
 
-    def _condition_then(self) -> Expr | None:
+    def condition_then(self) -> Expr | None:
         """Give `None` for a line that goes on after `Then`, and so opens no block."""
         condition: Expr = tree.Failure(self.token)
         try:
@@ -132,7 +139,7 @@ class StatementParser(BlockParser):
     def _select(self, keyword: Token) -> Statement:
         if not self.accept("Case"):
             self.unexpected("`Case`", Fix("Write `Select Case`", keyword, "Select Case", True))
-        selector = self._header()
+        selector = self.header()
         statement = tree.Select(keyword.to(selector.span), selector, [], [])
         with self.awaiting("Case", "End Select"):
             self._cases(statement)
@@ -169,7 +176,7 @@ class StatementParser(BlockParser):
         return tree.CaseTest("=", value)
 
     def _while(self, keyword: Token) -> Statement:
-        top = tree.Condition(self._header(), until=False)
+        top = tree.Condition(self.header(), until=False)
         span = keyword.to(top.value.span)
         body = self.block("Wend")
         if not self.close_line("Wend", span):
@@ -180,7 +187,7 @@ class StatementParser(BlockParser):
         self.finish_line()
         body = self.block("Until")
         closed = self.close("Until", keyword)
-        bottom = tree.Condition(self._header() if closed else tree.Constant(keyword, 1), until=True)
+        bottom = tree.Condition(self.header() if closed else tree.Constant(keyword, 1), until=True)
         return tree.Loop(keyword, "Do", None, body, bottom)
 
     def _do(self, keyword: Token) -> Statement:
@@ -209,7 +216,7 @@ class StatementParser(BlockParser):
             if any(o.header and o.header.name.value.lower() == counter.lower() for o in self._fors):
                 message = f"`{counter}` is already the counter of an enclosing loop"
                 self.report.error("bad-loop", message, header.name, Fix("Choose another name"))
-        self._fors.append(_OpenFor(header, self._body))
+        self._fors.append(_OpenFor(header, self.body))
         return header
 
     def _count_header(self, keyword: Token) -> tree.ForHeader:
@@ -238,6 +245,7 @@ class StatementParser(BlockParser):
             self.advance()
         if len(self._fors) == self._outer_fors:
             fix = Fix("Remove it, or close the block that it stands in first")
+            self.overlap = self.overlap or (keyword if self._fors else None)
             if not lost_opener(keyword, above, self.report):
                 self.surplus("Next", "This `Next` belongs to no `For`", keyword, fix)
             return None
@@ -245,7 +253,7 @@ class StatementParser(BlockParser):
         if header is None:
             return None
         self.closers.note("Next", header.span, keyword)
-        self.irregular |= body is not self._body
+        self.irregular |= body is not self.body
         counter = header.name.value
         if name is not None and name.value.lower() != counter.lower():
             message = f"This `Next` closes the loop over `{counter}`"
@@ -287,7 +295,7 @@ class StatementParser(BlockParser):
         return tree.Name(name)
 
     def _with(self, keyword: Token) -> Statement:
-        value = self._header()
+        value = self.header()
         span, closer = keyword.to(value.span), f"End {keyword.kind}"
         body = self.block(closer)
         self.close_line(closer, span)

@@ -247,6 +247,23 @@ class GoTo(Statement):
 
 
 @node
+class Target(Statement):
+    """A place with no name, in a procedure whose blocks overlap."""
+
+    ends: "Target | None" = None
+    """The top of the loop that is over once this is reached."""
+    watched: bool = False
+    """Whether it is the top of a loop of which a `Jump` asks if it is running."""
+
+
+@node
+class Jump(Statement):
+    target: Target
+    unless: Expr | None = None
+    if_running: bool = False
+
+
+@node
 class Catch:
     variable: Expr | None
     body: Body
