@@ -230,3 +230,15 @@ def test_the_first_format_replays_and_altered_bytes_do_no_harm(language, tmp_pat
         except tercet.SaveError:
             refused += 1
     assert refused > 10
+
+
+def test_a_replay_knows_the_aliases_of_parameters(tmp_path):
+    api = tercet.Api()
+    api.function(lambda a, b: a - b, name="Less", aliases={"first": "a"})
+    with tercet.Engine(api, output=[].append) as engine:
+        script = engine.load(
+            engine.compile("Sub Go()\nUO.Print(Less(b:=1, first:=5))\nEnd Sub", "uo")
+        )
+        with script.record(tmp_path / "tape"):
+            script.call("Go")
+    assert replayed(tmp_path / "tape") == ("4\n", [])

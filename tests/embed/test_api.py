@@ -427,3 +427,16 @@ def test_an_api_may_replace_the_print_of_uo():
     api.function(said.append, name="UO.Print")
     tercet.run(write('def Main(); print "hi"; end', "uo"), "uo", api=api, output=pytest.fail)
     assert said == ["hi"]
+
+
+def test_a_named_argument_may_use_an_alias():
+    api = tercet.Api()
+    api.function(lambda a, b=1: a - b, name="Less", aliases={"First": "a", "Second": "b"})
+    with tercet.Engine(api) as engine:
+        source = "Function Go()\nReturn Less(second:=2, FIRST:=9) * Less(a:=3)\nEnd Function"
+        assert engine.load(engine.compile(source, "uo")).call("Go") == 14
+        with pytest.raises(tercet.LoadError, match="is given `a` twice"):
+            engine.compile("Sub Go()\nLess(1, first:=2)\nEnd Sub", "uo")
+    for aliases, message in (({"x": "c"}, "no parameter `c`"), ({"B": "a"}, "already")):
+        with pytest.raises(tercet.UsageError, match=message):
+            api.function(lambda a, b: 0, name="Other", aliases=aliases)

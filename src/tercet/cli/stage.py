@@ -24,8 +24,9 @@ def combine(host: Api, api: Api | None) -> Api:
     for each in (api, host):
         taken = {name.casefold() for name in (*both.functions, *both.variables)}
         for name, overloads in each.functions.items():
-            for function in overloads if name.casefold() not in taken else ():
-                both.function(function, name=name, repeatable=function in each.repeatable)
+            for at, function in enumerate(overloads if name.casefold() not in taken else ()):
+                repeatable, aliases = function in each.repeatable, each.aliases.get((name, at))
+                both.function(function, name=name, repeatable=repeatable, aliases=aliases)
         for name, (annotation, default, doc) in each.variables.items():
             if name.casefold() not in taken:
                 both.declare(name, annotation, default=default, doc=doc)

@@ -1,7 +1,7 @@
 """What a host offers to scripts."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar, overload
 
 from tercet.errors import UsageError
@@ -42,6 +42,8 @@ class Api:
         self.incomplete = incomplete
         self.functions: dict[str, list[Callable[..., Any]]] = {}
         self.repeatable: list[Callable[..., Any]] = []
+        self.aliases: dict[tuple[str, int], Mapping[str, str]] = {}
+        """By a function's name and its place among those of that name."""
         self.classes: dict[type, Exposure] = {}
         self.variables: dict[str, Declaration] = {}
         self.events: dict[str, Callable[..., Any]] = {}
@@ -52,31 +54,53 @@ class Api:
 
     @overload
     def function(
-        self, function: F, /, *, name: str | None = None, repeatable: bool = False
+        self,
+        function: F,
+        /,
+        *,
+        name: str | None = None,
+        repeatable: bool = False,
+        aliases: Mapping[str, str] | None = None,
     ) -> F: ...
     @overload
     def function(
-        self, /, *, name: str | None = None, repeatable: bool = False
+        self,
+        /,
+        *,
+        name: str | None = None,
+        repeatable: bool = False,
+        aliases: Mapping[str, str] | None = None,
     ) -> Callable[[F], F]: ...
     def function(
-        self, function: F | None = None, /, *, name: str | None = None, repeatable: bool = False
+        self,
+        function: F | None = None,
+        /,
+        *,
+        name: str | None = None,
+        repeatable: bool = False,
+        aliases: Mapping[str, str] | None = None,
     ) -> F | Callable[[F], F]:
         """Offer a function, plain or `async`. Its annotations and defaults are enforced.
 
         `name` may hold dots. Functions may share a name if no count of arguments suits two. An
         async one that is `repeatable` is called again if its script was saved while it waited.
+        `aliases` maps further names for named arguments to the parameters that they mean.
         """
         if function is None:
-            return lambda function: self.function(function, name=name, repeatable=repeatable)
+            return partial(self.function, name=name, repeatable=repeatable, aliases=aliases)
         if not callable(function):
             raise UsageError(f"{function!r} is not a function. To rename one, write name=...")
-        from tercet.interop.signatures import check_overloads
+        from tercet.interop.signatures import check_aliases, check_overloads
 
         name = name or getattr(function, "__name__", "")
         overloads = [*self.functions.get(name, ()), function]
         check_overloads(name, overloads)
+        if aliases:
+            check_aliases(name, function, aliases)
         self._check_constraints(name, function)
         self._claim(name, again=name in self.functions)
+        if aliases:
+            self.aliases[name, len(overloads) - 1] = dict(aliases)
         self.functions[name] = overloads
         self.repeatable += [function] * repeatable
         return function

@@ -105,7 +105,10 @@ def _bind(api: Api, language: Language) -> Binding:
             method.key = f"{method.name} of {exposed.name}"
             signatures[method.key] = method
     for name, overloads in api.functions.items():
-        pairs = [(Signature(name, function, types), function) for function in overloads]
+        pairs = [
+            (Signature(name, function, types, aliases=api.aliases.get((name, at))), function)
+            for at, function in enumerate(overloads)
+        ]
         for at, (signature, function) in enumerate(pairs):
             signature.key += f"/{signature.required}" * bool(at)
             signatures[signature.key] = signature
@@ -137,7 +140,8 @@ def _planned(
     """Compiled code converts each argument itself, and then calls the host's very function."""
 
     def host_parameter(parameter: Parameter) -> HostParameter:
-        return HostParameter(parameter.name, _converter(signature, parameter, language))
+        convert = _converter(signature, parameter, language)
+        return HostParameter(parameter.name, convert, parameter.aliases)
 
     return HostFunction(
         _symbol([signature]),

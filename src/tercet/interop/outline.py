@@ -55,10 +55,10 @@ def _signatures(signatures: list[Signature]) -> Iterator[Any]:
     yield len(signatures)
     for each in signatures:
         yield from (each.name, each.text, _letters(each.result), len(each.spellings))
-        for name, shape, default, spelling in filter(None, (*each.parameters, each.rest)):
+        for name, shape, default, spelling, aliases in filter(None, (*each.parameters, each.rest)):
             huge = type(default) is int and not -(2**63) <= default < 2**63
             kind = 8 if huge else [*map(kind_of, _DEFAULTS[:8])].index(kind_of(default))
-            yield from (name, spelling, _letters(shape), kind)
+            yield from ("|".join((name, *aliases)), spelling, _letters(shape), kind)
 
 
 def _letters(shape: Shape) -> str:
@@ -117,8 +117,9 @@ class StandIn:
             )
             every = []
             for _ in range(self._token()):
-                name, spelling = self._text(), self._text()
-                every.append(Parameter(name, self._shape(), _DEFAULTS[self._token()], spelling))
+                (name, *aliases), spelling = self._text().split("|"), self._text()
+                shape, default = self._shape(), _DEFAULTS[self._token()]
+                every.append(Parameter(name, shape, default, spelling, tuple(aliases)))
             each.spellings = tuple([parameter.spelling for parameter in every])
             each.rest = every.pop() if every and every[-1].spelling.startswith("*") else None
             each.parameters, each.most = every, UNBOUNDED if each.rest else len(every)

@@ -3,7 +3,7 @@
 import inspect
 import re
 import typing
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from functools import reduce
 from itertools import combinations
 from operator import or_
@@ -48,6 +48,7 @@ class Parameter(NamedTuple):
     default: Any
     """`MISSING` if there is none."""
     spelling: str
+    aliases: tuple[str, ...] = ()
 
 
 class Signature:
@@ -72,6 +73,7 @@ class Signature:
         types: Types,
         *,
         bound: bool = False,
+        aliases: Mapping[str, str] | None = None,
     ) -> None:
         """With `bound`, the first parameter is the object's, and not the script's to give."""
         if isinstance(function, Signature):  # A recording's, which has no function.
@@ -101,7 +103,8 @@ class Signature:
                 spelling += f": {spell(each.annotation)}"
             if default is not MISSING:
                 spelling += f" = {default!r}"
-            parameter = Parameter(each.name, shape(each.annotation), default, spelling)
+            others = tuple(k for k in aliases if aliases[k] == each.name) if aliases else ()
+            parameter = Parameter(each.name, shape(each.annotation), default, spelling, others)
             if each.kind == each.VAR_POSITIONAL:
                 self.rest = parameter
             else:
@@ -292,6 +295,15 @@ def check_overloads(name: str, functions: list[Callable[..., Any]]) -> None:
         shared = max(least, other_least)
         if shared <= min(most, other_most):
             raise UsageError(f"There is already a function `{name}` that takes {shared} arguments")
+
+
+def check_aliases(name: str, function: Callable[..., Any], aliases: Mapping[str, str]) -> None:
+    own = _declared(name, function).parameters
+    for alias, meant in aliases.items():
+        if meant not in own:
+            raise UsageError(f"`{name}` has no parameter `{meant}`, for `{alias}` to stand for")
+        if not alias.isidentifier() or alias.lower() in map(str.lower, own):
+            raise UsageError(f"`{alias}` is no name, or is a parameter of `{name}` already")
 
 
 def spell(annotation: Any) -> str:

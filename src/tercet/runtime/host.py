@@ -20,6 +20,8 @@ class HostParameter(NamedTuple):
     name: str
     convert: AnyPrimitive
     """From the script's value, or from `MISSING` if it is optional, to the host's."""
+    aliases: tuple[str, ...] = ()
+    """Further names by which a named argument may give it."""
 
 
 class HostFunction(NamedTuple):

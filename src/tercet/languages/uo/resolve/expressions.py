@@ -234,7 +234,9 @@ class ExpressionResolver(NameResolver):
         ]
         if function.rest is not None:
             parameters.append(Parameter(function.rest.name, rest=True))
-        order = match(parameters, site.shape)
+        meant = {k.lower(): each.name for each in function.parameters for k in each.aliases}
+        names = tuple(meant.get(name.lower(), name) for name in site.shape.names)
+        order = match(parameters, Shape(site.shape.size, names))
         if isinstance(order, Mismatch):
             spelt = [form.symbol.signature for form in whole.forms or [whole]]
             lacking = self.session.host.incomplete and site.name.value.lower().startswith(
