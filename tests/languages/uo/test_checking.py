@@ -187,7 +187,7 @@ def test_the_manual_lists_every_code():
     listed = set(
         re.findall(r"^\| `([a-z][a-z-]+)` \|", (ROOT / "docs" / "uo.md").read_text(), re.M)
     )
-    assert listed == {*REFUSED, *WARNED, "too-deep", "too-long", "too-many"}
+    assert listed == {*REFUSED, *WARNED, "too-deep", "too-long", "too-many", "overlapping-blocks"}
 
 
 def test_mistakes_on_several_lines_are_all_reported():
