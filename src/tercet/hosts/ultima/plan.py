@@ -13,7 +13,9 @@ MAX_LINE = 256
 """Of the journal. It keeps the slowest search of all its lines well under a second."""
 MAX_RULES = 1000
 
-FLAGS = ("poisoned", "dead", "war", "online", "hidden", "paralyzed", "flying")
+FLAGS = (
+    "poisoned", "dead", "war", "online", "hidden", "paralyzed", "flying", "running", "yellow_bar",
+)  # fmt: skip
 POOLS = {"life": "str", "mana": "int", "stamina": "dex"}
 """The points that run out, each with the attribute that is its maximum unless one is given."""
 PLACE = {"x": (0, 0xFFFF), "y": (0, 0xFFFF), "z": (-128, 127)}
@@ -61,6 +63,7 @@ class Kind(NamedTuple):
     weight: float = 0
     home: str = "ground"
     layer: str = ""
+    title: str = ""
 
 
 class Menu(NamedTuple):
@@ -142,7 +145,8 @@ class Plan(NamedTuple):
     lag: float
     rules: tuple[Rule, ...]
     answers: Mapping[str, Mapping[str, Answer]]
-    """What the commands that are not simulated give: by name, and then by arguments or `any`."""
+    """What commands give in place of a simulation: by name, and then by arguments or `any`."""
+    skill_caps: Mapping[str, int]
 
 
 _NUMERAL = re.compile(r" *([-+]?)(?:0[xX]([0-9a-fA-F]{1,16})|([0-9]{1,19})) *")

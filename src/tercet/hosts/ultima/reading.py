@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterable
 
+from tercet.hosts.ultima.commands import COMMANDS
 from tercet.hosts.ultima.plan import (
     FLAGS,
     GREATEST,
@@ -45,6 +46,7 @@ _TOP_KEYS = (
     "answers",
 )  # fmt: skip
 _LOOK_KEYS = ("name", "type", "colour", "color", "serial")
+_CREATURE_KEYS = (*_LOOK_KEYS, "title", *STATS)
 _ITEM_KEYS = (*_LOOK_KEYS, "amount", "stacks", "weight", "in", "layer", *PLACE)
 _VERBS = ("use", "cast", "skill", "attack", "say", "choose", "buy", "press", "reply")
 _STEP_KEYS = ("after", "who", "journal", "remove", "add", "set", "change", "menu", "gump", "open")
@@ -104,7 +106,7 @@ class _Reader:
         top = self._top
         self._character(top.get("character", {}))
         for key, entry in top.get("creatures", {}).pairs():
-            entry.table([*_LOOK_KEYS, *STATS])
+            entry.table(_CREATURE_KEYS)
             self._keep(entry, self._creature(self._new_key(key, entry), key, entry))
         for key, entry in top.get("items", {}).pairs():
             self._keep(entry, self._item(self._new_key(key, entry), key, entry.table(_ITEM_KEYS)))
@@ -120,12 +122,13 @@ class _Reader:
             self._lag,
             tuple(self._rule(number, entry) for number, entry in enumerate(rules, 1)),
             dict(_answers(name, entry) for name, entry in top.get("answers", {}).pairs()),
+            self._skill_caps(top.get("character", {}).get("skill_caps", {})),
         )
 
     # Objects
 
     def _character(self, entry: Entry) -> None:
-        entry.table([*_LOOK_KEYS, *STATS, "skills", "backpack"])
+        entry.table([*_CREATURE_KEYS, "skills", "skill_caps", "backpack"])
         kind = self._creature("self", "Player", entry)
         stats = dict(kind.stats)
         for name, value in entry.get("skills", {}).pairs():
@@ -136,6 +139,15 @@ class _Reader:
         look = _look("backpack", "backpack", pack, pack.get("type", _BACKPACK), self._place(pack))
         self._keep(pack, look._replace(home="self", layer="Bpack"))
 
+    def _skill_caps(self, table: Entry) -> dict[str, int]:
+        caps = {}
+        for name, entry in table.pairs():
+            if (stat := skill_stat(name)) not in self._skills:
+                hint = advice(name, self._skills.values()) if self._skills else "Add it there"
+                entry.fail(f"is not one of `character.skills`. {hint}")
+            caps[stat] = _stat_value(stat, entry)
+        return caps
+
     def _creature(self, key: str, name: str, entry: Entry) -> Kind:
         stats = dict.fromkeys(POOLS.values(), 100) | dict.fromkeys([*FLAGS, "weight"], 0)
         stats |= {"online": 1, "notoriety": 1, "max_followers": 5, "race": 1, **self._place(entry)}
@@ -145,7 +157,8 @@ class _Reader:
             if stats.setdefault(pool, 0 if pool == "life" and stats["dead"] else most) > most:
                 entry[pool].fail(f"is above its maximum, {most}. Set `{attribute}` or `max_{pool}`")
         stats["dead"] |= not stats["life"]
-        return _look(key, name, entry, entry.get("type", _HUMAN), stats)._replace(creature=True)
+        look = _look(key, name, entry, entry.get("type", _HUMAN), stats)
+        return look._replace(creature=True, title=entry.get("title", "").text())
 
     def _item(self, key: str, name: str, entry: Entry) -> Kind:
         layer = ""
@@ -379,9 +392,9 @@ def _answers(name: str, entry: Entry) -> tuple[str, dict[str, Answer]]:
     key = name.lower().removeprefix("uo.")
     if key == "uo":
         entry.fail("is no command. Write each name without `UO.`")
-    if key not in UNSIMULATED:
-        hint = advice(name, UNSIMULATED.values())
-        entry.fail(f"is not one of the commands that are not simulated. {hint}")
+    # A simulated one is allowed, so that a file stays valid when its command comes to be one.
+    if key not in UNSIMULATED and key not in COMMANDS:
+        entry.fail(f"is no command. {advice(name, UNSIMULATED.values())}")
     pairs = entry.pairs() if isinstance(entry.value, dict) else [("any", entry)]
     return key, {argument_key(given.split(",")): _answer(each) for given, each in pairs}
 

@@ -15,8 +15,9 @@ from tercet.hosts.ultima.journal import Journal, Line
 from tercet.hosts.ultima.plan import GREATEST, MAX_LINE, POOLS, Plan, bounds
 from tercet.hosts.ultima.server import Server
 from tercet.hosts.ultima.subs import Subs
-from tercet.hosts.ultima.things import Thing, Things
+from tercet.hosts.ultima.things import Thing, Things, Tile
 from tercet.hosts.ultima.trace import Trace
+from tercet.hosts.ultima.walker import Walker
 
 MAX_PENDING = 10_000
 _MAX_WARNINGS = 100
@@ -60,6 +61,9 @@ class World:
         self.journal = Journal(plan.journal)
         self.counts: Counter[str] = Counter()
         """How often each command has been given."""
+        self.skill_locks: dict[str, int] = {}
+        self.last_status = 0, Tile(0, 0, 0)
+        """The serial of the creature whose status came last, and where it was then."""
         self.random = Random(engine.seed or 0)
         self._began = engine.now
         self._pending = 0
@@ -67,6 +71,7 @@ class World:
         self._warnings: set[str] = set()
         self._last_command = self.nap_ends = 0.0
         self.client = Client(self)
+        self.walker = Walker(self)
         self.gumps = Gumps(self)
         self.subs = Subs(self)
         self.server = Server(self)
@@ -173,6 +178,12 @@ class World:
         for pool in POOLS:
             if thing.stats[pool] > thing.most(pool):
                 self.set_stat(thing, pool, thing.most(pool))
+
+    def take_status(self, creature: Thing) -> None:
+        """Make a creature `laststatus`, unless it is gone."""
+        if creature.amount:
+            self.client.names["laststatus"] = creature.serial
+            self.last_status = creature.serial, creature.tile()
 
     def _tell(self, event: str, *args: object) -> None:
         for script in self.engine.scripts:

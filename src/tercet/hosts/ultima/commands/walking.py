@@ -1,26 +1,46 @@
-"""Walking and keys. A step takes 0.4 s, or 0.2 s at a run, and half of that on a mount."""
+"""Walking to a place. A step takes 0.4 s, or 0.2 s at a run, and half of that on a mount."""
 
 import math
+from typing import NamedTuple
 
 import tercet
 from tercet.hosts.ultima.client import number
 from tercet.hosts.ultima.commands.table import Arg, command, flag
-from tercet.hosts.ultima.paths import DIRECTIONS, find_path
-from tercet.hosts.ultima.plan import PLACE
+from tercet.hosts.ultima.paths import Costs, beside, find_path, heading, on_map
+from tercet.hosts.ultima.plan import PLACE, numeral, signed
+from tercet.hosts.ultima.tables import clip
 from tercet.hosts.ultima.things import Tile
 from tercet.hosts.ultima.world import World
 
-MAX_REPEATS = 100
-_STEP_SECONDS = 0.4
-_KEY_MILLISECONDS = 105
 _LOOSEST = 20
-_CONFIRMED, _BLOCKED, _REFUSED = 7, 3, 0
-# The map is drawn turned by an eighth, so the key for up walks north-west.
-_KEY_DIRECTIONS = {33: 0, 34: 2, 35: 4, 36: 6, 37: 5, 38: 7, 39: 1, 40: 3}
+_ANY_HEIGHT = 255
+_MAX_DETOURS = 8
+_MAX_TURN_COST = 100_000
+_MAX_LISTED_TILES = 4096
+# The fewest steps and, of such ways, the one with the fewest diagonals.
+_FEWEST_STEPS = Costs(_MAX_LISTED_TILES, _MAX_LISTED_TILES + 1)
+_NO_DIAGONALS = Costs(diagonal=0)
+_PUSH_SECONDS = 30
+_RETRY_SECONDS = 0.075
 
 
-@command("NewMoveXY MoveXY")
-def move_to(
+class _Trip(NamedTuple):
+    goal: Tile
+    slack: int
+    height_slack: int
+    running: bool
+    milliseconds: float
+    steps: float
+    avoid_creatures: bool
+    callback: str = ""
+
+    def ends_at(self, tile: Tile) -> bool:
+        level = abs(tile.z - self.goal.z) <= self.height_slack
+        return level and tile.distance(self.goal) <= self.slack
+
+
+@command("NewMoveXY")
+def move_within_limits(
     world: World,
     xdst: Arg,
     ydst: Arg,
@@ -31,107 +51,214 @@ def move_to(
     timeout: Arg = 0,
     max_steps: Arg = 0,
     max_distance: Arg = 0,
-    accuracy_z: Arg | None = None,
+    accuracy_z: Arg = _ANY_HEIGHT,
     avoid_mobiles: Arg | None = None,
     open_doors: Arg | None = None,
     stop_on_stuck: Arg | None = None,
 ) -> int:
-    """Walk round what is `blocked` to within `accuracy` tiles of a place. Gives 1 if it got there.
+    """Walk as `MoveXY` does, within limits. A limit of 0 is none.
 
     The Sub named by `stepCallback` gets x, y and z after each step, and stops the walk by giving 0.
-    A limit of 0 is none. The ground is flat, and has no doors, so the last three change nothing.
+    There are no doors, and a walk that is stuck always ends, so the last two change nothing.
     """
-    client, start = world.client, world.player.tile()
+    start = world.player.tile()
     goal = Tile(number(xdst, "x"), number(ydst, "y"), start.z)
-    slack, run = min(max(number(accuracy, "accuracy"), 0), _LOOSEST), flag(running)
-    end, steps = world.now + _limit(timeout) / 1000, _limit(max_steps)
-    if not _on_map(goal.x, goal.y) or start.distance(goal) > _limit(max_distance):
+    if numeral(step_callback):
+        raise tercet.ScriptError(
+            f"the callback must be the name of a Sub, but it is {clip(step_callback)}",
+            'For none, write 0 or ""',
+        )
+    trip = _trip(world, goal, accuracy, accuracy_z, running, timeout, max_steps, avoid_mobiles)
+    if start.distance(goal) > _limit(max_distance):
         return 0
-    path = find_path(start, goal, slack, world.plan.blocked)
-    if path is None:
-        world.note(f"there is no way to {goal.x}, {goal.y}")
-        return 0
-    client.route = path
-    try:
-        for taken, direction in enumerate(path):
-            here = world.player.tile()
-            if taken >= steps or world.now >= end or not _can_walk(world):
-                break
-            tercet.sleep(_pace(world, run))
-            # Another sub's walk, or a rule that moves the character, ends this one.
-            if client.route is not path or world.player.tile() != here:
-                break
-            _step(world, direction)
-            told = step_callback not in ("", "0")
-            if told and tercet.current_script().call(step_callback, *world.player.tile()) == 0:
-                return 0
-    finally:
-        if client.route is path:
-            client.route = None
-    return int(world.player.tile().distance(goal) <= slack)
+    return _walk(world, trip._replace(callback="" if step_callback == "0" else step_callback))
+
+
+@command("MoveXY")
+def move_to(world: World, xdst: Arg, ydst: Arg, optimized: Arg, accuracy: Arg, running: Arg) -> int:
+    """Walk round what is `blocked` to within `accuracy` tiles of a place. Gives 1 if it got there.
+
+    The way is always a shortest one, so `optimized` changes nothing.
+    """
+    return move_within_limits(world, xdst, ydst, optimized, accuracy, running)
 
 
 @command("MoveXYZ")
 def move_to_height(
-    world: World, xdst: Arg, ydst: Arg, zdst: Arg, accuracy_xy: Arg, accuracy_z: Arg, running: Arg
+    world: World,
+    x: Arg,
+    y: Arg,
+    z: Arg,
+    accuracy_x_y: Arg,
+    accuracy_z: Arg,
+    running: Arg,
+    timeout: Arg = 0,
+    max_steps: Arg = 0,
+    avoid_mobiles: Arg | None = None,
+    open_doors: Arg | None = None,
 ) -> int:
-    """Walk as `NewMoveXY` does. Gives 1 only if the height is near enough too."""
-    level = abs(world.player.stats["z"] - number(zdst, "z")) <= number(accuracy_z, "accuracy")
-    return int(level and move_to(world, xdst, ydst, 1, accuracy_xy, running))
+    """Walk as `NewMoveXY` does. The ground is flat, so there is no way to another height."""
+    goal = Tile(number(x, "x"), number(y, "y"), number(z, "z"))
+    trip = _trip(world, goal, accuracy_x_y, accuracy_z, running, timeout, max_steps, avoid_mobiles)
+    return _walk(world, trip)
 
 
-@command("IsMoving Moving")
+@command("PMove")
+def push_to(world: World, target_x: Arg, target_y: Arg) -> None:
+    """Walk straight at a place, round nothing. After 30 s it gives up, and the journal says so."""
+    walker, end = world.walker, world.now + _PUSH_SECONDS
+    goal = Tile(number(target_x, "x"), number(target_y, "y"), 0)
+    walker.finish_queue()
+    ground = walker.ground()
+    while (way := heading(here := world.player.tile(), goal)) is not None:
+        if world.now >= end:
+            world.write(f"PMove did not get to {goal.x}, {goal.y}.")
+            return
+        if walker.keys_enabled and walker.able() and ground.allows(here.x, here.y, way):
+            walker.stride(False)
+            if walker.able() and world.player.tile() == here:
+                walker.step(way)
+        else:
+            tercet.sleep(_RETRY_SECONDS)
+
+
+@command("PMove")
+def push_to_height(world: World, x: Arg, y: Arg, z: Arg) -> None:
+    """Walk straight at a place. The height changes nothing."""
+    push_to(world, x, y)
+
+
+@command("MoveOff CancelMove")
+def forbid_pushing(world: World) -> None:
+    """Let `PMove` take no step until `MoveOn`. Other ways of walking go on."""
+    world.walker.keys_enabled = False
+
+
+@command("MoveOn")
+def allow_pushing(world: World) -> None:
+    """Let `PMove` take steps again."""
+    world.walker.keys_enabled = True
+
+
+@command("IsMoving Moving Move")
 def is_moving(world: World) -> int:
-    """1 while some sub is walking to a place, else 0."""
-    return int(world.client.route is not None)
+    """1 while some sub is walking to a place or a step is under way, else 0."""
+    return int(world.walker.moving)
 
 
 @command("MoverStop")
 def stop_moving(world: World) -> None:
-    """End a walk to a place."""
-    world.client.route = None
+    """End a walk of `MoveXY`, `NewMoveXY` or `MoveXYZ`."""
+    world.walker.route = None
 
 
-@command("Step")
-def step(world: World, direction: Arg, running: Arg) -> int:
-    """Turn to a direction, from 0 for north to 7, or take a step if facing it already.
+@command("GetPathArray")
+def path_to(world: World, xdst: Arg, ydst: Arg, optimized: Arg, accuracy: Arg) -> list[list[int]]:
+    """The way of the fewest steps to a place, as `[x, y, z]` for each tile from the character's.
 
-    Gives 7 for either, 3 if the tile is `blocked`, and 0 if the character cannot move.
+    It has diagonal steps only if `optimized`. If 4,096 tiles are tried in vain, it is empty.
     """
-    way = number(direction, "direction") & 7
-    if not _can_walk(world):
-        return _REFUSED
-    if world.player.stat("direction") != way:
-        world.set_stat(world.player, "direction", way)
-        return _CONFIRMED
-    tercet.sleep(_pace(world, flag(running)))
-    return _CONFIRMED if _step(world, way) else _BLOCKED
+    tiles, slack = [world.player.tile()], _clamped(accuracy, _LOOSEST)
+    goal = Tile(number(xdst, "x"), number(ydst, "y"), 0)
+    costs = _FEWEST_STEPS if flag(optimized) else _NO_DIAGONALS
+    if not on_map(goal.x, goal.y):
+        return []
+    path = find_path(tiles[0], goal, slack, world.walker.ground(), costs, most=_MAX_LISTED_TILES)
+    if path is None:
+        return []
+    for direction in path:
+        tiles.append(beside(tiles[-1], direction))
+    return [list(tile) for tile in tiles]
 
 
-@command("Press KeyPress")
-def press(world: World, key: Arg, count: Arg = 1, delay: Arg | None = None) -> None:
-    """Press a key, by its code, and wait `delay`: by default 105 ms, or none in `injection`.
+@command("IsWorldCellPassable")
+def is_passable(
+    world: World,
+    curr_x: Arg,
+    curr_y: Arg,
+    curr_z: Arg,
+    dest_x: Arg,
+    dest_y: Arg,
+    dest_z: Arg,
+    world_num: Arg,
+) -> list[int]:
+    """Two numbers: 1 if a step on this map leads from one tile to the other, or 0; and `currZ`."""
+    start = Tile(number(curr_x, "x"), number(curr_y, "y"), number(curr_z, "z"))
+    goal = Tile(number(dest_x, "x"), number(dest_y, "y"), number(dest_z, "z"))
+    near = _in_world(start) and start.distance(goal) <= 1
+    if number(world_num, "map") != world.player.stat("map") or not near:
+        return [0, signed(start.z)]
+    way = heading(start, goal)
+    ground = world.walker.bare_ground()
+    return [int(way is None or ground.allows(start.x, start.y, way)), start.z]
 
-    The world's `press` rules hear it. Codes 33 to 40 each walk one tile, unless it is `blocked`:
-    north, east, south, west, south-west, north-west, north-east and south-east.
-    """
-    code, repeats = number(key, "key"), number(count, "count")
-    pause = _KEY_MILLISECONDS * (not world.old) if delay is None else number(delay, "delay")
-    if repeats > MAX_REPEATS:
-        raise tercet.ScriptError(f"a key may be repeated at most {MAX_REPEATS} times")
-    for _ in range(repeats):
-        if not world.server.hears("press"):
-            return
-        if code in _KEY_DIRECTIONS and _can_walk(world):
-            _step(world, _KEY_DIRECTIONS[code])
-        world.server.answer("press", str(code))
-        if pause > 0:
-            tercet.sleep(pause / 1000)
+
+def _trip(
+    world: World,
+    goal: Tile,
+    accuracy: Arg,
+    accuracy_z: Arg,
+    running: Arg,
+    timeout: Arg,
+    max_steps: Arg,
+    avoid_mobiles: Arg | None,
+) -> _Trip:
+    through = world.walker.options["moveThroughNPC"]
+    return _Trip(
+        goal,
+        _clamped(accuracy, _LOOSEST),
+        _clamped(accuracy_z, _ANY_HEIGHT),
+        flag(running),
+        _limit(timeout),
+        _limit(max_steps),
+        not through if avoid_mobiles is None else flag(avoid_mobiles),
+    )
 
 
-@command("LClick RClick LDblClick RDblClick")
-def click_screen(world: World, x: Arg, y: Arg) -> None:
-    """Click on the screen. There is none here, so it shows only in the trace."""
+def _walk(world: World, trip: _Trip) -> int:
+    walker, player, goal = world.walker, world.player, trip.goal
+    if not _in_world(goal) or not walker.willing():
+        return 0
+    walker.finish_queue()
+    if trip.ends_at(player.tile()):
+        return 1
+    ground, end = walker.ground(trip.avoid_creatures), world.now + trip.milliseconds / 1000
+    costs = Costs(turn=min(walker.options["moveTurnCost"], _MAX_TURN_COST))
+
+    def plan() -> list[int]:
+        """Return the steps from here, the first one last."""
+        here, path = player.tile(), None
+        if abs(here.z - goal.z) <= trip.height_slack:
+            path = find_path(here, goal, trip.slack, ground, costs, facing=player.stat("direction"))
+        if path is None:
+            world.note(f"there is no way to {goal.x}, {goal.y}")
+        return (path or [])[::-1]
+
+    ahead, here = plan(), player.tile()
+    if not ahead:
+        return 0
+    taken, detours = 0, 0 if world.old else _MAX_DETOURS
+    route = walker.route = object()
+    try:
+        while ahead and taken < trip.steps and world.now < end:
+            if not walker.able() or not walker.willing():
+                break
+            tercet.sleep(walker.pace(trip.running))
+            if walker.route is not route:
+                break
+            if player.tile() != here:
+                # A rule or another sub has moved the character.
+                ahead, here = plan() if detours else [], player.tile()
+                detours -= 1
+                continue
+            walker.step(ahead.pop(), trip.running)
+            taken, here = taken + 1, player.tile()
+            if trip.callback and tercet.current_script().call(trip.callback, *here) == 0:
+                return 0
+    finally:
+        if walker.route is route:
+            walker.route = None
+    return int(trip.ends_at(player.tile()))
 
 
 def _limit(value: Arg) -> float:
@@ -139,26 +266,10 @@ def _limit(value: Arg) -> float:
     return most if most > 0 else math.inf
 
 
-def _on_map(x: int, y: int) -> bool:
-    least, most = PLACE["x"]
-    return least <= x <= most and least <= y <= most
+def _clamped(accuracy: Arg, most: int) -> int:
+    return min(max(number(accuracy, "accuracy"), 0), most)
 
 
-def _can_walk(world: World) -> bool:
-    return bool(world.player.stats["online"] and not world.player.stats["paralyzed"])
-
-
-def _pace(world: World, running: bool) -> float:
-    return _STEP_SECONDS / (1 + running) / (2 if world.player.worn("Mount") else 1)
-
-
-def _step(world: World, direction: int) -> bool:
-    player, (east, south) = world.player, DIRECTIONS[direction]
-    x, y = player.stats["x"] + east, player.stats["y"] + south
-    player.stats["direction"] = direction
-    if (x, y) in world.plan.blocked or not _on_map(x, y):
-        world.note(f"{x}, {y} is blocked")
-        return False
-    world.set_stat(player, "x", x)
-    world.set_stat(player, "y", y)
-    return True
+def _in_world(tile: Tile) -> bool:
+    lowest, highest = PLACE["z"]
+    return on_map(tile.x, tile.y) and lowest <= tile.z <= highest
