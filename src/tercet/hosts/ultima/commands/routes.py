@@ -1,4 +1,4 @@
-"""Options of walking, and places to keep out of. A walk goes by those that it started with."""
+"""Options of walking, and places to keep out of. A walk keeps the way that it started with."""
 
 import tercet
 from tercet.hosts.ultima.client import ANY, MAX_NAMES, check_room, number
@@ -19,12 +19,12 @@ _AMOUNTS = {
     "moveCheckStamina": "the least stamina for walking. At first 1, or 0 in `injection`",
     "moveThroughNPC": "whether a way may lead through creatures. At first 1000, and 0 forbids it",
     "moveTurnCost": "what a turn adds to a way, where a step is 10 and a diagonal 14. At first 0",
-    "moveHeuristicMult": "the search's haste, at first 93. Here the way is a shortest one anyhow",
+    "moveHeuristicMult": "the search's haste, at first 93. It changes nothing here",
 }
 
 
 def _declare(name: str, meaning: str) -> None:
-    @command(name, f"Give, after setting it to any `value`, {meaning}.")
+    @command(name, f"Set or give {meaning}.")
     def option(world: World, value: Arg | None = None) -> int:
         options = world.walker.options
         if value is not None:
