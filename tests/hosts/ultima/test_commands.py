@@ -76,7 +76,7 @@ def test_the_state_of_creatures(check, lang):
         ? UO.SkillVal("Magery") => 0
         ? UO.WarMode() => 0
         UO.WarMode(1)
-        ? UO.WarMode() & UO.IsWarMode() => 1 1
+        ? UO.WarMode() & UO.IsWarMode(self) => 1 1
         ? UO.MaxWeight & UO.MaxMana & UO.Hidden & UO.Alive & UO.Connected => 355 60 0 1 1
         ? UO.GetSkillValue("arms_lore") & UO.FireResist & UO.Gold => 65.5 0 0
         ? UO.GetX() & UO.GetY("orc") & UO.GetZ(self) => 100 197 5

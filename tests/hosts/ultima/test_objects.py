@@ -260,7 +260,7 @@ def test_a_mistake_is_named(play, monkeypatch, body, message):
         play(body, lang="uo")
 
 
-def test_world_files():
-    assert parse_world("answers.IsNpc = 1").answers == {"isnpc": {"any": 1}}
+def test_world_files(check):
+    check("? UO.IsNpc(5) & UO.IsNpc(6) => 7 0", "answers.IsNpc = { 5 = 7 }", "uo")
     with pytest.raises(WorldError, match="Did you mean `Mining`"):
         parse_world("[character]\nskills.Mining = 1\nskill_caps.Minng = 120")

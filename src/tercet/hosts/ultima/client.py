@@ -38,8 +38,6 @@ class Client:
         self.find_vertical = 255 if world.old else 2
         self.outfits: dict[tuple[str, str], dict[str, Thing]] = {}
         """What was worn on each layer, by the sort of set and its name."""
-        self.route: object = None
-        """Stands for the walk that is under way."""
         self.found: list[Thing] = []
         self.ignored: set[int] = set()
         self.cursor: Cursor | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 import tercet
 from tercet.hosts.ultima.commands import COMMANDS
-from tercet.hosts.ultima.commands.table import Arg, Words, answer, text
+from tercet.hosts.ultima.commands.table import Arg, Words, answer, is_answered, text
 from tercet.hosts.ultima.plan import MAX_LINE, MAX_TEXT, Plan
 from tercet.hosts.ultima.reading import read_world
 from tercet.hosts.ultima.unsimulated import UNSIMULATED
@@ -83,7 +83,8 @@ class Ultima:
                         args[position] = convert(arg)
                 if trace is not None and not gives:
                     trace.command(world.now, frame, name, _written(given, shown))
-                result = perform(world, *args)
+                answered = world.plan.answers and is_answered(world, name, given)
+                result = answer(world, *given, name=name) if answered else perform(world, *args)
             except tercet.ScriptError as error:
                 raise type(error)(f"`{name}` failed: {error.message}", error.hint) from None
             if trace is not None and gives:

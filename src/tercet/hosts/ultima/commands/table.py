@@ -57,6 +57,12 @@ def answer(world: World, *arguments: Any, name: str) -> Any:
     return found
 
 
+def is_answered(world: World, name: str, arguments: tuple[Any, ...]) -> bool:
+    """Return whether the world file answers a call, which it does even for a simulated command."""
+    answers = world.plan.answers.get(name.removeprefix("UO.").lower(), {})
+    return bool(answers) and ("any" in answers or argument_key(arguments) in answers)
+
+
 def full_name(name: str) -> str | None:
     """Return the spelling, with `UO.`, of a command that is simulated or not."""
     key = name.lower()
@@ -103,7 +109,7 @@ def run_console(world: World, line: str) -> None:
         world.admit(known)
         if known == "UO.Exec" and len(args) == 1:
             world.subs.start(args[0])
-        elif name.lower() in UNSIMULATED:
+        elif name.lower() in UNSIMULATED or is_answered(world, known, tuple(args)):
             try:
                 answer(world, *args, name=known)
             except tercet.ScriptError as error:
