@@ -5,7 +5,7 @@ from collections.abc import Callable, Sized
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import tercet
-from tercet.hosts.ultima.plan import Menu, fold, numeral
+from tercet.hosts.ultima.plan import GREATEST, Menu, fold, numeral
 from tercet.hosts.ultima.tables import advice, clip
 from tercet.hosts.ultima.things import ALIASES, Thing, Tile, serial_text
 
@@ -18,13 +18,23 @@ ANY = -1
 SERVERS, CLIENTS = 1, 2
 """Whose cursor is up, as `UO.Targeting` tells it."""
 _PICK_SECONDS = 1
+_OFF_THE_MAP = 0xFFFF
 
 Target: TypeAlias = Thing | Tile
+Look: TypeAlias = tuple[int, int]
+"""A type and a colour, either of which may be `ANY`."""
+
+
+class TypedTile(Tile):
+    """A tile with the type that a script gave for it."""
+
+    type = 0
 
 
 class Cursor(NamedTuple):
     owner: int
     take: Callable[[Target], object]
+    id: int
 
 
 class Client:
@@ -41,15 +51,33 @@ class Client:
         self.route: object = None
         """Stands for the walk that is under way."""
         self.found: list[Thing] = []
+        self.found_units = 0
+        """As they were at the time of the search."""
         self.ignored: set[int] = set()
+        self.types: dict[str, int] = {}
+        self.find_lists: dict[str, set[Look]] = {}
+        self.ignore_lists: dict[str, set[Look]] = {}
+        self.ignore_list: str | None = None
+        """The name of the one in force."""
+        self.held: tuple[Thing, int] | None = None
+        """What `UO.Drag` has lifted, and how much of it."""
+        self.drop_delay = 0
+        self.checks_drops = True
         self.cursor: Cursor | None = None
+        self._cursors = 0
+        self.request: Cursor | None = None
+        """The cursor of the last `UO.ClientRequest` command."""
+        self.response: list[int] = []
         self.answers: deque[Target | None] = deque(maxlen=MAX_TARGETS)
         """For the next cursors. `None` stands for an object that was not there."""
-        self.last_tile: Tile | None = None
+        self.last_tile: Tile | None = None if world.old else Tile(0, 0, 0)
+        self.tile_fields = (0, 0, 0, 0)
+        """The type, x, y and z that `UO.LastTile` reads."""
         self.last_target: Target | None = None
         self.last_place = Tile(0, 0, 0)
         self._picks = deque(world.plan.picks)
         self.menu: Menu | None = None
+        self.menus_opened = 0
         self.menu_answers: list[tuple[str, str]] = []
         self.menu_habits: dict[str, str] = {}
 
@@ -85,6 +113,18 @@ class Client:
             return not serial or self._things.ever_had(serial)
         return not value or fold(value) in self.names or fold(value) in self._world.plan.kinds
 
+    def type(self, value: int | str) -> int:
+        """Read an argument that means a type."""
+        if isinstance(value, int) or numeral(value) is not None:
+            return _pattern(number(value, "type"))
+        name, kinds = fold(value), self._world.plan.kinds
+        if name in self.types:
+            return self.types[name]
+        if name not in kinds:
+            message = f'"{clip(value)}" is neither a type nor a name in the world file'
+            raise tercet.ScriptError(message, advice(value, [*kinds, *self.types]))
+        return _pattern(kinds[name].type)
+
     def matching(
         self,
         things: list[Thing],
@@ -94,35 +134,47 @@ class Client:
         ignored: bool = False,
     ) -> list[Thing]:
         """Keep those of a type and a colour: the `ignored` ones too, only if that is asked."""
-        if isinstance(type_, str) and numeral(type_) is None:
-            kinds = self._world.plan.kinds
-            if fold(type_) not in kinds:
-                message = f'"{clip(type_)}" is neither a type nor a name in the world file'
-                raise tercet.ScriptError(message, advice(type_, kinds))
-            type_ = kinds[fold(type_)].type
-        wanted = _pattern(number(type_, "type"))
-        hue = ANY if colour in (None, "") else _pattern(number(colour or 0, "colour"))
-        return [
+        wanted, hue = self.type(type_), colour_of(colour)
+        found = [
             thing
             for thing in things
             if wanted in (ANY, thing.kind.type)
             and hue in (ANY, thing.kind.colour)
             and (ignored or thing.serial not in self.ignored)
         ]
+        if ignored or self.ignore_list not in self.ignore_lists:
+            return found
+        return [thing for thing in found if not listed(thing, self.ignore_lists[self.ignore_list])]
 
-    def nearby(self, distance: int = ANY, height: int = ANY) -> list[Thing]:
-        """Return what is on the ground within a distance and a height, the nearest first."""
+    def nearby(
+        self,
+        distance: int = ANY,
+        height: int = ANY,
+        *,
+        nearest: bool = True,
+        with_self: bool = False,
+    ) -> list[Thing]:
+        """Return what is on the ground within a distance and a height.
+
+        It is the `nearest` first, or else in the order in which it came there.
+        """
         here, most = self._things.player.tile(), self.find_distance if distance < 0 else distance
         height = self.find_vertical if height < 0 else height
-        distances = {
-            each: here.distance(tile)
+        ranks = {
+            each: (tiles, 0 if self._world.old else each.serial)
             for each in self._things.ground
             if abs((tile := each.tile()).z - here.z) <= height
+            and (tiles := here.distance(tile)) <= most
         }
-        del distances[self._things.player]
-        return sorted(
-            (each for each in distances if distances[each] <= most), key=distances.__getitem__
-        )
+        if not with_self:
+            del ranks[self._things.player]
+        return sorted(ranks, key=ranks.__getitem__) if nearest else list(ranks)
+
+    def keep(self, found: list[Thing]) -> int:
+        """Make these the results of the last search, and return the first one's serial, or 0."""
+        self.found, self.found_units = found, units(found)
+        self.names["finditem"] = found[0].serial if found else 0
+        return self.names["finditem"]
 
     def name(self, name: str, serial: int) -> None:
         if fold(name) not in self.names:
@@ -131,14 +183,16 @@ class Client:
 
     # The cursor
 
-    def raise_cursor(self, owner: int, take: Callable[[Target], object]) -> None:
+    def raise_cursor(self, owner: int, take: Callable[[Target], object]) -> Cursor:
         """It replaces any that is up."""
-        cursor = self.cursor = Cursor(owner, take)
+        self._cursors = self._cursors % GREATEST + 1
+        cursor = self.cursor = Cursor(owner, take, self._cursors if owner == SERVERS else 0)
         self._world.note("a cursor comes up")
         if self.answers and self._takes_answers(cursor):
             self.answer(self.answers.popleft())
         elif owner == CLIENTS:
             self._world.later(_PICK_SECONDS, self._pick, cursor)
+        return cursor
 
     def aim(self, *targets: Target | None) -> None:
         """Queue answers to the next cursors, of which the first may be up already."""
@@ -169,17 +223,22 @@ class Client:
         self._world.note(f"target: {target}")
         if isinstance(target, Tile):
             self.last_target = self.last_tile = self.last_place = target
+            self.tile_fields = target.type if isinstance(target, TypedTile) else 0, *target
             if not self._world.old:
                 self.names["lasttarget"] = 0
         elif self._world.old or target is not self._things.player:
             self.last_target, self.names["lasttarget"] = target, target.serial
-            self.last_place = Tile(*(target.stats[axis] for axis in Tile._fields))
+            place = self.last_place = Tile(*(target.stats[axis] for axis in Tile._fields))
+            if not self._world.old:
+                place = self.last_tile = Tile(_OFF_THE_MAP, _OFF_THE_MAP, place.z)
+            self.tile_fields = target.kind.type, *place
         cursor.take(target)
 
     # Menus
 
     def open_menu(self, menu: Menu) -> None:
         self.menu = menu
+        self.menus_opened += 1
         self._world.note(f"menu: {menu.prompt}")
         self.consider_menu()
 
@@ -192,18 +251,15 @@ class Client:
         menu = self.menu
         if menu is None:
             return
-        if self._world.old:
-            pairs = [pair for pair in self.menu_answers[:1] if pair[0] in menu.prompt]
-        else:
-            pairs = [
-                (prompt, choice)
-                for prompt, choice in self.menu_answers
-                if prompt in menu.prompt and any(choice in each for each in menu.choices)
-            ]
-        if pairs:
+        old = self._world.old
+
+        def fits(prompt: str, choice: str) -> bool:
+            return prompt in menu.prompt and (old or any(choice in each for each in menu.choices))
+
+        if pairs := [pair for pair in self.menu_answers[: 1 if old else None] if fits(*pair)]:
             self.menu_answers.remove(pairs[0])
             wanted = pairs[0][1]
-        elif habits := [c for prompt, c in self.menu_habits.items() if prompt in menu.prompt]:
+        elif habits := [c for prompt, c in self.menu_habits.items() if fits(prompt, c)]:
             wanted = habits[0]
         else:
             return
@@ -223,6 +279,19 @@ def number(value: int | str, meaning: str) -> int:
             'Write it as 25, "25" or "0x0019"',
         )
     return result
+
+
+def colour_of(value: int | str | None) -> int:
+    return ANY if value in (None, "") else _pattern(number(value or 0, "colour"))
+
+
+def listed(thing: Thing, looks: set[Look]) -> bool:
+    types, colours = (thing.kind.type, ANY), (thing.kind.colour, ANY)
+    return any((type_, colour) in looks for type_ in types for colour in colours)
+
+
+def units(things: list[Thing]) -> int:
+    return min(sum(thing.amount for thing in things), GREATEST)
 
 
 def check_room(collection: Sized, most: int, limit: str) -> None:

@@ -1,18 +1,17 @@
-"""Using things, skills, spells and menus. In `injection`, none of these gives a result."""
+"""Using things, skills and spells. In `injection`, those that use or cast give no result."""
 
 from typing import Any
 
-import tercet
-from tercet.hosts.ultima.client import ANY, check_room, number
-from tercet.hosts.ultima.commands.finding import contents
+from tercet.hosts.ultima.client import ANY
+from tercet.hosts.ultima.commands.filters import NONE_FOUND, contents, creatures, serial_of
 from tercet.hosts.ultima.commands.objects import is_container
-from tercet.hosts.ultima.commands.table import Arg, Words, command, flag, text
-from tercet.hosts.ultima.commands.targeting import around, is_open
-from tercet.hosts.ultima.plan import numeral
+from tercet.hosts.ultima.commands.table import Arg, command, flag
+from tercet.hosts.ultima.commands.targeting import is_open
+from tercet.hosts.ultima.magery import SPELLS
+from tercet.hosts.ultima.plan import fold, numeral, signed
 from tercet.hosts.ultima.things import Thing
 from tercet.hosts.ultima.world import World
 
-MAX_MENU_ANSWERS = 100
 _BANDAGE = 0x0E21
 _CORPSE = 0x2006
 _TARGET_MILLISECONDS = 1000
@@ -23,6 +22,20 @@ def use_object(world: World, id: Arg) -> None:
     """Double-click an object. The world's `use` rules answer. An item must be within 2 tiles."""
     if thing := world.client.thing(id):
         _use(world, thing)
+
+
+@command("UseWorldObject UserObject")
+def use_world_object(world: World, serial_or_name: Arg) -> None:
+    """Do as `UseObject` does."""
+    use_object(world, serial_or_name)
+
+
+@command("UseItemOnMobile")
+def use_on_creature(world: World, item_serial: Arg, target_serial: Arg) -> None:
+    """Double-click an item, after queuing a creature for its cursor. Both must be there."""
+    item, target = world.client.thing(item_serial), world.client.thing(target_serial)
+    if item and target and target.kind.creature:
+        _use(world, item, target)
 
 
 @command("OpenContainer")
@@ -43,15 +56,21 @@ def use_type(
 ) -> int | None:
     """Double-click an item of a type, by default a carried one. Gives its serial, or 0."""
     place = "my" if numeral(str(container)) == ANY else container
-    within = contents(world, place, distance, max_z, deep=True)
+    within = contents(world, place, distance, max_z, deep=True, nearest=flag(nearest))
     within = [thing for thing in within if world.old or thing is not world.things.backpack]
     return _use_first(world, world.client.matching(within, type, color))
 
 
 @command("UseFromGround")
 def use_from_ground(world: World, type: Arg, color: Arg = ANY) -> int | None:
-    """Double-click the nearest object of a type on the ground. Gives its serial, or 0."""
-    return use_type(world, type, color, "ground")
+    """Double-click the nearest object of a type on the ground. Gives its serial, or 0.
+
+    In `uo` it also keeps the results, as `FindType` does.
+    """
+    found = world.client.matching(world.client.nearby(), type, color)
+    if not world.old:
+        world.client.keep(found)
+    return _use_first(world, found)
 
 
 @command("BandageSelf")
@@ -63,7 +82,7 @@ def bandage_self(world: World) -> None:
     _use_first(world, bandages)
 
 
-@command("Click ClickOnObject")
+@command("Click")
 def click(world: World, name: Arg) -> None:
     """Click an object once. Its name arrives in the journal after the world's `lag`."""
     thing = world.client.thing(name)
@@ -74,38 +93,82 @@ def click(world: World, name: Arg) -> None:
         world.server.say(amount + thing.kind.name, thing, spoken=False)
 
 
-@command("Cast CastToObject")
-def cast(
+@command("ClickOnObject")
+def click_object(world: World, obj_id: Arg) -> None:
+    """Do as `Click` does."""
+    click(world, obj_id)
+
+
+@command("Cast")
+def cast(world: World, spell_name: str, target: Arg | None = None) -> int | None:
+    """Cast a spell, after queuing any target. The world's `cast` rules answer. Gives 1 if sent.
+
+    In `uo`, 1 to 64 are the spells of Magery, in the order of the spellbook.
+    """
+    return _perform(world, "cast", _spell(world, spell_name), target)
+
+
+@command("Cast")
+def cast_filtered(
     world: World,
-    spell_name: str,
-    target: Arg | None = None,
-    distance: Arg | None = None,
-    notoriety: Arg = ANY,
+    spell: str,
+    target: Arg,
+    distance: Arg,
+    notoriety: Any = ANY,
     nearest: Arg = 1,
     max_z: Arg = ANY,
     wait: Arg = 0,
 ) -> int | None:
-    """Cast a spell, after queuing any target. The world's `cast` rules answer. Gives 1 if sent.
+    """With a distance, the target 0 or -1 is the nearest creature that passes the filters.
 
-    With a distance, the target 0 or -1 is the nearest creature that passes the filters. With
-    `wait`, it gives 0 unless a cursor takes the target within a second.
+    With `wait`, it gives 0 unless a cursor takes the target within a second.
     """
-    return _perform(world, "cast", spell_name, target, distance, notoriety, max_z, wait)
+    aimed = _aimed(world, target, distance, notoriety, nearest, max_z)
+    if aimed is None:
+        return None if world.old else 0
+    return _perform(world, "cast", _spell(world, spell), aimed, wait=flag(wait))
+
+
+@command("CastToObject")
+def cast_at(world: World, spell_name: str, obj_id: Arg) -> int | None:
+    """Do as `Cast` does with a target."""
+    return cast(world, spell_name, obj_id)
+
+
+@command("Recall")
+def recall(world: World, target: Arg | None = None) -> None:
+    """Cast `Recall`, after queuing any target, such as a rune."""
+    cast(world, "Recall", target)
+
+
+@command("Gate")
+def gate(world: World, target: Arg | None = None) -> None:
+    """Cast `Gate Travel`, after queuing any target."""
+    cast(world, "Gate Travel", target)
 
 
 @command("UseSkill")
-def use_skill(
+def use_skill(world: World, skill_name: str, target: Arg | None = None) -> int | None:
+    """Use a skill, as `Cast` casts a spell. The world's `skill` rules answer."""
+    return _perform(world, "skill", skill_name, target)
+
+
+@command("UseSkill")
+def use_skill_filtered(
     world: World,
-    skill_name: str,
-    target: Arg | None = None,
-    distance: Arg | None = None,
-    notoriety: Arg = ANY,
+    skill: str,
+    target: Arg,
+    distance: Arg,
+    notoriety: Any = ANY,
     nearest: Arg = 1,
     max_z: Arg = ANY,
     wait_target: Arg = 0,
 ) -> int | None:
-    """Use a skill, as `Cast` casts a spell. The world's `skill` rules answer."""
-    return _perform(world, "skill", skill_name, target, distance, notoriety, max_z, wait_target)
+    """With a distance, it finds its target and waits as `Cast` does."""
+    aimed = _aimed(world, target, distance, notoriety, nearest, max_z)
+    if aimed is None:
+        return None if world.old else 0
+    return _perform(world, "skill", skill, aimed, wait=flag(wait_target))
 
 
 @command("Attack")
@@ -115,6 +178,12 @@ def attack(world: World, id: Arg) -> None:
     if thing and world.server.hears("attack"):
         world.client.names |= {"lastattack": thing.serial, "laststatus": thing.serial}
         world.server.answer("attack", thing)
+
+
+@command("WarTargetID")
+def war_target(world: World) -> int:
+    """The serial of `lastattack`, as a number, or 0."""
+    return signed(world.client.names["lastattack"])
 
 
 @command("Buy")
@@ -130,62 +199,17 @@ def buy(
 
     A rule names the list, or an item of that type. There are no prices, so it ignores the rest.
     """
-    graphic = numeral(type)
+    graphic = world.client.types.get(fold(type), numeral(type))
     keys = (key for key, kind in world.plan.kinds.items() if kind.type == graphic)
     if world.server.hears("buy"):
         world.server.answer("buy", type if world.old else next(keys, type))
 
 
-@command("WaitMenu")
-def wait_menu(world: World, prompt: str, choice: str, *more: Words) -> None:
-    """Set answers to the next menus: pairs of some of a prompt and of a choice. It does not wait.
-
-    Each is used once. In `injection` they are used in order, and replace those that are left.
-    """
-    if len(more) % 2:
-        raise tercet.ScriptError("the last prompt has no choice")
-    client, words = world.client, list(map(text, more))
-    earlier = [] if world.old else client.menu_answers
-    pairs = [*earlier, *zip([prompt, *words[::2]], [choice, *words[1::2]], strict=True)]
-    check_room(pairs, MAX_MENU_ANSWERS + 1, f"{MAX_MENU_ANSWERS} answers to menus")
-    world.check_room()
-    client.menu_answers = pairs
-    client.consider_menu()
-
-
-@command("AutoMenu")
-def auto_menu(world: World, prompt: str, choice: str) -> None:
-    """Answer every menu whose prompt holds this text, until `CancelMenu`."""
-    habits = world.client.menu_habits
-    world.check_room()
-    if prompt not in habits:
-        check_room(habits, MAX_MENU_ANSWERS, f"{MAX_MENU_ANSWERS} standing answers to menus")
-    habits[prompt] = choice
-    world.client.consider_menu()
-
-
-@command("CancelMenu CancelAllMenuHooks")
-def cancel_menu(world: World) -> None:
-    """Drop all the answers that `WaitMenu` and `AutoMenu` have set."""
-    world.client.menu_answers.clear()
-    world.client.menu_habits.clear()
-
-
-@command("MenuPresent")
-def menu_present(world: World) -> int:
-    """1 while a menu is open, else 0."""
-    return int(world.client.menu is not None)
-
-
-@command("MenuHookPresent")
-def menu_hook_present(world: World) -> int:
-    """1 while an answer to a menu is set, else 0."""
-    return int(bool(world.client.menu_answers or world.client.menu_habits))
-
-
-def _use(world: World, thing: Thing) -> None:
+def _use(world: World, thing: Thing, target: Thing | None = None) -> None:
     if not world.server.hears("use", None if thing.kind.creature else thing):
         return
+    if target is not None:
+        world.client.prepare(target)
     names = world.client.names
     names["lastobject"] = thing.serial
     if thing.kind.type == _CORPSE:
@@ -199,32 +223,37 @@ def _use_first(world: World, found: list[Thing]) -> int | None:
     if found:
         _use(world, found[0])
     else:
-        world.write("No item of that type was found.")
-    return None if world.old else found[0].serial if found else 0
+        world.write(NONE_FOUND)
+    return None if world.old else serial_of(found)
+
+
+def _spell(world: World, name: str) -> str:
+    index = numeral(name)
+    if world.old or index is None or not 1 <= index <= len(SPELLS):
+        return name
+    # A world file may know a spell by its number.
+    named = any(rule.verb == "cast" and name in rule.subjects for rule in world.plan.rules)
+    return name if named else SPELLS[index - 1]
+
+
+def _aimed(
+    world: World, target: Arg, distance: Arg, notoriety: object, nearest: Arg, height: Arg
+) -> Arg | None:
+    if not is_open(target):
+        return target
+    return serial_of(creatures(world, distance, height, nearest, notoriety)) or None
 
 
 def _perform(
-    world: World,
-    verb: str,
-    name: str,
-    target: Arg | None,
-    distance: Arg | None,
-    notoriety: Arg,
-    height: Arg,
-    wait: Arg,
+    world: World, verb: str, name: str, target: Arg | None, *, wait: bool = False
 ) -> int | None:
-    client, aimed = world.client, None
-    if target is not None and distance is not None and is_open(target):
-        near = around(world, number(distance, "distance"), notoriety, height)
-        if (aimed := next((thing for thing in near if thing.kind.creature), None)) is None:
-            return None if world.old else 0
-    elif target is not None:
-        aimed = client.thing(target)
+    client = world.client
+    aimed = None if target is None else client.thing(target)
     if world.server.hears(verb):
         if target is not None:
             client.prepare(aimed)
         world.server.answer(verb, name)
-    if flag(wait) and not world.wait_for(lambda: not client.answers, _TARGET_MILLISECONDS):
+    if wait and not world.wait_for(lambda: not client.answers, _TARGET_MILLISECONDS):
         client.answers.clear()
         return None if world.old else 0
     return None if world.old else world.player.stats["online"]

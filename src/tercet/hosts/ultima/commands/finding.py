@@ -1,18 +1,27 @@
 """Searching. A type or a colour of -1 is any. A container is an object, `ground` or `my`."""
 
-import re
 from typing import Any
 
-from tercet.hosts.ultima.client import ANY, check_room, number
+from tercet.hosts.ultima.client import ANY, check_room, colour_of, number, units
+from tercet.hosts.ultima.commands.filters import (
+    alternatives,
+    check_name,
+    contents,
+    in_range,
+    in_state,
+    is_ground,
+    name_parts,
+    of_notoriety,
+    serial_of,
+)
 from tercet.hosts.ultima.commands.objects import get_quantity
 from tercet.hosts.ultima.commands.table import Arg, command, flag
-from tercet.hosts.ultima.plan import GREATEST, MAX_THINGS, fold, numeral, signed
+from tercet.hosts.ultima.plan import MAX_THINGS, fold, numeral, signed
 from tercet.hosts.ultima.things import Thing, serial_text
 from tercet.hosts.ultima.world import World
 
 _FARTHEST, _HIGHEST = 255, 120
 _PLACES = ("ground", "backpack", "my")
-_NO_FILTER = ("", "any", "-1", "65535", "0xffff")
 
 
 @command("FindType")
@@ -21,8 +30,8 @@ def find_type(
 ) -> str:
     """Search for a type, and keep the results. Gives the first one's serial, or empty text.
 
-    With no container, `uo` searches the ground, nearest first, and `injection` the backpack. `uo`
-    looks inside bags only for `my`, and takes a container's word in place of the colour.
+    With no container, `uo` searches the ground, and `injection` the backpack. `uo` looks inside
+    bags only for `my`, and takes a container's word in place of the colour.
     """
     if container == ANY and fold(str(color)) in _PLACES and not world.old:
         color, container = ANY, color
@@ -40,7 +49,7 @@ def find_inside(
     elif fold(str(container)) == "my" and not world.old:
         container = "backpack"
     within = contents(world, container, distance, deep=flag(recursive))
-    return _first(_remember(world, world.client.matching(within, type, color)))
+    return _text(_keep(world, world.client.matching(within, type, color)))
 
 
 @command("FindType")
@@ -67,30 +76,62 @@ def find_filtered(
     between them.
     """
     place = "ground" if numeral(str(container)) == ANY else container
-    within = contents(world, place, distance, ANY if max_z is None else max_z, deep=False)
-    if flag(include_self) and is_ground(world, place):
-        within.insert(0, world.player)
+    height = ANY if max_z is None else max_z
+    within = in_range(world, place, distance, height, nearest, with_self=flag(include_self))
     found = world.client.matching(within, type, color, ignored=flag(include_ignored))
-    parts = [] if fold(name_mask) in _NO_FILTER else re.split(r" *[|,;] *", name_mask.casefold())
+    parts, unwanted = name_parts(name_mask), {True: flag(item_only), False: flag(mobile_only)}
     found = [
         thing
-        for thing in of_notoriety(found, notoriety)
-        if not flag(item_only if thing.kind.creature else mobile_only)
-        and not (flag(alive_only) and thing.stat("dead"))
-        and not (flag(visible_only) and thing.stat("hidden"))
-        and (not parts or any(part and part in thing.kind.name.casefold() for part in parts))
+        for thing in in_state(of_notoriety(world, found, notoriety), alive_only, visible_only)
+        if not unwanted[thing.kind.creature]
+        and any(part in thing.kind.name.casefold() for part in parts)
     ]
     if max_z is None:
         found.sort(key=lambda thing: not thing.kind.creature)
-    return _first(found)
+    return _text(serial_of(found))
 
 
 @command("FindTypeEx")
 def find_type_ex(world: World, obj_type: Arg, color: Arg, container: Arg, in_sub: Arg) -> int:
-    """Search as `FindType` does, but give the serial as a number, or 0."""
-    place = "ground" if _bits(container) == ANY else container
-    find_inside(world, obj_type, color, place, ANY, in_sub)
-    return world.client.names["finditem"]
+    """Search as `FindType` does, but give the serial as a number, or 0.
+
+    `my` is all that is carried, in bags or not. An unknown name of a container is an error.
+    """
+    return find_types(world, obj_type, color, container, in_sub)
+
+
+@command("FindTypesArrayEx")
+def find_types(world: World, obj_types: Any, colors: Any, containers: Any, in_sub: Arg) -> int:
+    """Do as `FindTypeEx` does, for any of the types, colours and containers in three arrays.
+
+    An empty array is any type, any colour, or all that is carried.
+    """
+    types = {world.client.type(each) for each in alternatives(obj_types, "type")} or {ANY}
+    hues = {colour_of(each) for each in alternatives(colors, "colour")} or {ANY}
+    deep, within = flag(in_sub), list[Thing]()
+    for container in dict.fromkeys(alternatives(containers, "container")) or ["my"]:
+        bits, mine = numeral(str(container)), fold(str(container)) == "my"
+        place = "ground" if bits is not None and signed(bits) == ANY else container
+        if not mine and not is_ground(world, place):
+            check_name(world, place)
+        within = list(dict.fromkeys(within + contents(world, place, deep=deep or mine)))
+    found = [
+        thing
+        for thing in world.client.matching(within, ANY, ANY)
+        if (ANY in types or thing.kind.type in types) and (ANY in hues or thing.kind.colour in hues)
+    ]
+    return _keep(world, found)
+
+
+@command("FindAtCoord")
+def find_on_tile(world: World, x: Arg, y: Arg) -> int:
+    """Search one tile, however far or high, and keep the results. The character counts too.
+
+    Gives the first one's serial as a number, or 0.
+    """
+    place = number(x, "x"), number(y, "y")
+    there = [thing for thing in world.things.ground if thing.tile()[:2] == place]
+    return _keep(world, world.client.matching(there, ANY, ANY))
 
 
 @command("Count")
@@ -101,7 +142,9 @@ def count(world: World, type: Arg, color: Arg = ANY, container: Arg = "my") -> i
     """
     place = "my" if numeral(str(container)) == ANY else container
     found = world.client.matching(contents(world, place, deep=True), type, color)
-    return _units(found if world.old else _remember(world, found))
+    if not world.old:
+        _keep(world, found)
+    return units(found)
 
 
 @command("CountGround")
@@ -112,7 +155,7 @@ def count_ground(world: World, type: Arg, color: Arg = ANY) -> int:
 
 @command("CountEx")
 def count_ex(world: World, obj_type: Arg, color: Arg, container: Arg) -> int:
-    """Do as `Count` does, but not inside bags. Here -1 is the ground."""
+    """Do as `Count` does, but inside bags only for `my`. Here -1 is the ground."""
     find_type_ex(world, obj_type, color, container, 0)
     return find_full_quantity(world)
 
@@ -130,29 +173,60 @@ def find_count(world: World, id: Arg | None = None) -> int:
 
 @command("FindQuantity")
 def find_quantity(world: World) -> int:
-    """The units in the first stack that the last search found."""
-    return _units(world.client.found[:1])
+    """The units that are now in the first stack that the last search found."""
+    return units(world.client.found[:1])
 
 
 @command("FindFullQuantity")
 def find_full_quantity(world: World) -> int:
-    """The units in all that the last search found."""
-    return _units(world.client.found)
+    """The units in all that the last search found. In `uo`, as they were at the time."""
+    return units(world.client.found) if world.old else world.client.found_units
 
 
-@command("GetFoundItems GetFindedList")
+@command("GetFoundItems")
 def found_items(world: World) -> list[int]:
     """The serials that the last search found, as an array of numbers."""
     return [thing.serial for thing in world.client.found]
 
 
+@command("GetFindedList")
+def found_list(world: World, user_list: Any) -> list[int]:
+    """Do as `GetFoundItems` does. The argument may be anything, and is left as it is."""
+    return found_items(world)
+
+
 @command("GetContent")
 def get_content(world: World, id: Arg) -> list[int]:
     """The serials of the items right inside a container, or on the ground, ignored or not."""
-    if is_ground(world, id):
-        return [thing.serial for thing in world.things.ground if not thing.kind.creature]
-    holder = "backpack" if fold(str(id)) == "my" else id
-    return [thing.serial for thing in contents(world, holder, deep=False)]
+    if is_ground(world, id, or_one=False):
+        return ground_items(world)
+    holder = world.client.thing("backpack" if fold(str(id)) == "my" else id)
+    return [] if holder is None or world.server.locks(holder) else _serials(list(holder.contents))
+
+
+@command("GetWorldItems")
+def ground_items(world: World) -> list[int]:
+    """The serials of all the items on the ground, however far, ignored or not."""
+    return _serials(list(world.things.ground))
+
+
+@command("GetWorldItems")
+def world_items(
+    world: World,
+    type: Arg,
+    color: Arg = ANY,
+    distance: Arg = ANY,
+    container: Arg = "ground",
+    nearest: Arg = 0,
+    max_z: Arg = ANY,
+) -> list[int]:
+    """With a type, those that pass the filters. The container -1 is the backpack.
+
+    It does not look inside bags, and keeps no results.
+    """
+    place = "backpack" if numeral(str(container)) == ANY else container
+    within = in_range(world, place, distance, max_z, nearest)
+    return _serials(world.client.matching(within, type, color))
 
 
 @command("FindDistance")
@@ -177,11 +251,12 @@ def find_vertical(world: World, value: Arg | None = None) -> int | None:
 def ignore(world: World, id: Arg, state_value: Arg = 1) -> None:
     """Hide an object from every later search by type or, with 0, show it again."""
     client = world.client
+    serial = client.serial(id)
     if not flag(state_value):
-        client.ignored.discard(client.serial(id))
-    elif (thing := client.thing(id)) and thing.serial not in client.ignored:
+        client.ignored.discard(serial)
+    elif (client.thing(id) or (serial and not world.old)) and serial not in client.ignored:
         check_room(client.ignored, MAX_THINGS, f"{MAX_THINGS:,} ignored objects")
-        client.ignored.add(thing.serial)
+        client.ignored.add(serial)
 
 
 @command("IgnoreOff")
@@ -196,51 +271,25 @@ def ignore_reset(world: World) -> None:
     world.client.ignored.clear()
 
 
-def is_ground(world: World, container: Arg) -> bool:
-    return fold(str(container)) == "ground" or (not world.old and _bits(container) in (0, 1))
-
-
-def contents(
-    world: World, container: Arg, distance: Arg = ANY, height: Arg = ANY, *, deep: bool
-) -> list[Thing]:
-    tiles = number(distance, "distance")
-    if is_ground(world, container):
-        return world.client.nearby(tiles, number(height, "height"))
-    holder = world.player if fold(str(container)) == "my" else world.client.thing(container)
-    if holder is None or world.server.locks(holder):
-        return []
-    if not world.old and 0 <= tiles < world.things.distance(holder):
-        return []
-    return holder.carried() if deep else list(holder.contents)
-
-
-def of_notoriety(things: list[Thing], notoriety: object) -> list[Thing]:
-    """Items have none, so any filter leaves them out."""
-    given = notoriety if isinstance(notoriety, list) else re.split("[|,;]", str(notoriety))
-    if any(fold(str(each)) in _NO_FILTER for each in given):
-        return things
-    wanted = {number(str(each), "notoriety") for each in given}
-    return [thing for thing in things if thing.stats.get("notoriety") in wanted]
-
-
-def _bits(container: Arg) -> int | None:
-    value = numeral(str(container))
-    return None if value is None else signed(value)
+@command("GetIgnoreList")
+def ignored(world: World) -> list[int]:
+    """The serials that `Ignore` has hidden, as an array of numbers from the least up."""
+    return sorted(map(signed, world.client.ignored))
 
 
 def _clamped(value: Arg, most: int) -> int:
     return min(max(number(value, "distance"), 0), most)
 
 
-def _first(found: list[Thing]) -> str:
-    return serial_text(found[0].serial) if found else ""
+def _text(serial: int) -> str:
+    return serial_text(serial) if serial else ""
 
 
-def _remember(world: World, found: list[Thing]) -> list[Thing]:
-    world.client.found = found
-    world.client.names["finditem"] = found[0].serial if found else 0
-    return found
+def _serials(things: list[Thing]) -> list[int]:
+    return [thing.serial for thing in things if not thing.kind.creature]
 
 
-def _units(things: list[Thing]) -> int:
-    return min(sum(thing.amount for thing in things), GREATEST)
+def _keep(world: World, found: list[Thing]) -> int:
+    if not world.old:
+        found.sort(key=lambda thing: thing.kind.creature)
+    return world.client.keep(found)

@@ -3,16 +3,16 @@ between places within 2 tiles. A result of 1 means just that the request was sen
 
 import tercet
 from tercet.hosts.ultima.client import ANY, number
-from tercet.hosts.ultima.commands.finding import is_ground
+from tercet.hosts.ultima.commands.filters import check_name, is_ground
 from tercet.hosts.ultima.commands.table import Arg, command, flag
 from tercet.hosts.ultima.commands.targeting import tile_at
-from tercet.hosts.ultima.plan import fold, numeral
+from tercet.hosts.ultima.plan import GREATEST, fold, numeral, signed
 from tercet.hosts.ultima.server import REACH
-from tercet.hosts.ultima.tables import clip
 from tercet.hosts.ultima.things import Thing, Tile
 from tercet.hosts.ultima.world import World
 
 _UNPLACED = (ANY, 0xFFFF)
+_LEAST_DELAY, _GREATEST_DELAY = 50, 10_000
 
 
 @command("MoveItem")
@@ -31,28 +31,17 @@ def move_item(
 
     With `waitConfirmation` it gives 1 only if the item moved. In `injection` it gives nothing.
     """
-    here, spot, into = world.player.tile(), None, None
-    east, south = number(x, "x"), number(y, "y")
-    if is_ground(world, target_container):
-        named = east not in _UNPLACED and bool(east or south)
-        south = here.y if south in _UNPLACED else south
-        spot = tile_at(east, south, here.z if z is None else z) if named else here
-    else:
-        into = _destination(world, target_container)
-        if east not in _UNPLACED and south not in _UNPLACED:
-            spot = tile_at(east, south, z or 0)
-    count = 0 if fold(str(amount)) == "all" else number(amount or 0, "amount")
-    thing = world.client.thing(id)
+    into, spot = destination(world, target_container, x, y, z)
+    count, thing = amount_of(amount), world.client.thing(id)
     sent = moved = False
-    if thing is not None and (into is not None or is_ground(world, target_container)):
-        near = into is not None or world.things.distance(spot or here) <= REACH
-        sent = near and not thing.kind.creature and bool(world.player.stats["online"])
-        moved = move(world, thing, count, into, spot)
-    if world.old:
-        return None
-    if sent and flag(wait_confirmation):
-        return world.wait_for(lambda: moved, number(timeout, "timeout"))
-    return int(sent)
+    if thing is not None and (into or spot) and not holding(world):
+        sent, moved = is_sent(world, thing, into, spot), move(world, thing, count, into, spot)
+    if sent and not world.old and flag(wait_confirmation) and not moved:
+        pause(number(timeout, "timeout"))
+        return 0
+    if sent:
+        pause(world.client.drop_delay)
+    return None if world.old else int(sent)
 
 
 @command("Grab")
@@ -62,11 +51,17 @@ def grab_all(world: World, id: Arg = "lasttarget") -> int | None:
 
 
 @command("Grab")
-def grab(
-    world: World, amount: Arg, id: Arg, container: Arg = "receiving", timeout: Arg | None = None
+def grab(world: World, amount: Arg, id: Arg) -> int | None:
+    """Take some of a stack."""
+    return move_item(world, id, amount, "receiving")
+
+
+@command("Grab")
+def grab_into(
+    world: World, amount: Arg, item: Arg, container: Arg, timeout: Arg | None = None
 ) -> int | None:
-    """Take some of a stack. Items move at once here, so `timeout` changes nothing."""
-    return move_item(world, id, amount, container)
+    """Take it into another container. Items move at once here, so `timeout` changes nothing."""
+    return move_item(world, item, amount, container)
 
 
 @command("DropHere")
@@ -89,10 +84,20 @@ def drop_at(world: World, obj_id: Arg, count: Arg, x: Arg, y: Arg, z: Arg) -> in
     return move_item(world, obj_id, count, "ground", x, y, z)
 
 
-@command("SetReceivingContainer SetCatchBag")
-def set_receiving(world: World, id: Arg) -> None:
-    """Choose the container that `Grab` fills, and that `receiving` and `catchbag` mean."""
-    world.client.receiving = world.client.serial(id)
+@command("SetReceivingContainer")
+def set_receiving(world: World, id: Arg = "backpack") -> None:
+    """Choose the container that `Grab` fills, and that `receiving` and `catchbag` mean.
+
+    In `uo`, 0 or a name that means nothing chooses the backpack.
+    """
+    client, serial = world.client, world.client.serial(id)
+    client.receiving = serial if world.old or signed(serial) > 0 else world.things.backpack.serial
+
+
+@command("SetCatchBag")
+def set_catch_bag(world: World, container: Arg = "lastobject") -> None:
+    """Do as `SetReceivingContainer` does, by default with `lastobject`."""
+    set_receiving(world, container)
 
 
 @command("UnsetReceivingContainer UnsetCatchBag")
@@ -101,19 +106,74 @@ def unset_receiving(world: World) -> None:
     set_receiving(world, "backpack")
 
 
-def _destination(world: World, container: Arg) -> Thing | None:
+@command("DropDelay")
+def drop_delay(world: World, value: Arg | None = None) -> int | None:
+    """Give, or set, the milliseconds that a script waits after each move: from 50 to 10,000.
+
+    Until it is set, it is 0.
+    """
+    if value is None:
+        return world.client.drop_delay
+    world.client.drop_delay = min(max(number(value, "delay"), _LEAST_DELAY), _GREATEST_DELAY)
+    return None
+
+
+@command("DropCheckCoord")
+def checks_drops(world: World, value: Arg | None = None) -> int | None:
+    """Give, or set, whether a drop on a tile out of reach gives 0. At first, 1."""
+    if value is None:
+        return int(world.client.checks_drops)
+    world.client.checks_drops = flag(value)
+    return None
+
+
+def amount_of(amount: Arg) -> int:
+    return 0 if fold(str(amount)) == "all" else number(amount or 0, "amount")
+
+
+def pause(milliseconds: int) -> None:
+    if milliseconds > 0:
+        tercet.sleep(min(milliseconds, GREATEST) / 1000)
+
+
+def holding(world: World) -> bool:
+    """Return whether `UO.Drag` has lifted an item, which keeps all others from being moved."""
+    held = world.client.held
+    return held is not None and held[0].amount > 0
+
+
+def destination(
+    world: World, container: Arg, x: Arg, y: Arg, z: Arg | None
+) -> tuple[Thing | None, Tile | None]:
+    """Return a container and any spot in it, or a tile alone. If it is not there, neither."""
+    here, east, south = world.player.tile(), number(x, "x"), number(y, "y")
+    if is_ground(world, container, or_one=False):
+        if east in _UNPLACED or not (east or south):
+            return None, here
+        south = here.y if south in _UNPLACED else south
+        return None, tile_at(east, south, here.z if z is None else z)
+    into = container_for(world, container)
+    spot = None if east in _UNPLACED or south in _UNPLACED else tile_at(east, south, z or 0)
+    return into, spot if into else None
+
+
+def container_for(world: World, container: Arg) -> Thing | None:
     client, word = world.client, fold(str(container))
     if word == "my" or numeral(word) in (0, ANY):
         return world.things.backpack
     if word in ("receiving", "catchbag") and not client.serial(word):
-        return client.thing(client.receiving)
-    if not world.old and not client.serial(container):
-        raise tercet.ScriptError(
-            f'the container "{clip(str(container))}" means no object',
-            "Name one with `UO.AddObject`, or add it to the world file",
-        )
+        container = client.receiving
+    else:
+        check_name(world, container)
     into = client.thing(container)
     return world.things.backpack if into is world.player else into
+
+
+def is_sent(world: World, thing: Thing, into: Thing | None, spot: Tile | None) -> bool:
+    """Return whether the client finds nothing wrong with a move. The server still may."""
+    far = into is None and spot is not None and world.things.distance(spot) > REACH
+    stopped = thing.kind.creature or (far and world.client.checks_drops)
+    return not stopped and bool(world.player.stats["online"])
 
 
 def may_move(world: World, thing: Thing, into: Thing | None, spot: Tile | None = None) -> bool:

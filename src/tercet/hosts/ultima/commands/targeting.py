@@ -2,8 +2,8 @@
 for one that is up. In `injection`, it first empties the queue."""
 
 import tercet
-from tercet.hosts.ultima.client import ANY, SERVERS, Target, number
-from tercet.hosts.ultima.commands.finding import of_notoriety
+from tercet.hosts.ultima.client import ANY, SERVERS, Target, TypedTile, number
+from tercet.hosts.ultima.commands.filters import NONE_FOUND, in_range, of_notoriety
 from tercet.hosts.ultima.commands.table import Arg, command
 from tercet.hosts.ultima.plan import PLACE, fold, numeral
 from tercet.hosts.ultima.things import Thing, Tile
@@ -38,18 +38,21 @@ def wait_target_last(world: World) -> None:
 def wait_target_type(world: World, type: Arg, color: Arg = ANY) -> None:
     """Queue an item of a type from the backpack. With none, the next cursor is cancelled."""
     holder = world.player if world.old else world.things.backpack
-    world.client.aim(_first(world.client.matching(holder.carried(), type, color)))
+    found = world.client.matching(holder.carried(), type, color)
+    if not found and not world.old:
+        world.write(NONE_FOUND)
+    world.client.aim(_first(found))
 
 
 @command("WaitTargetGround")
 def wait_target_ground(world: World, type: Arg, color: Arg = ANY) -> None:
-    """Queue the nearest object of a type on the ground."""
+    """Queue the nearest item of a type on the ground. In `injection`, it may be a creature."""
     world.client.aim(_on_ground(world, type, color))
 
 
 @command("WaitTargetObjectType")
 def wait_target_object_type(world: World, id: Arg, type: Arg, color: Arg = ANY) -> None:
-    """Queue an object, and then the nearest of a type on the ground."""
+    """Queue an object, and then what `WaitTargetGround` would."""
     targets = world.client.thing(id), _on_ground(world, type, color)
     world.client.aim(*(targets if all(targets) else [None]))
 
@@ -65,10 +68,15 @@ def wait_target(
     nearest: Arg = 1,
     max_z: Arg = ANY,
 ) -> None:
-    """Queue an object or, for the target 0 or -1, the nearest that passes the filters."""
+    """Queue an object or, for the target 0 or -1, the nearest that passes the filters.
+
+    If none passes, it empties the queue.
+    """
     if not is_open(target):
         wait_target_object(world, target)
-    elif found := world.client.matching(around(world, distance, notoriety, max_z), type, color):
+        return
+    near = in_range(world, "ground", distance, max_z, nearest)
+    if found := world.client.matching(of_notoriety(world, near, notoriety), type, color):
         world.client.aim(found[0])
     else:
         cancel_wait_target(world)
@@ -76,7 +84,10 @@ def wait_target(
 
 @command("WaitTargetTile")
 def wait_target_last_tile(world: World, selector: Arg) -> None:
-    """With `lasttile`, queue the last tile that was targeted."""
+    """With `lasttile`, queue the last tile that was targeted.
+
+    In `uo`, targeting an object other than the character puts that tile off the map.
+    """
     if fold(str(selector)) != "lasttile":
         raise tercet.ScriptError("it takes a tile with x, y and z, or `lasttile` alone")
     world.client.aim(world.client.last_tile)
@@ -85,13 +96,13 @@ def wait_target_last_tile(world: World, selector: Arg) -> None:
 @command("WaitTargetTile")
 def wait_target_place(world: World, x: Arg, y: Arg, z: Arg) -> None:
     """Queue a tile. In `injection`, three arguments are the tile's type, x and y."""
-    world.client.aim(tile_at(y, z, 0) if world.old else tile_at(x, y, z))
+    world.client.aim(_typed(x, y, z, 0) if world.old else tile_at(x, y, z))
 
 
 @command("WaitTargetTile")
 def wait_target_tile(world: World, type: Arg, x: Arg, y: Arg, z: Arg) -> None:
-    """Queue a tile. The world has no map, so its type makes no difference."""
-    wait_target_xyz(world, x, y, z)
+    """Queue a tile. The world has no map, so only `LastTile` heeds its type."""
+    world.client.aim(_typed(type, x, y, z))
 
 
 @command("WaitTargetXYZ")
@@ -128,6 +139,30 @@ def target(world: World, object: Arg | None = None) -> None:
         wait_target_object(world, object)
 
 
+@command("Target")
+def target_by_key(world: World, target_key: Arg, target: Arg) -> None:
+    """Answer the server's cursor with an object or `lasttile`, if `TargetID` is that key."""
+    client = world.client
+    aimed = client.last_tile if fold(str(target)) == "lasttile" else client.thing(target)
+    _answer_now(world, aimed, number(target_key, "key"))
+
+
+@command("Target")
+def target_in_full(
+    world: World, target_key: Arg, target: Arg, target_type: Arg, type: Arg, x: Arg, y: Arg, z: Arg
+) -> None:
+    """Do the same with the object if `targetType` is 0, and else with the tile."""
+    is_tile = number(target_type, "type of target")
+    aimed = _typed(type, x, y, z) if is_tile else world.client.thing(target)
+    _answer_now(world, aimed, number(target_key, "key"))
+
+
+@command("TargetID")
+def target_id(world: World) -> int:
+    """The number of the server's cursor that is up, or 0. Each cursor has a new one."""
+    return world.client.cursor.id if world.client.cursor else 0
+
+
 @command("Targeting TargetPresent")
 def targeting(world: World) -> int:
     """1 while a cursor is up, else 0. In `injection`, the client's own cursor gives 2."""
@@ -154,9 +189,9 @@ def target_place(world: World, x: Arg, y: Arg, z: Arg) -> None:
 
 
 @command("TargetToTile")
-def target_tile(world: World, tile_model: Arg, x: Arg, y: Arg, z: Arg) -> None:
-    """Do as `TargetToXYZ` does."""
-    target_place(world, x, y, z)
+def target_tile(world: World, tile: Arg, x: Arg, y: Arg, z: Arg) -> None:
+    """Do as `TargetToXYZ` does, with a type for the tile."""
+    _answer_now(world, _typed(tile, x, y, z))
 
 
 @command("LastTargetX")
@@ -169,6 +204,21 @@ def last_target_x(world: World) -> int:
 def last_target_y(world: World) -> int:
     """How far south the last target was when it was chosen."""
     return world.client.last_place.y
+
+
+@command("LastTile")
+def last_tile(world: World, index: Arg | None = None) -> int | str:
+    """Of the last target: 0 is its type, 1 x, 2 y and 3 z. With no index, all four as text.
+
+    In `uo`, an object has the x and y 65535.
+    """
+    fields = world.client.tile_fields
+    if index is None:
+        return " ".join(map(str, fields))
+    place = number(index, "index")
+    if not 0 <= place < len(fields):
+        raise tercet.ScriptError(f"the index must be from 0 to 3, but it is {place}")
+    return fields[place]
 
 
 def tile_at(x: Arg, y: Arg, z: Arg) -> Tile:
@@ -184,9 +234,10 @@ def is_open(target: Arg) -> bool:
     return numeral(str(target)) in (0, ANY)
 
 
-def around(world: World, distance: Arg, notoriety: Arg, height: Arg) -> list[Thing]:
-    near = world.client.nearby(number(distance, "distance"), number(height, "height"))
-    return of_notoriety(world.client.matching(near, ANY, ANY), notoriety)
+def _typed(type: Arg, x: Arg, y: Arg, z: Arg) -> Tile:
+    tile = TypedTile(*tile_at(x, y, z))
+    tile.type = (numeral(str(type)) or 0) & 0xFFFF
+    return tile
 
 
 def _first(found: list[Thing]) -> Thing | None:
@@ -194,12 +245,16 @@ def _first(found: list[Thing]) -> Thing | None:
 
 
 def _on_ground(world: World, type: Arg, colour: Arg) -> Thing | None:
-    return _first(world.client.matching(world.client.nearby(), type, colour))
+    near = [thing for thing in world.client.nearby() if world.old or not thing.kind.creature]
+    return _first(world.client.matching(near, type, colour))
 
 
-def _answer_now(world: World, target: Target | None) -> None:
-    if world.client.cursor is not None and world.client.cursor.owner == SERVERS:
+def _answer_now(world: World, target: Target | None, key: int | None = None) -> None:
+    cursor = world.client.cursor
+    if cursor is None or cursor.owner != SERVERS:
+        world.note("no cursor of the server's is up")
+    elif key not in (None, cursor.id):
+        world.note(f"the cursor that is up has the key {cursor.id}")
+    else:
         world.check_room()
         world.client.answer(target)
-    else:
-        world.note("no cursor of the server's is up")
