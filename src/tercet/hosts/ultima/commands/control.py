@@ -1,19 +1,12 @@
-"""Globals, names, settings, time and other subs."""
+"""Globals, names, settings and time. The calendar starts at midnight on 1 January 2000."""
 
-import re
+from datetime import date, timedelta
 
 import tercet
 from tercet.hosts.ultima.client import CLIENTS, MAX_NAMES, Target, check_room, number
 from tercet.hosts.ultima.commands.finding import find_distance
 from tercet.hosts.ultima.commands.moving import set_receiving
-from tercet.hosts.ultima.commands.table import (
-    COMMANDS,
-    Arg,
-    command,
-    form_for,
-    full_name,
-    run_console,
-)
+from tercet.hosts.ultima.commands.table import Arg, Words, command
 from tercet.hosts.ultima.plan import GREATEST, fold, numeral, signed
 from tercet.hosts.ultima.tables import advice, clip
 from tercet.hosts.ultima.things import Thing
@@ -21,11 +14,11 @@ from tercet.hosts.ultima.world import World
 
 _SETTINGS = ("finddistance", "grabdelay", "equipfordress")
 _OLD_SETTINGS = (*_SETTINGS, "lasttarget", "receivingcontainer", "quiet", "injectecho")
-_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
-_MOST_ARGUMENTS = 3
-"""Of any built-in."""
-_COMPILING_STEPS = 50_000
-_BUILT_IN = ("uo.print", "uo.wait", "uo.getarraylength", "uo.getword", "uo.getwordcount")
+_FIRST_DAY = date(2000, 1, 1)
+_DAY, _CENTURY = 86_400, 36_525
+"""In seconds, and in days."""
+_PING_MILLISECONDS = 10_000
+_MAX_PINGS = 100
 
 
 @command("SetGlobal")
@@ -55,6 +48,45 @@ def get_regional(world: World, global_region: Arg, var_name: str) -> str:
     return get_global(world, _regional(global_region, var_name))
 
 
+@command("GListSet")
+def set_pair(world: World, name_value: str, value: Words) -> None:
+    """Keep a number or text in a list, under a name in any case. In `uo`, each sub has its own."""
+    pairs, key = world.subs.own.pairs, name_value.casefold()
+    if key not in pairs:
+        check_room(range(world.subs.count_pairs()), MAX_NAMES, f"{MAX_NAMES:,} values in lists")
+    pairs[key] = pairs[key][0] if key in pairs else name_value, value
+
+
+@command("GListGet")
+def get_pair(world: World, name_value: str) -> Words:
+    """The value that `GListSet` kept, or 0."""
+    return world.subs.own.pairs.get(name_value.casefold(), ("", 0))[1]
+
+
+@command("GListPosName")
+def name_at(world: World, index: Arg) -> str:
+    """The name at a place in that list, counting from 0, or empty text."""
+    return _pair_at(world, index)[0]
+
+
+@command("GListPosValue")
+def value_at(world: World, index: Arg) -> Words:
+    """The value at a place in that list, or 0."""
+    return _pair_at(world, index)[1]
+
+
+@command("GListSize")
+def count_pairs(world: World) -> int:
+    """How many values that list has."""
+    return len(world.subs.own.pairs)
+
+
+@command("GListClear")
+def clear_pairs(world: World) -> None:
+    """Empty that list."""
+    world.subs.own.pairs.clear()
+
+
 @command("AddObject")
 def add_object(world: World, name: str, object_raw_id: Arg | None = None) -> None:
     """Give an object a name, by which every command knows it.
@@ -74,6 +106,7 @@ def add_object(world: World, name: str, object_raw_id: Arg | None = None) -> Non
         world.check_room()
         client.name(name, client.serial(name))
         client.raise_cursor(CLIENTS, bind)
+        world.subs.own.cursor = client.cursor
 
 
 @command("Set")
@@ -102,6 +135,37 @@ def timer(world: World) -> int:
     return min(int(round(world.now * 10, 6)), GREATEST)
 
 
+@command("Time")
+def time_of_day(world: World) -> int:
+    """The time of day as one number: 90507 at 9:05:07."""
+    minutes, second = divmod(_seconds(world) % _DAY, 60)
+    return minutes // 60 * 10_000 + minutes % 60 * 100 + second
+
+
+@command("Date")
+def today(world: World) -> int:
+    """The year of the century, the month and the day as one number: 101 on 1 January 2000."""
+    day = _FIRST_DAY + timedelta(_seconds(world) // _DAY % _CENTURY)
+    return day.year % 100 * 10_000 + day.month * 100 + day.day
+
+
+@command("CheckLag")
+def check_lag(world: World, timeout_ms: Arg = _PING_MILLISECONDS) -> int:
+    """Wait for the server's echo, which takes the world's `lag`. Gives 0 if late or offline."""
+    limit, lag = max(number(timeout_ms, "timeout"), 0) / 1000, world.plan.lag
+    if not world.player.stats["online"]:
+        return 0
+    tercet.sleep(min(limit, lag))
+    return int(lag <= limit and bool(world.player.stats["online"]))
+
+
+@command("CheckLag")
+def check_lag_again(world: World, timeout: Arg, retries: Arg) -> int:
+    """Try up to so many times: at least once, and at most 100 times."""
+    tries = min(max(number(retries, "count of tries"), 1), _MAX_PINGS)
+    return int(any(check_lag(world, timeout) for _ in range(tries)))
+
+
 @command("Random")
 def random(world: World, max_: Arg) -> int:
     """A whole number from 0 to one less than `max`. Runs repeat, unless `--seed` differs."""
@@ -120,76 +184,14 @@ def random_between(world: World, min_: Arg, max_: Arg) -> int:
     return world.random.randint(least, most)
 
 
-@command("Exec")
-def execute(world: World, parameters: str) -> None:
-    """Run a line for the console: `exec NAME`, `terminate NAME`, or any command and its arguments.
-
-    `;` parts commands. In `uo`, a Sub's name alone does as `exec NAME`, which starts that Sub
-    alongside this one, when this one next waits.
-    """
-    word = parameters.strip()
-    is_sub = word.casefold() in map(str.casefold, tercet.current_script().functions)
-    if not world.old and re.fullmatch(r"[\w.]+", word) and (is_sub or not full_name(word)):
-        world.subs.start(word)
-    else:
-        run_console(world, parameters)
-
-
-@command("Terminate")
-def terminate(world: World, subrutine_name: str = "") -> None:
-    """Stop every running sub of this name, or with `all` every sub. By default, the newest."""
-    world.subs.terminate(subrutine_name)
-
-
-@command("TerminateAll")
-def terminate_all(world: World) -> None:
-    """Stop every sub, and drop the answers that are queued for cursors and gumps."""
-    world.subs.terminate("all")
-
-
-@command("ApiNameExists")
-def name_exists(world: World, name: str) -> int:
-    """1 if there is a built-in, or a command with its `UO.`, of this name."""
-    counts = range(_MOST_ARGUMENTS + 1)
-    return int(_listed(name) or any(signature_exists(world, name, count) for count in counts))
-
-
-@command("ApiSignatureExists")
-def signature_exists(world: World, name: str, argument_count: Arg) -> int:
-    """1 if it also takes so many arguments. A command that is not simulated takes any count."""
-    count, key = number(argument_count, "count"), name.strip().lower().removeprefix("uo.")
-    if count >= 0 and _listed(name):
-        return int(key not in COMMANDS or form_for(COMMANDS[key], count) is not None)
-    if not 0 <= count <= _MOST_ARGUMENTS:
-        return 0
-    return _compiles(name, f"Call {{}}({', '.join('0' * count)})")
-
-
-@command("ApiParameterExists")
-def parameter_exists(world: World, name: str) -> int:
-    """1 if a name has a value without brackets, as `backpack` and `UO.Life` do."""
-    return signature_exists(world, name, 0) if _listed(name) else _compiles(name, "Return {}")
-
-
 def _regional(region: Arg, name: str) -> str:
     return f"char\0{name}" if fold(str(region)) in ("1", "char") else name
 
 
-def _listed(name: str) -> bool:
-    prefix, _, short = name.strip().partition(".")
-    return prefix.lower() == "uo" and full_name(short) is not None
+def _pair_at(world: World, index: Arg) -> tuple[str, Words]:
+    pairs, position = list(world.subs.own.pairs.values()), number(index, "index")
+    return pairs[position] if 0 <= position < len(pairs) else ("", 0)
 
 
-def _compiles(name: str, statement: str) -> int:
-    """The compiler is the only way in which a host can ask about the language's own names."""
-    if not _NAME.fullmatch(name := name.strip()):
-        return 0
-    tercet.charge(_COMPILING_STEPS)
-    source = f"Option Explicit On\nSub _{len(name) * '_'}()\n{statement.format(name)}\nEnd Sub"
-    try:
-        with tercet.Engine() as engine:
-            engine.compile(source, "uo")
-    except tercet.LoadError:
-        return 0
-    # Any name with `UO.` loads, to fail when it is reached.
-    return int(not name.lower().startswith("uo.") or name.lower() in _BUILT_IN)
+def _seconds(world: World) -> int:
+    return int(round(world.now, 6))

@@ -1,20 +1,18 @@
-"""Gumps. These are the windows that a rule's `gump` opens, and its `reply` rules answer. An index
-counts the open ones from 0."""
+"""Gumps. These are the windows that a rule's `gump` opens. An index counts the open ones from 0.
+A selector is an id or a serial, or else an index; -1 is the selected gump, or else the last."""
 
-import re
 from typing import Any
 
 import tercet
-from tercet.hosts.ultima.client import ANY, check_room, number
+from tercet.hosts.ultima.client import ANY, MAX_NAMES, check_room, number
 from tercet.hosts.ultima.commands.table import Arg, command, flag
-from tercet.hosts.ultima.gumps import Control, Gump
-from tercet.hosts.ultima.plan import fold, signed
+from tercet.hosts.ultima.gumps import Gump
+from tercet.hosts.ultima.plan import fold, numeral, signed
 from tercet.hosts.ultima.things import serial_text
 from tercet.hosts.ultima.world import World
 
-MAX_BUTTONS = 256
-MAX_VALUES = 1024
 _NUMBERS = ("buttonlen", "button", "textlen", "injid", "replyed", "inclient", "objectcount")
+_STEPS_PER_CONTROL = 10
 
 
 @command("IsGump")
@@ -29,192 +27,256 @@ def gumps_count(world: World) -> int:
     return len(world.gumps.shown)
 
 
+@command("GumpExists")
+def gump_exists(world: World, id: Arg) -> int:
+    """1 if an open gump has this id, serial or index, else 0."""
+    return int(bool(world.gumps.known_as(bits(id)) or world.gumps.at(bits(id))))
+
+
+@command("GumpExists")
+def pair_exists(world: World, first_id: Arg, second_id: Arg) -> int:
+    """1 if an open gump has just this serial and this id. An id of -1 counts as left out."""
+    serial, id = bits(first_id), bits(second_id)
+    if id == ANY:
+        return gump_exists(world, serial)
+    return int(any((gump.serial, gump.form.id) == (serial, id) for gump in world.gumps.shown))
+
+
 @command("GetGumpID")
 def gump_id(world: World, gump_index: Arg) -> int:
     """The `id` of a gump, or 0."""
-    gump = _at(world, gump_index)
+    gump = gump_at(world, gump_index)
     return gump.form.id if gump else 0
 
 
 @command("GetGumpSerial")
 def gump_serial(world: World, gump_index: Arg) -> int:
     """The `serial` of a gump, by default the character's, or 0."""
-    gump = _at(world, gump_index)
+    gump = gump_at(world, gump_index)
     return gump.serial if gump else 0
+
+
+@command("IsGumpCanBeClosed")
+def is_closable(world: World, gump_index: Arg) -> int:
+    """1 if there is a gump at an index, unless it has `noclose = 1`."""
+    gump = gump_at(world, gump_index)
+    return int(gump is not None and gump.closable)
 
 
 @command("GetGumpTextLines")
 def gump_texts(world: World, gump_index: Arg) -> list[str]:
-    """The texts of a gump, as an array."""
-    gump = _at(world, gump_index)
-    return [text for text in gump.texts if text.strip()] if gump else []
+    """The texts of a gump that are not blank, as an array. In `uo`, what was entered follows."""
+    gump = gump_at(world, gump_index)
+    return [text for text in _texts(world, gump) if text.strip()] if gump else []
+
+
+@command("GetGumpFullLines")
+def all_controls(world: World, gump_index: Arg) -> list[str]:
+    """An array that describes each control by its sort and number, as in `Button ButtonID=7`."""
+    gump = gump_at(world, gump_index)
+    return _shown(world, _controls(gump) if gump else [])
+
+
+@command("GetGumpShortLines")
+def main_controls(world: World, gump_index: Arg) -> list[str]:
+    """The same for the buttons, the radio buttons, and the controls that have text."""
+    gump = gump_at(world, gump_index)
+    return _shown(world, [line for line in (_controls(gump) if gump else []) if _matters(line)])
+
+
+@command("GetGumpButtonsDescription")
+def buttons(world: World, gump_index: Arg) -> list[str]:
+    """The same for the buttons alone."""
+    gump = gump_at(world, gump_index)
+    return _shown(world, _controls(gump)[: len(gump.form.buttons)] if gump else [])
+
+
+@command("SetSilentMode")
+def set_silent(world: World, value: Arg) -> None:
+    """With 1, keep those three from also showing their lines, which here they do in the trace."""
+    world.subs.own.silent = flag(value)
 
 
 @command("GetGumpInfo")
 def gump_info(world: World, gump_index: Arg) -> list[Any]:
-    """An array of a gump's serial, id, texts, buttons and controls, or an empty one.
-
-    A control is described by its sort and its number, such as `Button ButtonID=7`.
-    """
-    gump = _at(world, gump_index)
-    if gump is None:
+    """An array of a gump's serial, id, texts, buttons and controls, or an empty one."""
+    gump, ignored = gump_at(world, gump_index), world.subs.own.ignored_gumps
+    if gump is None or ignored & {("id", gump.form.id), ("serial", gump.serial)}:
         return []
     controls = _controls(gump)
     buttons = controls[: len(gump.form.buttons)]
     return [gump.serial, gump.form.id, gump_texts(world, gump_index), buttons, controls]
 
 
+@command("AddGumpIgnoreByID")
+def ignore_id(world: World, id: Arg) -> None:
+    """Hide the gumps with this id from this sub's `GetGumpInfo`, and from no other command."""
+    _ignore(world, "id", id)
+
+
+@command("AddGumpIgnoreBySerial")
+def ignore_serial(world: World, serial: Arg) -> None:
+    """The same by serial."""
+    _ignore(world, "serial", serial)
+
+
+@command("ClearGumpsIgnore")
+def ignore_none(world: World) -> None:
+    """Let `GetGumpInfo` read every gump again."""
+    world.subs.own.ignored_gumps.clear()
+
+
 @command("SelectGump")
 def select_gump(world: World, id: Arg) -> None:
-    """Have `LastGump` and `SendGumpSelect` mean the gump with this id or serial, not the last."""
-    wanted = _bits(id)
-    found = (gump for gump in world.gumps.shown if wanted in (gump.form.id, gump.serial))
-    world.gumps.selected = next(found, None)
+    """Have `LastGump` and `SendGumpSelect` mean the gump with this id or serial, not the last.
+
+    In `uo` this holds only for the sub that asks, and with no such gump nothing changes.
+    """
+    gump = world.gumps.known_as(_number_or_object(world, id))
+    if gump is None:
+        world.note("there is no such gump")
+    if gump or world.old:
+        world.subs.own.gump = gump
+
+
+@command("InfoGump")
+def inspect_gump(world: World, gump: Arg = ANY) -> None:
+    """Select a gump by a selector, and describe it in the trace."""
+    if found := _chosen(world, gump):
+        world.subs.own.gump = found
+        _show(world, [_heading(world, found), *_controls(found)])
+    else:
+        world.note("there is no such gump")
+
+
+@command("InfoGumps")
+def inspect_gumps(world: World, gump: Arg | None = None) -> None:
+    """List the open gumps in the trace. With a selector, do as `InfoGump` does."""
+    if gump is not None:
+        inspect_gump(world, gump)
+    else:
+        _show(world, [_heading(world, each) for each in world.gumps.shown] or ["no gump is open"])
 
 
 @command("LastGump")
 def last_gump(world: World, identifier: str, key: Arg | None = None) -> int | str:
-    """A field of the last open gump; in `injection`, even of one that has closed.
+    """A field of the selected or last open gump; in `injection`, even of one that has closed.
 
     Numbers: `inclient`, `injid`, `replyed`, `buttonlen`, `textlen`, `objectcount`, and `button`
     at an index. Text: `serial`, `gumpid`, and `text`, `object` and `command` at an index. Any other
     field is as the world file has it. With no gump, each is 0 or empty text.
     """
-    gumps, field = world.gumps, fold(identifier)
-    gump = gumps.current() or (gumps.latest if world.old else None)
+    gump = world.gumps.current() or (world.gumps.latest if world.old else None)
+    return _field(world, gump, identifier, key)
+
+
+@command("GetGump")
+def get_gump(world: World, identifier: str, key: str | None = None) -> int | str:
+    """As `LastGump`. If the first of two arguments is a number, they are a selector and a field."""
+    if key is not None and numeral(identifier) is not None:
+        return _field(world, _chosen(world, identifier), key, None)
+    return last_gump(world, identifier, key)
+
+
+@command("GetGump")
+def get_chosen(world: World, gump_id: Arg, identifier: str, key: Arg) -> int | str:
+    """A field, at an index, of the gump that a selector means."""
+    return _field(world, _chosen(world, gump_id), identifier, key)
+
+
+def bits(value: Arg) -> int:
+    return signed(number(value, "id"))
+
+
+def gump_at(world: World, index: Arg) -> Gump | None:
+    return world.gumps.at(number(index, "index"))
+
+
+def _number_or_object(world: World, value: Arg) -> int:
+    serial = world.client.serial(value)
+    return signed(serial) if serial or fold(str(value)) in world.client.names else bits(value)
+
+
+def _chosen(world: World, selector: Arg) -> Gump | None:
+    gumps, wanted = world.gumps, bits(selector)
+    return gumps.current() if wanted == ANY else gumps.known_as(wanted) or gumps.at(wanted)
+
+
+def _ignore(world: World, field: str, value: Arg) -> None:
+    ignored, entry = world.subs.own.ignored_gumps, (field, _number_or_object(world, value))
+    if entry not in ignored:
+        check_room(ignored, MAX_NAMES, f"{MAX_NAMES:,} ignored gumps")
+        ignored.add(entry)
+
+
+def _field(world: World, gump: Gump | None, identifier: str, key: Arg | None) -> int | str:
+    field = fold(identifier)
     missing = 0 if field in _NUMBERS and not (world.old and field == "button") else ""
     if gump is None:
         return missing
-    form, controls, shown = gump.form, _controls(gump), gump in gumps.shown
+    form, controls, texts = gump.form, _controls(gump), _texts(world, gump)
+    shown = gump in world.gumps.shown
     single: dict[str, int | str] = {
         "inclient": int(shown),
-        "injid": gumps.shown.index(gump) if shown else 0,
+        "injid": world.gumps.shown.index(gump) if shown else 0,
         "replyed": int(not shown),
         "buttonlen": len(form.buttons),
-        "textlen": len(gump.texts),
+        "textlen": len(texts),
         "objectcount": len(controls),
-        "serial": serial_text(gump.serial & 0xFFFFFFFF),
-        "gumpid": serial_text(form.id & 0xFFFFFFFF),
+        "serial": _hex(gump.serial),
+        "gumpid": _hex(form.id),
     }
     if field in single and not (world.old and field in form.fields):
         return single[field]
     lists: dict[str, Any] = {
         "button": form.buttons,
-        "object": [control.split()[0] for control in controls],
+        "text": texts,
+        "object": [control.partition(" ")[0] for control in controls],
         "command": controls,
     }
+    indexed = not world.old and field in lists
     lists = {**lists, **form.fields} if world.old else {**form.fields, **lists}
-    indexed = not world.old and field in ("button", "text", "object", "command")
     values, position = lists.get(field, ()), -indexed if key is None else number(key, "index")
     return values[position] if 0 <= position < len(values) else missing
 
 
-@command("WaitGump")
-def wait_gump(world: World, trigger_id: Any, *more: Any) -> None:
-    """Queue buttons to press, each in the next gump that has it. It does not wait.
-
-    An argument is a number, an array, or text such as `7|22|1`.
-    """
-    buttons: list[int] = []
-    pending = [*reversed(more), trigger_id]
-    limit = f"{MAX_BUTTONS} waiting buttons"
-    while pending:
-        tercet.charge(1)
-        if isinstance(value := pending.pop(), list):
-            pending += reversed(value)
-            continue
-        for part in re.split("[|,]", tercet.text_of(value)):
-            check_room(buttons, MAX_BUTTONS - len(world.gumps.buttons), limit)
-            buttons.append(_bits(part))
-    if not buttons:
-        raise tercet.ScriptError("it needs the number of a button")
-    world.check_room()
-    world.gumps.buttons += buttons
-    world.gumps.use_answers()
+def _hex(number: int) -> str:
+    return serial_text(number & 0xFFFFFFFF)
 
 
-@command("NumGumpButton")
-def press_button(world: World, gump_index: Arg, value: Arg) -> int:
-    """Press one of a gump's buttons, which closes it. Gives 0 if there is no such button."""
-    gump = _at(world, gump_index)
-    return _reply(world, gump if gump and _bits(value) in gump.form.buttons else None, value)
-
-
-@command("SendGumpSelect")
-def reply_to_last(world: World, trigger_id: Arg) -> int:
-    """Reply to the last gump with any button's number. Gives 1, or 0 if there is no gump."""
-    return _reply(world, world.gumps.current(), trigger_id)
-
-
-@command("SendGumpSelect")
-def reply_at(world: World, gump_index: Arg, trigger_id: Arg) -> int:
-    """Reply to the gump at an index."""
-    return _reply(world, _at(world, gump_index), trigger_id)
-
-
-@command("SendGumpSelect")
-def reply_to(world: World, serial: Arg, gump_id: Arg, trigger_id: Arg, timeout: Arg = 0) -> int:
-    """Reply to the gump with a serial and an id, where 0 is any, waiting up to `timeout` for it."""
-
-    def wanted() -> Gump | None:
-        for gump in world.gumps.shown:
-            if _bits(serial) in (0, ANY, gump.serial) and _bits(gump_id) in (0, ANY, gump.form.id):
-                return gump
-        return None
-
-    world.wait_for(wanted, number(timeout, "timeout"))
-    return _reply(world, wanted(), trigger_id)
-
-
-@command("CloseSimpleGump")
-def close_gump(world: World, gump_index: Arg) -> None:
-    """Close a gump, and send no reply."""
-    if gump := _at(world, gump_index):
-        world.gumps.shown.remove(gump)
-
-
-def _declare(name: str, control: Control, what: str) -> None:
-    def read(value: str) -> str | bool:
-        return value if control == "entries" else flag(value)
-
-    @command(f"NumGump{name}", f"Set {what}, for the reply. Gives 0 if there is no such control.")
-    def fill(world: World, gump_index: Arg, id: Arg, value: str) -> int:
-        gump = _at(world, gump_index)
-        return int(gump is not None and gump.fill(control, _bits(id), read(value)))
-
-    @command(f"GumpAuto{name}", f"Set {what}, once, in the first gump that has it, now or later.")
-    def fill_later(world: World, id: Arg, value: str) -> None:
-        check_room(world.gumps.values, MAX_VALUES, f"{MAX_VALUES:,} waiting values")
-        world.gumps.values[control, _bits(id)] = read(value)
-        world.gumps.use_answers()
-
-
-_declare("CheckBox", "checks", "a check box")
-_declare("Radiobutton", "radios", "a radio button")
-_declare("TextEntry", "entries", "a text entry")
-
-
-def _bits(value: Arg) -> int:
-    return signed(number(value, "id"))
-
-
-def _at(world: World, index: Arg) -> Gump | None:
-    return world.gumps.at(number(index, "index"))
-
-
-def _reply(world: World, gump: Gump | None, button: Arg) -> int:
-    if gump is not None:
-        world.check_room()
-        world.gumps.reply(gump, _bits(button))
-    return int(gump is not None)
+def _texts(world: World, gump: Gump) -> list[str]:
+    return [*gump.texts, *(text for text in gump.entered.values() if text and not world.old)]
 
 
 def _controls(gump: Gump) -> list[str]:
     form = gump.form
-    return [
+    controls = [
         *(f"Button ButtonID={each}" for each in form.buttons),
         *(f"Checkbox ID={each} checked={int(each in gump.checked)}" for each in form.checks),
         *(f"RadioButton ID={each} checked={int(each in gump.checked)}" for each in form.radios),
         *(f"TextEntry ID={each} text={text}" for each, text in gump.entered.items()),
         *(f"Label text={text}" for text in gump.texts),
     ]
+    tercet.charge(_STEPS_PER_CONTROL * len(controls))
+    return controls
+
+
+def _matters(control: str) -> bool:
+    has_text = bool(control.partition(" text=")[2].strip())
+    return has_text or control.startswith(("Button", "RadioButton"))
+
+
+def _heading(world: World, gump: Gump) -> str:
+    index = world.gumps.shown.index(gump)
+    return f"gump {index}: serial {_hex(gump.serial)}, id {_hex(gump.form.id)}"
+
+
+def _show(world: World, lines: list[str]) -> None:
+    for line in lines:
+        world.note(line)
+
+
+def _shown(world: World, lines: list[str]) -> list[str]:
+    if not world.subs.own.silent:
+        _show(world, lines)
+    return lines

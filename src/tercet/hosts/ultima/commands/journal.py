@@ -1,21 +1,21 @@
-"""The journal. `|` parts the alternatives of a pattern. An index of 0 is the newest line, and
-times are those of `Now()`. A search, or reading a line, selects that line."""
+"""Searching the journal. `|` parts the alternatives of a pattern, and times are those of `Now()`.
+A search selects the line that it finds."""
 
 import math
 from collections.abc import Callable
 
 import tercet
-from tercet.hosts.ultima.client import ANY, number
+from tercet.hosts.ultima.client import ANY, check_room, number
 from tercet.hosts.ultima.commands.actions import use_object, use_skill
+from tercet.hosts.ultima.commands.journal_lines import DAY, FIRST_DAY
 from tercet.hosts.ultima.commands.table import Arg, Words, command, flag
-from tercet.hosts.ultima.journal import Line, alternatives, matches
-from tercet.hosts.ultima.plan import signed
-from tercet.hosts.ultima.things import serial_text
+from tercet.hosts.ultima.journal import BEFORE, Line, alternatives, equals, matches
+from tercet.hosts.ultima.plan import MAX_LINE, fold, numeral, signed, skill_stat
 from tercet.hosts.ultima.world import World
 
-_NO_LINE = Line("")
-# A date counts days from the end of 1899. Every world starts on 1 January 2000, so runs repeat.
-_FIRST_DAY, _DATES, _DAY = 36526, (20_000, 100_000), 86_400_000
+MAX_IGNORED = 256
+_DATES = 20_000, 100_000
+"""A fraction between these is a date, and not a count of milliseconds."""
 
 
 @command("InJournal")
@@ -24,7 +24,7 @@ def in_journal(world: World, pattern: str, max_lines_or_ignore_case: Arg | None 
 
     Letter case matters. A second argument is how many lines to look at, or -1 for all in any case.
     """
-    return _limited(world, pattern, world.journal.searched(), max_lines_or_ignore_case)
+    return _limited(world, pattern, _searched(world), max_lines_or_ignore_case)
 
 
 @command("InJournal")
@@ -40,14 +40,15 @@ def in_journal_from(
 ) -> int:
     """With three or more arguments it filters by speaker and colour, where -1 is any, and time."""
     speaker, hue = signed(number(serial, "serial")), number(color, "colour")
+    timed = max(number(start_time, "time"), number(end_time, "time")) > 0
     lines = [
         line
-        for line in _between(world, start_time, end_time)
-        if speaker in (ANY, line.serial) and hue in (ANY, 0xFFFF, line.hue)
+        for line in (_between(world, start_time, end_time) if timed else _searched(world))
+        if speaker in (ANY, signed(line.serial)) and hue in (ANY, 0xFFFF, line.hue)
     ]
     position = _search(world, pattern, lines, any_case=not flag(case_sensitive))
     if flag(newest_only):
-        world.journal.matches = min(position, 1)
+        world.subs.own.selection.matches = min(position, 1)
     return position
 
 
@@ -67,7 +68,7 @@ def wait_for_line(world: World, start_time: Words, str_: str, max_wait_time_ms: 
 
 @command("WaitJournalLineSystem")
 def wait_for_system_line(world: World, start_time: Words, str_: str, max_wait_time_ms: Arg) -> int:
-    """Wait in the same way for a line that comes from no object."""
+    """Wait in the same way for a line from `System`, which writes all that no object does."""
     return _wait_long(world, start_time, str_, max_wait_time_ms, system=True)
 
 
@@ -77,7 +78,7 @@ def wait_for_text(
     start_time: Arg,
     max_delay: Arg,
     text: str,
-    equals: Arg = 0,
+    equals_: Arg = 0,
     ignore_case: Arg = 0,
     skill_name_or_object_id: str = "",
 ) -> None:
@@ -85,134 +86,92 @@ def wait_for_text(
 
     With `equals`, an alternative must be the whole line. `LineIndex` tells whether one came.
     """
-    action, whole, any_case = skill_name_or_object_id, flag(equals), flag(ignore_case)
-    if world.client.serial(action):
-        use_object(world, action)
-    elif action not in ("", "0"):
-        use_skill(world, action)
-    change = str.casefold if any_case else str
-    wanted = [change(each) for each in alternatives(text, old=False) if each]
-
-    def counts(line: Line) -> bool:
-        return change(line.words) in wanted if whole else bool(wanted)
-
     first, limit = number(start_time, "time"), number(max_delay, "time")
-    _wait(world, first, limit, text, counts, any_case=any_case)
+    whole, any_case = flag(equals_), flag(ignore_case)
+    has_words = any(alternatives(text, old=False))
+    _act(world, skill_name_or_object_id)
+    first = first if first > 0 else BEFORE
+    _wait(world, first, limit, text, lambda _: has_words, any_case=any_case, whole=whole)
 
 
-@command("DeleteJournal ClearJournal")
+@command("DeleteJournal")
 def delete_journal(world: World, text: str | None = None) -> None:
     """Clear the journal, or only the lines that hold the text: in any case, but in `injection`."""
-    journal, kept = world.journal, []
-    if text is not None:
-        found = matches(journal, alternatives(text, old=world.old), any_case=not world.old)
-        gone = {id(line) for line, _ in found}
-        kept = [line for line in journal if id(line) not in gone]
-    journal.clear()
-    journal.extend(kept)
-    journal.select(None)
-    journal.matches = 0
-
-
-@command("Journal GetJournal")
-def read_line(world: World, index: Arg) -> str:
-    """The text of a line, or empty text. In `injection`, speech starts with the speaker's name."""
-    world.journal.select(world.journal.at(number(index, "index")))
-    return selected_text(world)
-
-
-@command("LastJournalMessage")
-def last_line(world: World) -> str:
-    """The text of the newest line."""
-    return read_line(world, 0)
-
-
-@command("JournalSerial")
-def line_serial(world: World, index: Arg) -> str:
-    """The serial of whoever spoke a line, as text."""
-    return serial_text((world.journal.at(number(index, "index")) or _NO_LINE).serial)
-
-
-@command("SetJournalLine")
-def set_line(world: World, index: Arg, text: str | None = None) -> None:
-    """Replace the text of a line. With no text, have searches skip so many of the oldest lines."""
-    journal, position = world.journal, number(index, "index")
     if text is None:
-        journal.skipped = max(position, 0)
-    elif (line := journal.at(position)) is not None:
-        journal[-1 - position] = Line(text, line.name, line.serial, line.hue, line.time)
+        return clear_journal(world)
+    found = matches(world.journal, alternatives(text, old=world.old), any_case=not world.old)
+    gone = {line.identity for line, _ in found}
+    return _delete(world, lambda line: line.identity in gone)
 
 
-@command("HighJournal")
-def high_journal(world: World) -> int:
-    """The index of the oldest line, or -1 if there is none."""
-    return len(world.journal) - 1
+@command("ClearJournal")
+def clear_journal(world: World) -> None:
+    """Clear the journal."""
+    _delete(world, lambda _: True)
 
 
-@command("LowJournal")
-def low_journal(world: World) -> int:
-    """The index of the newest line: 0, or -1 if there is none."""
-    return min(high_journal(world), 0)
+@command("ClearSystemJournal")
+def clear_system_lines(world: World) -> None:
+    """Delete the lines from `System`."""
+    _delete(world, _is_system)
 
 
-@command("GetFoundedText")
-def selected_text(world: World) -> str:
-    """The text of the selected line."""
-    line = _selected(world)
-    return str(line) if world.old else line.words
+@command("AddJournalIgnore")
+def ignore_lines(world: World, str_: str) -> None:
+    """Keep new lines out of the journal if they hold this text, in any case."""
+    ignored, words = world.journal.ignored, str_.casefold()
+    if 0 < len(str_) <= MAX_LINE and words not in ignored:
+        check_room(ignored, MAX_IGNORED, f"{MAX_IGNORED} ignored texts")
+        ignored.add(words)
 
 
-@command("GetFoundedTextIndex LineIndex")
-def selected_index(world: World) -> int:
-    """The index of the selected line, or -1."""
-    return world.journal.selected_index()
-
-
-@command("GetFoundedTextID FoundedParamId")
-def selected_alternative(world: World) -> int:
-    """Which alternative of the pattern was found, counting from 0."""
-    return world.journal.alternative
-
-
-@command("LineName")
-def selected_name(world: World) -> str:
-    """The name of whoever spoke the selected line."""
-    return _selected(world).name
-
-
-@command("LineID")
-def selected_serial(world: World) -> int:
-    """The serial of whoever spoke the selected line, as a number."""
-    return _selected(world).serial
-
-
-@command("LineTextColor")
-def selected_colour(world: World) -> int:
-    """The colour of the selected line."""
-    return _selected(world).hue
-
-
-@command("LineTime")
-def selected_date(world: World) -> float:
-    """When the selected line came, as a date in days, which `WaitJournalLine` can start from."""
-    line = world.journal.selected
-    return 0.0 if line is None else _FIRST_DAY + line.time / _DAY
+@command("ClearJournalIgnore")
+def ignore_no_lines(world: World) -> None:
+    """Let every new line into the journal again."""
+    world.journal.ignored.clear()
 
 
 @command("LineCount")
 def line_count(world: World) -> int:
     """How many lines the last search found."""
-    return world.journal.matches
+    return world.subs.own.selection.matches
 
 
-def _selected(world: World) -> Line:
-    return _NO_LINE if world.journal.selected is None else world.journal.selected
+def _is_system(line: Line) -> bool:
+    return line.author.casefold() == "system"
+
+
+def _act(world: World, action: str) -> None:
+    """The world has no list of all skills, so a name that means no object is taken for one."""
+    client = world.client
+    is_object = numeral(action) is not None or fold(action) in (*client.names, *world.plan.kinds)
+    if skill_stat(action) in world.player.stats or (action and not is_object):
+        use_skill(world, action)
+    elif client.serial(action):
+        use_object(world, action)
+
+
+def _delete(world: World, unwanted: Callable[[Line], bool]) -> None:
+    world.journal.delete(unwanted)
+    selection = world.subs.own.selection
+    selection.select(None)
+    selection.matches = 0
+
+
+def _searched(world: World) -> list[Line]:
+    return world.journal.searched(world.subs.own.selection.skipped)
+
+
+def _start(world: World, time: Arg) -> int:
+    """Only in Injection does the time 0 take in the lines that were there before."""
+    first = number(time, "time")
+    return first if first > 0 else BEFORE if world.old else 0
 
 
 def _between(world: World, start: Arg, end: Arg) -> list[Line]:
-    first, last = max(number(start, "time"), 0), number(end, "time")
-    first, last = sorted((first, last if last > 0 else world.milliseconds))
-    return [line for line in world.journal.searched() if first <= line.time <= last]
+    last = number(end, "time")
+    first, last = sorted((_start(world, start), last if last > 0 else world.milliseconds))
+    return [line for line in _searched(world) if first <= line.time <= last]
 
 
 def _limited(world: World, pattern: str, lines: list[Line], limit: Arg | None) -> int:
@@ -221,29 +180,29 @@ def _limited(world: World, pattern: str, lines: list[Line], limit: Arg | None) -
     return _search(world, pattern, kept, any_case=most == ANY)
 
 
-def _search(world: World, pattern: str, lines: list[Line], *, any_case: bool) -> int:
-    journal = world.journal
-    found = matches(lines, alternatives(pattern, old=world.old), any_case=any_case)
-    journal.matches = len(found)
+def _search(
+    world: World, pattern: str, lines: list[Line], *, any_case: bool, whole: bool = False
+) -> int:
+    selection, wanted = world.subs.own.selection, alternatives(pattern, old=world.old and not whole)
+    found = (equals if whole else matches)(lines, wanted, any_case=any_case)
+    selection.matches = len(found)
     if not found:
-        journal.select(None)
+        selection.select(None)
         return 0
-    journal.select(*found[0])
-    return journal.selected_index() + 1
+    selection.select(*found[0])
+    return world.journal.index_of(selection.line) + 1
 
 
 def _wait_long(world: World, start: Words, pattern: str, limit: Arg, *, system: bool) -> int:
-    dated = isinstance(start, float) and _DATES[0] <= start <= _DATES[1]
-    first = round((float(start) - _FIRST_DAY) * _DAY) if dated else start
+    if not isinstance(start, float):
+        first: float = _start(world, start)
+    elif _DATES[0] <= start <= _DATES[1]:
+        first = round((start - FIRST_DAY) * DAY)
+    else:
+        first = start if start > 0 else _start(world, 0)
     most = number(limit, "time")
-    return _wait(
-        world,
-        number(first, "time") if isinstance(first, str) else first,
-        most if most > 0 else math.inf,
-        pattern,
-        lambda line: not (system and line.serial),
-        any_case=True,
-    )
+    counts = _is_system if system else lambda _: True
+    return _wait(world, first, most if most > 0 else math.inf, pattern, counts, any_case=True)
 
 
 def _wait(
@@ -254,19 +213,20 @@ def _wait(
     counts: Callable[[Line], bool],
     *,
     any_case: bool,
+    whole: bool = False,
 ) -> int:
-    journal = world.journal
-    newest: Line | None = _NO_LINE
+    newest: Line | None = Line("")
 
     def arrived() -> int:
         nonlocal newest
-        if newest is (newest := journal.at(0)):
+        if newest is (newest := world.journal.at(0)):
             return 0
-        lines = [line for line in journal.searched() if line.time >= first and counts(line)]
-        return _search(world, pattern, lines, any_case=any_case)
+        lines = [line for line in _searched(world) if line.time >= first and counts(line)]
+        return _search(world, pattern, lines, any_case=any_case, whole=whole)
 
     found = world.wait_for(arrived, limit)
+    line = world.subs.own.selection.line
     # Or else the next wait, which starts from `Now()`, would find the same line.
-    if found and _selected(world).time == world.milliseconds:
+    if found and line is not None and line.time == world.milliseconds:
         tercet.sleep(0.001)
     return found

@@ -1,23 +1,40 @@
 """Speech and messages."""
 
+from functools import partial
+
 from tercet.hosts.ultima.client import number
 from tercet.hosts.ultima.commands.table import Arg, command, run_console
+from tercet.hosts.ultima.plan import MAX_LINE
 from tercet.hosts.ultima.world import World
 
 
-@command("Say Msg ServerPrint UOSay")
+@command("Say Msg ServerPrint")
 def say(world: World, message: str) -> None:
     """Speak. The words come back in the journal, and the world's `say` rules hear them.
 
     Text that starts with `.` is a command for the server, and is not spoken aloud. Text that
     starts with `,` is a line for the client's console, such as `,exec Mine`.
     """
-    if message.startswith(","):
-        run_console(world, message[1:])
+    say_in_colour(world, message, 0)
+
+
+@command("UOSay SayU")
+def say_text(world: World, text: str) -> None:
+    """Speak, as `Say` does."""
+    say(world, text)
+
+
+@command("UOSayColor")
+def say_in_colour(world: World, text: str, color: Arg) -> None:
+    """Speak in a colour."""
+    hue = _hue(color)
+    if text.startswith(","):
+        run_console(world, text[1:])
     elif world.server.hears("say"):
-        if not message.startswith("."):
-            world.server.say(message, world.player)
-        world.server.answer("say", message)
+        if not text.startswith("."):
+            echo = partial(world.write, text[:MAX_LINE], world.player, hue=hue)
+            world.later(world.plan.lag, echo)
+        world.server.answer("say", text)
 
 
 @command("CharPrint")
@@ -29,14 +46,40 @@ def print_above_self(world: World, color: Arg, msg: str) -> None:
 @command("CharPrint")
 def print_above(world: World, id: Arg, color: Arg, msg: str) -> None:
     """Show text above an object."""
-    hue = number(color, "colour") & 0xFFFF
+    hue = _hue(color)
     if thing := world.client.thing(id):
         world.write(msg, thing, hue=hue)
+
+
+@command("ClientPrintEx")
+def print_from(world: World, sender_id: Arg, color: Arg, font: Arg, text: str) -> None:
+    """Show text above an object or, if there is none, as from `System`. The font is not kept."""
+    world.write(text, world.client.thing(sender_id), hue=_hue(color))
 
 
 @command("AddToJournal AddToSystemJournal ClientPrint")
 def add_to_journal(world: World, text: str) -> None:
     """Write a line in the journal."""
+    world.write(text)
+
+
+@command("ConsolePrint")
+def print_message(world: World, msg: str) -> None:
+    """Write a line in the journal, as `AddToJournal` does."""
+    world.write(msg)
+
+
+@command("ColorPrint")
+def print_in_colour(world: World, color: Arg, msg: str) -> None:
+    """Write a line in the journal, in a colour."""
+    world.write(msg, hue=_hue(color))
+
+
+@command("AddToSystemJournalEx")
+def add_styled(
+    world: World, text: str, text_color: Arg, bg_color: Arg, font_size: Arg, font_name: str
+) -> None:
+    """Write a line in the journal. Its look is not kept."""
     world.write(text)
 
 
@@ -48,3 +91,7 @@ def text_window(world: World) -> None:
 @command("TextPrint")
 def text_print(world: World, text: str) -> None:
     """Add a line to the client's text window. Here it shows only in the trace."""
+
+
+def _hue(color: Arg) -> int:
+    return number(color, "colour") & 0xFFFF
