@@ -298,7 +298,7 @@ def test_no_arguments_make_a_command_fail_inside_the_host(play, lang):
         risky = name.startswith(
             ("UO.Terminate", "UO.WaitJournal", "UO.WaitFor", "UO.WaitingFor", "UO.SendGump")
         )
-        risky |= name == "UO.World.Calls"
+        risky |= name in ("UO.World.Calls", "UO.StopScript")
         for _ in range(3 if parameters and not risky else 0):
             args = ", ".join(rng.choices(values, k=rng.randint(least, len(parameters))))
             lines.append(f"Try\n{name}({args})\nCatch why\n? why\nEnd Try\nWait(20)")

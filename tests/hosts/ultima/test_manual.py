@@ -193,6 +193,7 @@ def test_a_command_that_is_not_simulated_says_so_or_gives_the_worlds_answer(play
     world = '[answers]\nGetPing = [1, "a"]\ngettooltip = { "0x10" = "rare", any = "plain" }'
     body = "? UO.GetPing & UO.GetTooltip(16) & UO.GetTooltip(self) & UO.World.Calls('GetPing')"
     assert play(body, world, "uo").lines == ["1|a rare plain 1"]
+    assert play("? UO.GetTooltip(ObjID:=16)", world, "uo").lines == ["rare"]
 
 
 @pytest.mark.parametrize(
@@ -229,3 +230,50 @@ def test_asking_which_names_there_are(check):
         ? UO.ApiParameterExists("sack") & UO.ApiNameExists("If") => 0 0
         """
     check(body, lang="uo")
+
+
+def test_a_parameter_has_each_name_that_the_manual_gives_it(check):
+    body = """
+        UO.Wait(WaitTimeMS:=5)
+        ? UO.GetX(ObjID:="troll") & UO.GetX(id:="troll") & Now() => 1003 1003 5
+        ? UO.MoveItem(container:="ground", item:="knife", amount:=0) & UO.GetParent("knife") => 1 0
+        """
+    check(body, TOWN, "uo")
+
+
+def test_naming_an_object_waits_for_the_pick(check):
+    body = """
+        UO.AddObject("tool")
+        ? UO.GetName("tool") & Now() >= 1000 => knife 1
+        UO.AddObject("tool")
+        ? UO.Exists("tool") => 0
+        """
+    check(body, 'picks = "knife"\n' + TOWN, "uo")
+
+
+def test_a_delay_for_moves_is_a_setting(check):
+    check("UO.Set('grabdelay', '0xFA')\nUO.DropHere('knife')\n? Now() => 250", TOWN, "uo")
+
+
+@pytest.mark.parametrize(("lang", "values"), [("uo", "knife 1"), ("injection", "book 0")])
+def test_whether_each_sub_has_its_own_search_results(check, lang, values):
+    body = f"""
+        UO.FindType("knife", -1, "backpack")
+        UO.Exec("exec Other")
+        Wait(10)
+        ? UO.GetName("finditem") & UO.FindItem() == UO.Hex2Int(UO.GetSerial("knife")) => {values}
+        """
+    check(body, TOWN, lang, subs='Sub Other()\nUO.FindType("book", -1, "backpack")\nEnd Sub')
+
+
+def test_terminating_a_sub_drops_only_its_own_targets(check):
+    body = """
+        UO.Exec("Other")
+        Wait(10)
+        UO.WaitTargetObject("troll")
+        UO.Terminate("Other")
+        UO.UseObject("knife")
+        Wait(100)
+        ? UO.GetName("lasttarget") & UO.Waiting() => a cave troll 0
+        """
+    check(body, TOWN, "uo", subs='Sub Other()\nUO.WaitTargetObject("book")\nWait(999)\nEnd Sub')

@@ -1,7 +1,7 @@
 """What the player's client remembers: names, searches, the cursor and menus."""
 
 from collections import deque
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Iterable, Sized
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import tercet
@@ -10,6 +10,7 @@ from tercet.hosts.ultima.tables import advice, clip
 from tercet.hosts.ultima.things import ALIASES, Thing, Tile, serial_text
 
 if TYPE_CHECKING:
+    from tercet.hosts.ultima.subs import Sub
     from tercet.hosts.ultima.world import World
 
 MAX_NAMES = 1000
@@ -37,6 +38,16 @@ class Cursor(NamedTuple):
     id: int
 
 
+class Results(NamedTuple):
+    """What a search has found."""
+
+    things: tuple[Thing, ...] = ()
+    units: int = 0
+    """As they were at the time."""
+    first: int = 0
+    """The serial that `finditem` stands for."""
+
+
 class Client:
     def __init__(self, world: "World") -> None:
         self._world = world
@@ -48,9 +59,6 @@ class Client:
         self.find_vertical = 255 if world.old else 2
         self.outfits: dict[tuple[str, str], dict[str, Thing]] = {}
         """What was worn on each layer, by the sort of set and its name."""
-        self.found: list[Thing] = []
-        self.found_units = 0
-        """As they were at the time of the search."""
         self.ignored: set[int] = set()
         self.types: dict[str, int] = {}
         self.find_lists: dict[str, set[Look]] = {}
@@ -66,8 +74,8 @@ class Client:
         self.request: Cursor | None = None
         """The cursor of the last `UO.ClientRequest` command."""
         self.response: list[int] = []
-        self.answers: deque[Target | None] = deque(maxlen=MAX_TARGETS)
-        """For the next cursors. `None` stands for an object that was not there."""
+        self.answers: deque[tuple[Target | None, Sub]] = deque(maxlen=MAX_TARGETS)
+        """For the next cursors, and whose each is. `None` is an object that was not there."""
         self.last_tile: Tile | None = None if world.old else Tile(0, 0, 0)
         self.tile_fields = (0, 0, 0, 0)
         """The type, x, y and z that `UO.LastTile` reads."""
@@ -90,6 +98,8 @@ class Client:
         if number is not None:
             return number & 0xFFFFFFFF
         name = fold(str(value))
+        if name == "finditem":
+            return self.results.first
         if name in self.names:
             return self.names[name]
         thing = self._things.first(name)
@@ -168,16 +178,27 @@ class Client:
             del ranks[self._things.player]
         return sorted(ranks, key=ranks.__getitem__) if nearest else list(ranks)
 
+    @property
+    def results(self) -> Results:
+        return self._world.subs.own.results
+
     def keep(self, found: list[Thing]) -> int:
         """Make these the results of the last search, and return the first one's serial, or 0."""
-        self.found, self.found_units = found, units(found)
-        self.names["finditem"] = found[0].serial if found else 0
-        return self.names["finditem"]
+        first = found[0].serial if found else 0
+        self._world.subs.own.results = Results(tuple(found), units(found), first)
+        return first
 
     def name(self, name: str, serial: int) -> None:
+        if fold(name) == "finditem":
+            self._world.subs.own.results = self.results._replace(first=serial)
+            return
         if fold(name) not in self.names:
             check_room(self.names, MAX_NAMES + len(ALIASES), f"{MAX_NAMES:,} names of objects")
         self.names[fold(name)] = serial
+
+    def forget(self, name: str) -> bool:
+        """Return whether a script had given that name."""
+        return fold(name) not in ALIASES and self.names.pop(fold(name), None) is not None
 
     # The cursor
 
@@ -187,7 +208,7 @@ class Client:
         cursor = self.cursor = Cursor(owner, take, self._cursors if owner == SERVERS else 0)
         self._world.note("a cursor comes up")
         if self.answers and self._takes_answers(cursor):
-            self.answer(self.answers.popleft())
+            self.answer(self.answers.popleft()[0])
         elif owner == CLIENTS:
             self._world.later(_PICK_SECONDS, self._pick, cursor)
         return cursor
@@ -196,9 +217,9 @@ class Client:
         """Queue answers to the next cursors, of which the first may be up already."""
         if self._world.old:
             self.answers.clear()
-        self.answers += targets
+        self.answers += ((target, self._world.subs.own) for target in targets)
         if self.cursor is not None and self._takes_answers(self.cursor):
-            self.answer(self.answers.popleft())
+            self.answer(self.answers.popleft()[0])
 
     def _takes_answers(self, cursor: Cursor) -> bool:
         return self._world.old or cursor.owner == SERVERS
@@ -288,7 +309,7 @@ def listed(thing: Thing, looks: set[Look]) -> bool:
     return any((type_, colour) in looks for type_ in types for colour in colours)
 
 
-def units(things: list[Thing]) -> int:
+def units(things: Iterable[Thing]) -> int:
     return min(sum(thing.amount for thing in things), GREATEST)
 
 

@@ -6,6 +6,7 @@ from functools import cache, partial, wraps
 from typing import Any
 
 import tercet
+from tercet.hosts.ultima.aliases import aliases_for
 from tercet.hosts.ultima.commands import COMMANDS
 from tercet.hosts.ultima.commands.table import Arg, Words, answer, is_answered, text
 from tercet.hosts.ultima.plan import MAX_LINE, MAX_TEXT, Plan
@@ -26,7 +27,10 @@ class Ultima:
         self.api = tercet.Api(incomplete=True)
         for command in COMMANDS.values():
             for form in command.forms:
-                self.api.function(self._offer(command.name, form), name=command.name)
+                aliases = aliases_for(command.name, _fitted(form)[0].parameters)
+                self.api.function(
+                    self._offer(command.name, form), name=command.name, aliases=aliases
+                )
         for short in UNSIMULATED.values():
             self.api.function(self._offer(f"UO.{short}", answer), name=f"UO.{short}")
 

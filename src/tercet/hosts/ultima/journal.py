@@ -76,10 +76,6 @@ class Journal(deque[Line]):
     def ignores(self, words: str) -> bool:
         return bool(self.ignored) and any(map(words.casefold().__contains__, self.ignored))
 
-    def append(self, line: Line) -> None:
-        if not self.ignores(line.words):
-            super().append(line)
-
     def delete(self, unwanted: Callable[[Line], object]) -> None:
         kept = [line for line in self if not unwanted(line)]
         self.clear()

@@ -392,9 +392,9 @@ def _answers(name: str, entry: Entry) -> tuple[str, dict[str, Answer]]:
     key = name.lower().removeprefix("uo.")
     if key == "uo":
         entry.fail("is no command. Write each name without `UO.`")
-    # A simulated one is allowed, so that a file stays valid when its command comes to be one.
     if key not in UNSIMULATED and key not in COMMANDS:
-        entry.fail(f"is no command. {advice(name, UNSIMULATED.values())}")
+        names = [*UNSIMULATED.values(), *(each.name[3:] for each in COMMANDS.values())]
+        entry.fail(f"is no command. {advice(name, names)}")
     pairs = entry.pairs() if isinstance(entry.value, dict) else [("any", entry)]
     return key, {argument_key(given.split(",")): _answer(each) for given, each in pairs}
 

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 import tercet
-from tercet.hosts.ultima.client import Cursor, check_room
+from tercet.hosts.ultima.client import Cursor, Results, check_room
 from tercet.hosts.ultima.journal import Selection
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Sub:
         self.name = self.file = ""
         self.title = ""
         """Its name, unless a script has given it another to show."""
+        self.results = Results()
         self.selection = Selection()
         self.gump: Gump | None = None
         self.ignored_gumps: set[tuple[str, int]] = set()
@@ -54,9 +55,9 @@ class Subs:
         """Return them in the order in which they were started."""
         for sub in [sub for sub in self._subs if sub.task is None or sub.task.done]:
             self._subs.remove(sub)
-            # The answers that it has left for gumps keep it from being freed.
+            # The answers that it has left queued keep it from being freed.
             if sub is not self._first:
-                sub.pairs.clear()
+                sub.pairs, sub.results = {}, Results()
         return list(self._subs)
 
     def count_pairs(self) -> int:
@@ -111,6 +112,9 @@ class Subs:
         world = self._world
         if not world.old:
             world.gumps.forget(subs.__contains__)
+            others = [each for each in world.client.answers if each[1] not in subs]
+            world.client.answers.clear()
+            world.client.answers += others
             if any(sub.cursor is world.client.cursor for sub in subs):
                 world.client.cursor = None
         for sub in subs:

@@ -146,6 +146,8 @@ class World:
     ) -> None:
         """Add a line to the journal. One that its `source` has `spoken` starts with that name."""
         text = text[:MAX_LINE]
+        if self.journal.ignores(text):
+            return
         serial, name = (source.serial, source.kind.name) if source else (0, "")
         line = Line(text, name, serial, hue, self.milliseconds, spoken=spoken)
         self.journal.append(line)

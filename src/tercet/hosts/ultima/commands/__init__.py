@@ -1,14 +1,38 @@
 """The `UO.` commands. Each is a function of the world, whose docstring is for script authors."""
 
-from importlib import import_module
-from pkgutil import iter_modules
-
+from tercet.hosts.ultima.commands import (
+    actions,
+    api_names,
+    character,
+    control,
+    dragging,
+    equipment,
+    finding,
+    finding_creatures,
+    finding_lists,
+    gumps,
+    gumps_replies,
+    journal,
+    journal_lines,
+    menus,
+    moving,
+    objects,
+    picking,
+    routes,
+    skills,
+    speech,
+    staging,
+    status,
+    steps,
+    subs,
+    targeting,
+    walking,
+)
 from tercet.hosts.ultima.commands.table import COMMANDS
-from tercet.hosts.ultima.unsimulated import UNSIMULATED
 
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
-for _name in COMMANDS:
-    UNSIMULATED.pop(_name, None)
-
-__all__ = ["COMMANDS"]
+__all__ = [
+    "COMMANDS", "actions", "api_names", "character", "control", "dragging", "equipment", "finding",
+    "finding_creatures", "finding_lists", "gumps", "gumps_replies", "journal", "journal_lines",
+    "menus", "moving", "objects", "picking", "routes", "skills", "speech", "staging", "status",
+    "steps", "subs", "targeting", "walking",
+]  # fmt: skip

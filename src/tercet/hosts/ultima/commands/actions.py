@@ -88,7 +88,7 @@ def click(world: World, name: Arg) -> None:
     thing = world.client.thing(name)
     if thing and world.server.hears("click"):
         if thing.kind.creature:
-            world.client.names["laststatus"] = thing.serial
+            world.take_status(thing)
         amount = f"{thing.amount} " if thing.amount > 1 else ""
         world.server.say(amount + thing.kind.name, thing, spoken=False)
 
@@ -176,7 +176,8 @@ def attack(world: World, id: Arg) -> None:
     """Attack a creature, and set `lastattack`. The world's `attack` rules answer."""
     thing = world.client.thing(id)
     if thing and world.server.hears("attack"):
-        world.client.names |= {"lastattack": thing.serial, "laststatus": thing.serial}
+        world.client.names["lastattack"] = thing.serial
+        world.take_status(thing)
         world.server.answer("attack", thing)
 
 

@@ -6,6 +6,7 @@ import tercet
 from tercet.hosts.ultima.client import CLIENTS, MAX_NAMES, Target, check_room, number
 from tercet.hosts.ultima.commands.finding import find_distance
 from tercet.hosts.ultima.commands.moving import set_receiving
+from tercet.hosts.ultima.commands.picking import wait_for_pick
 from tercet.hosts.ultima.commands.table import Arg, Words, command
 from tercet.hosts.ultima.plan import GREATEST, fold, numeral, signed
 from tercet.hosts.ultima.tables import advice, clip
@@ -91,8 +92,8 @@ def clear_pairs(world: World) -> None:
 def add_object(world: World, name: str, object_raw_id: Arg | None = None) -> None:
     """Give an object a name, by which every command knows it.
 
-    With the name alone it raises a cursor and returns. A second later the player picks the next of
-    the world's `picks`, or cancels.
+    With the name alone it raises a cursor. A second later the player picks the next of the world's
+    `picks`, or cancels. `uo` waits for that, and forgets the name if nothing is picked.
     """
     client = world.client
 
@@ -102,19 +103,22 @@ def add_object(world: World, name: str, object_raw_id: Arg | None = None) -> Non
 
     if object_raw_id is not None:
         client.name(name, client.serial(object_raw_id))
-    else:
+    elif world.old:
         world.check_room()
         client.name(name, client.serial(name))
         client.raise_cursor(CLIENTS, bind)
-        world.subs.own.cursor = client.cursor
+    elif picked := wait_for_pick(world):
+        bind(picked)
+    else:
+        client.forget(name)
 
 
 @command("Set")
 def set_option(world: World, name: str, value: Arg) -> None:
-    """Set `finddistance` or, in `injection`, also `lasttarget` or `receivingcontainer`.
+    """Set `finddistance`; in `uo` `grabdelay`; in `injection` `lasttarget` or `receivingcontainer`.
 
-    `grabdelay` and `equipfordress`, and in `injection` `quiet` and `injectecho`, change nothing
-    here. Any other setting changes nothing either, and gets a warning.
+    `grabdelay` is what `DropDelay` gives. `equipfordress`, and in `injection` `grabdelay`, `quiet`
+    and `injectecho`, change nothing here. Any other setting gets a warning.
     """
     client, key, known = world.client, fold(name), _OLD_SETTINGS if world.old else _SETTINGS
     if key not in known:
@@ -122,6 +126,8 @@ def set_option(world: World, name: str, value: Arg) -> None:
         world.warn(f"`UO.Set` has no setting `{shown}`, so nothing changes. {advice(name, known)}")
     elif key == "finddistance":
         find_distance(world, numeral(str(value)) or 0)
+    elif key == "grabdelay" and not world.old:
+        client.drop_delay = min(max(numeral(str(value)) or 0, 0), GREATEST)
     elif key == "lasttarget":
         client.last_target = client.thing(value)
         client.names["lasttarget"] = client.serial(value)

@@ -167,26 +167,27 @@ def find_count(world: World, id: Arg | None = None) -> int:
     Given an object, the size of that stack. In `injection`, given anything, all the units found.
     """
     if id is None:
-        return len(world.client.found)
+        return len(world.client.results.things)
     return find_full_quantity(world) if world.old else get_quantity(world, id)
 
 
 @command("FindQuantity")
 def find_quantity(world: World) -> int:
     """The units that are now in the first stack that the last search found."""
-    return units(world.client.found[:1])
+    return units(world.client.results.things[:1])
 
 
 @command("FindFullQuantity")
 def find_full_quantity(world: World) -> int:
     """The units in all that the last search found. In `uo`, as they were at the time."""
-    return units(world.client.found) if world.old else world.client.found_units
+    results = world.client.results
+    return units(results.things) if world.old else results.units
 
 
 @command("GetFoundItems")
 def found_items(world: World) -> list[int]:
     """The serials that the last search found, as an array of numbers."""
-    return [thing.serial for thing in world.client.found]
+    return [thing.serial for thing in world.client.results.things]
 
 
 @command("GetFindedList")

@@ -17,7 +17,7 @@ from tercet.hosts.ultima.commands.picking import wait_for_pick
 from tercet.hosts.ultima.commands.table import Arg, command, flag
 from tercet.hosts.ultima.plan import fold, numeral
 from tercet.hosts.ultima.tables import clip
-from tercet.hosts.ultima.things import ALIASES, Thing, serial_text
+from tercet.hosts.ultima.things import Thing, serial_text
 from tercet.hosts.ultima.world import World
 
 MAX_LISTS = 100
@@ -51,7 +51,7 @@ def add_type(world: World, name: str, type: Arg | None = None) -> None:
 @command("DeleteObject")
 def delete_name(world: World, name: str) -> None:
     """Forget a name that `AddObject` gave. The object stays. The journal tells of a wrong name."""
-    if fold(name) in ALIASES or world.client.names.pop(fold(name), None) is None:
+    if not world.client.forget(name):
         world.write(f'No object has the name "{clip(name)}".')
 
 

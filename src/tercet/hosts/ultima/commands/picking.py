@@ -47,6 +47,6 @@ def wait_for_pick(world: World) -> Thing | None:
     """Raise the client's own cursor, and wait until it is answered, cancelled or replaced."""
     picks: list[Target] = []
     world.check_room()
-    cursor = world.client.raise_cursor(CLIENTS, picks.append)
+    cursor = world.subs.own.cursor = world.client.raise_cursor(CLIENTS, picks.append)
     world.wait_for(lambda: world.client.cursor is not cursor, GREATEST)
     return picks[0] if picks and isinstance(picks[0], Thing) else None

@@ -47,7 +47,7 @@ def is_running(world: World, subrutine_name: str) -> int:
 def terminate(world: World, subrutine_name: str = "") -> None:
     """Stop every running sub of this name, or with `all` every sub. By default, the newest.
 
-    A name may be written `FILE::NAME`. In `uo`, the sub's answers for gumps are dropped too.
+    A name may be written `FILE::NAME`. In `uo`, the sub's queued answers are dropped too.
     """
     world.subs.terminate(subrutine_name)
 

@@ -65,7 +65,13 @@ def _wait_no_time(task: Task, _: None) -> Outcome:
     return run_of(task).wait(0.0)
 
 
-builtin("UO.Wait(ms As Integer)", returns=NONE, steps=10, replaced_by="uo.wait")(wait.function)
+builtin(
+    "UO.Wait(ms As Integer)",
+    "UO.Wait(WaitTimeMS As Integer)",
+    returns=NONE,
+    steps=10,
+    replaced_by="uo.wait",
+)(wait.function)
 
 
 @builtin("Remain() As Boolean", returns=INT, replaced_by="remain")

@@ -236,6 +236,8 @@ class ExpressionResolver(NameResolver):
             parameters.append(Parameter(function.rest.name, rest=True))
         meant = {k.lower(): each.name for each in function.parameters for k in each.aliases}
         names = tuple(meant.get(name.lower(), name) for name in site.shape.names)
+        if self.session.host.incomplete and function.rest and not function.parameters:
+            names = ()  # It stands in for a command whose parameters this host does not know.
         order = match(parameters, Shape(site.shape.size, names))
         if isinstance(order, Mismatch):
             spelt = [form.symbol.signature for form in whole.forms or [whole]]
