@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tercet import Api
 from tercet.hosts.game import Game
-from tercet.hosts.ultima import Ultima
+from tercet.hosts.ultima import Ultima, commands
 from tercet.hosts.ultima.unsimulated import UNSIMULATED
 from tercet.languages import language_named
 from tercet.source.symbols import Symbol
@@ -48,7 +48,8 @@ def pages() -> dict[str, str]:
     )
     lacking = [f"UO.{name}" for name in UNSIMULATED.values()]
     simulated = [each for each in _commands(Ultima().api) if each[1].name not in lacking]
-    topics, docs = [each[0] for each in simulated], [each[1].doc for each in simulated]
+    topics = [getattr(commands, name).__doc__ for name in commands.__all__[1:]]
+    docs = [each[1].doc for each in simulated]
     simulated.sort(key=lambda each: (topics.index(each[0]), docs.index(each[1].doc)))
     made["ultima.md"] = _page("The Ultima commands", introduction, simulated) + (
         "\n## Not simulated\n\nEach of these loads with any arguments. When it is reached, it gives"

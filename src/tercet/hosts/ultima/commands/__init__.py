@@ -30,9 +30,10 @@ from tercet.hosts.ultima.commands import (
 )
 from tercet.hosts.ultima.commands.table import COMMANDS
 
-__all__ = [
-    "COMMANDS", "actions", "api_names", "character", "control", "dragging", "equipment", "finding",
-    "finding_creatures", "finding_lists", "gumps", "gumps_replies", "journal", "journal_lines",
-    "menus", "moving", "objects", "picking", "routes", "skills", "speech", "staging", "status",
-    "steps", "subs", "targeting", "walking",
+# The reference lists the groups in this order.
+__all__ = [  # noqa: RUF022
+    "COMMANDS", "objects", "character", "skills", "status", "finding", "finding_creatures",
+    "finding_lists", "targeting", "picking", "actions", "menus", "moving", "dragging", "equipment",
+    "walking", "steps", "routes", "journal", "journal_lines", "speech", "gumps", "gumps_replies",
+    "control", "subs", "api_names", "staging",
 ]  # fmt: skip
