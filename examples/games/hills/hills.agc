@@ -144,13 +144,13 @@ FUNCTION Play()
 ENDFUNCTION
 
 FUNCTION Steer()
-  LOCAL way = Max(-1, Min(GetDirectionX() + GetJoystickX(), 1))
-  hero.dx = way * RUN_SPEED
+  LOCAL way# = Max(-1, Min(GetDirectionX() + GetJoystickX(), 1))
+  hero.dx = way# * RUN_SPEED
   IF hero.grounded AND GetButtonPressed(1) THEN hero.dy = -JUMP_SPEED
-  IF way <> 0 THEN SetSpriteFlip(hero.sprite, way < 0, 0)
+  IF way# <> 0 THEN SetSpriteFlip(hero.sprite, way# < 0, 0)
   IF NOT hero.grounded
     SetSpriteFrame(hero.sprite, 2)
-  ELSEIF way = 0
+  ELSEIF way# = 0
     SetSpriteFrame(hero.sprite, 1)
   ELSEIF NOT GetSpritePlaying(hero.sprite)
     PlaySprite(hero.sprite, 10, 1, 2, 3)
@@ -158,22 +158,22 @@ FUNCTION Steer()
 ENDFUNCTION
 
 // Beyond its sides the level is a wall, and above and below it is empty.
-FUNCTION Solid(x, y)
-  LOCAL row = Floor(y / TILE)
-  IF x < 0 OR x >= Len(level[0]) * TILE THEN EXITFUNCTION 1
+FUNCTION Solid(x#, y#)
+  LOCAL row = Floor(y# / TILE)
+  IF x# < 0 OR x# >= Len(level[0]) * TILE THEN EXITFUNCTION 1
   IF row < 0 OR row > level.length THEN EXITFUNCTION 0
-ENDFUNCTION Mid(level[row], Floor(x / TILE) + 1, 1) = "#"
+ENDFUNCTION Mid(level[row], Floor(x# / TILE) + 1, 1) = "#"
 
 // A body is a little narrower than its sprite, so that it fits through a gap of one tile.
-FUNCTION Blocked(x, y)
-  LOCAL left = x + 3, right = x + TILE - 3, feet = y + TILE - 0.01
-ENDFUNCTION Solid(left, y) OR Solid(right, y) OR Solid(left, feet) OR Solid(right, feet)
+FUNCTION Blocked(x#, y#)
+  LOCAL left# = x# + 3, right# = x# + TILE - 3, feet# = y# + TILE - 0.01
+ENDFUNCTION Solid(left#, y#) OR Solid(right#, y#) OR Solid(left#, feet#) OR Solid(right#, feet#)
 
 FUNCTION Move(body REF AS Body)
-  LOCAL dt = GetFrameTime()
-  IF NOT Blocked(body.x + body.dx * dt, body.y) THEN INC body.x, body.dx * dt
-  body.dy = Min(body.dy + GRAVITY * dt, 300)
-  INC body.y, body.dy * dt
+  LOCAL dt# = GetFrameTime()
+  IF NOT Blocked(body.x + body.dx * dt#, body.y) THEN INC body.x, body.dx * dt#
+  body.dy = Min(body.dy + GRAVITY * dt#, 300)
+  INC body.y, body.dy * dt#
   body.grounded = 0
   IF Blocked(body.x, body.y)
     body.grounded = body.dy > 0
@@ -185,8 +185,8 @@ ENDFUNCTION
 
 FUNCTION MoveSlimes()
   FOR i = slimes.length TO 0 STEP -1
-    LOCAL ahead = slimes[i].x + TILE / 2 + Sign(slimes[i].dx) * TILE / 2
-    IF Solid(ahead, slimes[i].y) OR NOT Solid(ahead, slimes[i].y + TILE)
+    LOCAL ahead# = slimes[i].x + TILE / 2 + Sign(slimes[i].dx) * TILE / 2
+    IF Solid(ahead#, slimes[i].y) OR NOT Solid(ahead#, slimes[i].y + TILE)
       slimes[i].dx = -slimes[i].dx
     ENDIF
     SetSpriteFlip(slimes[i].sprite, slimes[i].dx < 0, 0)

@@ -47,10 +47,10 @@ FUNCTION TestTheFlagCanBeReached()
   Begin()
   PressKey("right")
   REPEAT
-    LOCAL ahead = hero.x + TILE
-    LOCAL danger = Solid(ahead, hero.y) OR NOT Solid(ahead - 4, hero.y + TILE)
+    LOCAL ahead# = hero.x + TILE
+    LOCAL danger = Solid(ahead#, hero.y) OR NOT Solid(ahead# - 4, hero.y + TILE)
     FOR i = 0 TO slimes.length
-      IF slimes[i].x > hero.x AND slimes[i].x < ahead + TILE THEN danger = 1
+      IF slimes[i].x > hero.x AND slimes[i].x < ahead# + TILE THEN danger = 1
     NEXT
     IF danger THEN TapKey("space")
     RunFrames(1)

@@ -7,7 +7,7 @@ from typing import Any
 from tercet.languages.aukimi.library.system import State, step_seconds
 from tercet.languages.aukimi.outline import LIFECYCLE, NEW_DECLARATIONS, TOP_LEVEL, Callee, Outline
 from tercet.languages.aukimi.reloading import convert_globals
-from tercet.languages.aukimi.syntax.lexer import function_key
+from tercet.languages.aukimi.syntax.lexer import callee_key
 from tercet.languages.aukimi.values.storing import default, fit
 from tercet.languages.contract import Driver, Handed, Invoker
 from tercet.runtime.code import Code, Env, Routine
@@ -157,8 +157,11 @@ class AukimiDriver(Driver):
     def functions(self) -> list[str]:
         return [versions[0].name for versions in self._outline.functions.values()]
 
+    def _key(self, name: str) -> str:
+        return callee_key(name.lower(), self._outline.functions)
+
     def find(self, name: str) -> Invoker:
-        versions = self._outline.functions.get(function_key(name))
+        versions = self._outline.functions.get(self._key(name))
         if versions is None:
             match = nearest(name, self.functions())
             hint = f"Did you mean `{match}`?" if match else ""
@@ -166,16 +169,16 @@ class AukimiDriver(Driver):
         return _Overloads(versions, self.instance.env.code).call
 
     def callback(self, value: Any, origin: Any) -> Handed | None:
-        if type(value) is not str or function_key(value) not in self._outline.functions:
+        if type(value) is not str or self._key(value) not in self._outline.functions:
             return None
         # The host may keep it, so it looks the name up anew after each reload.
-        return Handed(lambda task, args: self.find(value)(task, args), function_key(value))
+        return Handed(lambda task, args: self.find(value)(task, args), self._key(value))
 
     def may_handle(self, name: str) -> bool:
         return self.event(name, ()) is not None
 
     def event(self, name: str, args: Sequence[Any]) -> Invoker | None:
-        key, env, outline = function_key(name), self.instance.env, self._outline
+        key, env, outline = self._key(name), self.instance.env, self._outline
         if key in LIFECYCLE:
             callee = outline.lifecycle.get(LIFECYCLE[key])
         else:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tercet.languages.aukimi.library.command import command
 from tercet.languages.aukimi.values import operators
-from tercet.languages.aukimi.values.numbers import truncated
+from tercet.languages.aukimi.values.numbers import fast_rounded, truncated
 from tercet.languages.aukimi.values.storing import fit
 from tercet.languages.aukimi.values.types import NUMBER
 from tercet.runtime import fast
@@ -17,8 +17,6 @@ from tercet.runtime.task import Task
 from tercet.runtime.values import Cell
 
 _RADIANS, _DEGREES = math.pi / 180, 180 / math.pi
-# Adding this leaves no room for a fraction, so the addition itself rounds to the even side.
-_ROUNDER = 1.5 * 2.0**52
 
 
 def _of_one(
@@ -39,16 +37,11 @@ def _whole(rounding: Callable[[float], int]) -> Callable[[float], float]:
     return lambda number: float(rounding(number)) if math.isfinite(number) else number
 
 
-def _fast_round(number: Node) -> Node:
-    fast.require(fast.absolute(number) < 2.0**51)
-    return number + _ROUNDER - _ROUNDER
-
-
 _of_one("Abs", "Give `number` without its sign.", abs, fast.absolute)
 _of_one("Floor", "Round down.", _whole(math.floor), lambda n: fast.floor(n) + 0.0)
 _of_one("Ceil", "Round up.", _whole(math.ceil), lambda n: -fast.floor(-n) + 0.0)
 _of_one("Trunc", "Drop the fraction.", truncated, lambda n: fast.to_float(fast.truncate(n)), "Int")
-_of_one("Round", "Round to the nearest; a half goes to the even side.", _whole(round), _fast_round)
+_of_one("Round", "Round to the nearest; a half goes to the even side.", _whole(round), fast_rounded)
 _of_one(
     "Sqrt",
     "Give the square root, or 0 for a negative number.",

@@ -19,6 +19,7 @@ from tercet.runtime import fast
 from tercet.runtime.errors import Fault
 from tercet.runtime.fast import Node
 from tercet.runtime.kinds import FLOAT, INT, STR
+from tercet.runtime.primitive import primitive
 from tercet.runtime.task import Task
 
 _MAX_PLACES = 100
@@ -120,6 +121,18 @@ def character(task: Task, code: int) -> str:
 @character.case(INT)
 def _(code: Node) -> Node:
     fast.require(code < 0xD800)
+    return fast.character(code)
+
+
+@primitive("aukimi.character_or_empty", returns=STR)
+def character_or_empty(task: Task, code: int) -> str:
+    """`Chr` in an `.agc` file, where a string ends at the code 0."""
+    return str(character(task, code)) if code > 0 else ""
+
+
+@character_or_empty.case(INT)
+def _(code: Node) -> Node:
+    fast.require((code > 0) & (code < 0xD800))
     return fast.character(code)
 
 

@@ -15,12 +15,15 @@ from tercet.runtime.kinds import BOOL, FLOAT, NEVER, NONE, VALUE
 from tercet.runtime.primitive import Held, primitive
 from tercet.runtime.requests import Call, Continuation, Outcome, then
 from tercet.runtime.task import Task
-from tercet.runtime.values import Value
+from tercet.runtime.values import Cell, Value
 
 # A sum of frames may fall short of a round time by this much, in seconds, and still have met it.
 _SLACK = 1e-7
 _DEFAULT_RATE = 60.0
 _LONGEST_STEP = 0.05
+# No frame of a game asks for the time so often, unless it is waiting for that to change.
+_FREE_READINGS = 10_000
+_READING_SECONDS = 0.001
 
 
 class State(Value):
@@ -130,6 +133,16 @@ def whole_seconds(task: Task) -> float:
 def whole_milliseconds(task: Task) -> float:
     """Give `Timer()` in whole milliseconds."""
     return float(math.floor((timer(task) + _SLACK) * 1000))
+
+
+@primitive("aukimi.note_reading", returns=NONE)
+def note_reading(task: Task, instant: Cell, readings: Cell) -> None:
+    """Move `Timer` on for a script that keeps asking a clock which stands still as it computes."""
+    now = task.instance.now()
+    readings.value = readings.value + 1.0 if instant.value == now else 1.0
+    instant.value = now
+    if readings.value > _FREE_READINGS:
+        task.instance.state.timer -= _READING_SECONDS
 
 
 @command("ResetTimer()")

@@ -7,11 +7,19 @@ from tercet.languages.aukimi.lower.expressions import Expressions
 from tercet.languages.aukimi.lower.targets import Target, VariableTarget
 from tercet.languages.aukimi.resolve.scopes import Variable
 from tercet.languages.aukimi.syntax import tree
+from tercet.languages.aukimi.syntax.constants import is_constant_declaration
+from tercet.languages.aukimi.syntax.lexer import is_appgamekit
 from tercet.languages.aukimi.values import access, operators
 from tercet.languages.aukimi.values.text import text_of
-from tercet.languages.aukimi.values.types import STRING, ArrayType
+from tercet.languages.aukimi.values.types import INTEGER, STRING, ArrayType
 from tercet.runtime.kinds import STR, UNSET
 from tercet.source.text import Span
+
+
+def _fills_once(node: tree.Declare) -> bool:
+    """In an `.agc` file, `a AS integer[2] = [1, 2]` says what the array starts with."""
+    sized = node.form == "variable" and node.type is not None and bool(node.type.bounds)
+    return sized and is_appgamekit(node.span.source) and is_constant_declaration(node)
 
 
 class Assignments(Expressions):
@@ -23,6 +31,9 @@ class Assignments(Expressions):
         target = self.target(node.target, "This cannot be assigned to", fix)
         if target is None:
             self.value(node.value)
+        elif node.operator != "=" and target.type is INTEGER and is_appgamekit(node.span.source):
+            old, amount = target.load(), self.cast(node.span, self.value(node.value), INTEGER)
+            target.store(self.operate(node.span, node.operator, old, amount))
         elif node.operator == "-":
             target.store(self.operate(node.span, "-", target.load(), self.value(node.value)))
         elif node.operator == "+":
@@ -32,9 +43,10 @@ class Assignments(Expressions):
         else:
             self._store(target, node.value)
 
-    def _store(self, target: Target, node: tree.Expression) -> None:
+    def _store(self, target: Target, node: tree.Expression, *, keeps_size: bool = False) -> None:
         value = self.value(node)
-        if isinstance(node, tree.ArrayLiteral):
+        overlays = keeps_size or not is_appgamekit(node.span.source)
+        if isinstance(node, tree.ArrayLiteral) and overlays:
             target.store_literal(value)
         else:
             target.store(value)
@@ -56,7 +68,7 @@ class Assignments(Expressions):
             match pairs.pop():
                 case tree.Name() as a, tree.Name() as b if a.key == b.key:
                     pass
-                case tree.Literal() as a, tree.Literal() as b if a.value == b.value:
+                case tree.Literal() as a, tree.Literal() as b if a[1:] == b[1:]:
                     pass
                 case tree.Member() as a, tree.Member() as b:
                     pairs += ((a.owner, b.owner), (a.name, b.name))
@@ -107,8 +119,8 @@ class Assignments(Expressions):
 
     # Declarations
 
-    def declare(self, node: tree.Declare) -> None:
-        target = VariableTarget(self, node.name.span, self.scope.variables[node.name.key])
+    def declare(self, node: tree.Declare, variable: Variable) -> None:
+        target = VariableTarget(self, node.name.span, variable)
         if node.value is None:
             self.refer(node.name.span, target.variable.symbol, writes=True)
         if node.type is not None and node.type.bounds and isinstance(target.type, ArrayType):
@@ -117,8 +129,8 @@ class Assignments(Expressions):
             isinstance(node.value, tree.ArrayLiteral) and isinstance(target.type, ArrayType)
         ):
             target.when_unset()
-        if node.value is not None:
-            self._store(target, node.value)
+        if node.value is not None and not _fills_once(node):
+            self._store(target, node.value, keeps_size=node.form != "dim")
 
     def size(
         self, node: tree.Declare, target: VariableTarget, bounds: list[tree.Expression]
@@ -138,6 +150,8 @@ class Assignments(Expressions):
         builder.place(first)
         lasts = [self.value(bound).operand for bound in bounds]
         target.put(self.apply(node.span, access.dim, target.raw(), Constant(target.type), *lasts))
+        if node.value is not None and _fills_once(node):
+            self._store(target, node.value, keeps_size=True)
         if slot >= 0:
             builder.store_global(slot, Constant(None))
         elif node.form != "dim":

@@ -6,15 +6,18 @@ from tercet.ir.ops import Constant, Operand
 from tercet.languages.aukimi.library import COMMANDS, METHODS, arrays, system
 from tercet.languages.aukimi.library.command import to_integer
 from tercet.languages.aukimi.library.json import RECORD_METHODS
+from tercet.languages.aukimi.lower import appgamekit
 from tercet.languages.aukimi.lower.emitter import CONDITION, NOTHING, Typed
 from tercet.languages.aukimi.lower.references import References, Result
 from tercet.languages.aukimi.outline import RANDOM_STATE
 from tercet.languages.aukimi.resolve.functions import Signature
+from tercet.languages.aukimi.resolve.implied import command_result, host_result, takes_integer
 from tercet.languages.aukimi.syntax import tree
-from tercet.languages.aukimi.syntax.lexer import function_key, is_appgamekit
+from tercet.languages.aukimi.syntax.lexer import callee_key, function_key, is_appgamekit
 from tercet.languages.aukimi.values import places
 from tercet.languages.aukimi.values.numbers import wrapped
 from tercet.languages.aukimi.values.types import (
+    INTEGER,
     NUMBER,
     STRING,
     UNTYPED,
@@ -30,6 +33,7 @@ from tercet.runtime.kinds import BOOL, FLOAT, STR
 from tercet.runtime.values import MISSING
 from tercet.source.diagnostics import Fix, respelling
 from tercet.source.symbols import Symbol
+from tercet.source.text import Span
 
 _RESULTS = {BOOL: CONDITION, FLOAT: NUMBER, STR: STRING}
 _CONVERSIONS = {"float": NUMBER, "string": STRING}
@@ -40,9 +44,10 @@ class Calls(References):
         """Whether `name(…)`, with no owner, is an index rather than a call."""
         host = self.unit.context.host
         variable = self.scope.variables.get(node.name.key)
-        if variable is not None and isinstance(variable.type, ArrayType | ChainType):
+        holds = variable is not None and isinstance(variable.type, ArrayType | ChainType)
+        if holds and not is_appgamekit(node.span.source):
             return True
-        key = function_key(node.name.key)
+        key = callee_key(node.name.key, self.unit.functions.by_name)
         if key in self.unit.functions.by_name or key in host.functions or key in COMMANDS:
             return False
         return variable is not None or node.name.key in host.variables
@@ -53,7 +58,7 @@ class Calls(References):
             return self._dotted(node, node.owner)
         if self.is_index(node):
             return self.indexed(node.span, self.name(name), node.args)
-        key = function_key(name.key)
+        key = callee_key(name.key, self.unit.functions.by_name)
         host = self.unit.context.host.functions
         if versions := self.unit.functions.by_name.get(key):
             return self._call_function(node, versions)
@@ -120,6 +125,8 @@ class Calls(References):
                 args.append(self._place(argument, signature.types[position]))
                 continue
             value = self.value(argument)
+            if position < len(passing):
+                self.check_castable(argument.span, value, signature.types[position])
             if copies and not isinstance(value.type, ChainType):
                 value = self.owned(argument.span, value, UNTYPED)
             args.append(value.operand)
@@ -168,9 +175,24 @@ class Calls(References):
         self.refer(node.name.span, function.symbol)
         if not function.accepts(len(node.args)):
             return self._wrong_count(node, [function.symbol])
+        if is_appgamekit(node.span.source):
+            return self._call_host_narrowly(node, function)
         args = [self.value(argument).operand for argument in node.args]
         self.builder.span = node.span
         return Typed(self.builder.call_host(function, args), fresh=True)
+
+    def _call_host_narrowly(self, node: tree.Call, function: HostFunction) -> Typed:
+        args, count = [], len(node.args)
+        for position, argument in enumerate(node.args):
+            value = self.value(argument)
+            if value.type is NUMBER and takes_integer(function, count, position):
+                value = self.cast(argument.span, value, INTEGER)
+            args.append(appgamekit.shown(self, node, value).operand)
+        self.builder.span = node.span
+        result = self.builder.call_host(function, args)
+        return appgamekit.given(
+            self, node.span, Typed(result, fresh=True), host_result(function, count)
+        )
 
     def _call_command(
         self, node: tree.Call, versions: list[Declaration], array: Typed | None = None
@@ -182,16 +204,19 @@ class Calls(References):
         primitive = command.primitive
         args: list[Operand] = [] if array is None else [array.operand]
         element = array.type.element if array and isinstance(array.type, ArrayType) else UNTYPED
-        for position, parameter in enumerate(command.parameters):
-            if position >= len(node.args):
-                args.append(Constant(parameter.default))
-            elif parameter.type == "any":
-                argument = node.args[position]
-                value = self.owned(argument.span, self.value(argument), element)
+        kinds = []
+        for argument, parameter in zip(node.args, command.parameters, strict=False):
+            collects = parameter.type in ("list", "map")
+            value = self.chain(argument) if collects else self.value(argument)
+            kinds.append(value.type)
+            if parameter.type == "any":
+                value = self.cast(argument.span, self.owned(argument.span, value, element), element)
                 likely = array is not None and not array.sure
                 args.append(self.fitted(argument.span, value, element) if likely else value.operand)
             else:
-                args.append(self._argument(node.args[position], parameter))
+                value = appgamekit.shown(self, node, value)
+                args.append(self._argument(argument.span, value, parameter))
+        args += (Constant(each.default) for each in command.parameters[len(node.args) :])
         if command.random:
             args.insert(0, self.builder.global_cell(self.unit.module.global_index(RANDOM_STATE)))
         if primitive is arrays.append and array is not None:
@@ -202,18 +227,22 @@ class Calls(References):
             primitive = self.variants.insert_sorted(array.type, array.sure)
         elif primitive in (system.sync, system.sleep) and not self._may_wait(node, command):
             return NOTHING
-        result = self.apply(node.span, primitive, *args)
-        return Typed(result, _RESULTS.get(primitive.result(), UNTYPED))
+        narrow = is_appgamekit(node.span.source)
+        if narrow:
+            primitive = appgamekit.adapted(self, node.span, primitive, args)
+        operand = self.apply(node.span, primitive, *args)
+        result = Typed(operand, _RESULTS.get(primitive.result(), UNTYPED))
+        if narrow:
+            return appgamekit.given(self, node.span, result, command_result(command, kinds))
+        return result
 
-    def _argument(self, node: tree.Expression, parameter: Parameter) -> Operand:
-        if parameter.type in ("list", "map"):
-            return self.chain(node).operand
-        value = self.value(node)
+    def _argument(self, span: Span, value: Typed, parameter: Parameter) -> Operand:
         if parameter.type != "integer":
-            return self.fitted(node.span, value, _CONVERSIONS.get(parameter.type, UNTYPED))
+            return self.fitted(span, value, _CONVERSIONS.get(parameter.type, UNTYPED))
+        value = self.cast(span, value, INTEGER)
         if isinstance(value.operand, Constant) and type(value.operand.value) is float:
             return Constant(wrapped(value.operand.value))
-        return self.apply(node.span, to_integer, value.operand)
+        return self.apply(span, to_integer, value.operand)
 
     def chain(self, node: tree.Expression) -> Typed:
         """Evaluate where `name()` is the list or map itself, not its current element."""

@@ -10,10 +10,22 @@ from tercet.languages.aukimi.outline import RANDOM_STATE
 from tercet.languages.aukimi.resolve.functions import Functions, Signature
 from tercet.languages.aukimi.resolve.indexing import Referrer
 from tercet.languages.aukimi.resolve.records import Types
+from tercet.languages.aukimi.resolve.results import infer_results
 from tercet.languages.aukimi.resolve.scopes import Scope, Scopes, Variable
 from tercet.languages.aukimi.syntax import tree
+from tercet.languages.aukimi.syntax.lexer import is_appgamekit
+from tercet.languages.aukimi.values import narrow
 from tercet.languages.aukimi.values.numbers import wrapped
-from tercet.languages.aukimi.values.types import INTEGER, NUMBER, UNTYPED, ChainType, Type
+from tercet.languages.aukimi.values.types import (
+    INTEGER,
+    NUMBER,
+    STRING,
+    UNTYPED,
+    ArrayType,
+    ChainType,
+    RecordType,
+    Type,
+)
 from tercet.languages.contract import Context
 from tercet.runtime.kinds import BOOL, FLOAT
 from tercet.runtime.primitive import AnyPrimitive
@@ -54,6 +66,7 @@ class Unit:
         self.types = Types(context, program.records, self.referrer)
         self.functions = Functions(context, program.functions, self.types, self.module)
         self.scopes = Scopes(context, program, self.types, self.functions)
+        infer_results(context.host, self.functions, self.scopes)
         everywhere = (self.scopes.top, *self.scopes.bodies)
         self.variants = Variants(
             self.types.schema.records.values(),
@@ -110,6 +123,32 @@ class Emitter:
             fix = Fix("With `()` after it, the name means the current element")
             self.report.error("not-a-value", message, span, fix)
 
+    def cast(self, span: Span, value: Typed, wanted: Type) -> Typed:
+        """In an `.agc` file, round a number that is to be an integer or a float."""
+        if value.type is wanted or not self.check_castable(span, value, wanted):
+            return value
+        return self.narrowed(span, value.operand, wanted)
+
+    def check_castable(self, span: Span, value: Typed, wanted: Type) -> bool:
+        """Return whether AppGameKit's rules convert to `wanted` here, and report if they cannot."""
+        if wanted not in (INTEGER, NUMBER) or not is_appgamekit(span.source):
+            return False
+        if value.type is STRING or isinstance(value.type, ArrayType | RecordType):
+            message = f"Expected a number for this `{wanted.name}`, found a `{value.type.name}`"
+            fix = Fix(
+                "In an `.agc` file a name is an integer unless `#`, `$` or `AS` says otherwise"
+            )
+            self.report.error("type-mismatch", message, span, fix)
+        return True
+
+    def narrowed(self, span: Span, operand: Operand, wanted: Type) -> Typed:
+        whole = wanted is INTEGER
+        if isinstance(operand, Constant) and type(operand.value) is float:
+            rounding = narrow.nearest_integer if whole else narrow.single
+            return Typed(Constant(rounding(operand.value)), wanted)
+        convert = narrow.to_nearest if whole else narrow.to_single
+        return Typed(self.apply(span, convert, operand), wanted)
+
     def fitted(self, span: Span, value: Typed, wanted: Type) -> Operand:
         operand = value.operand
         if wanted.untyped:
@@ -124,4 +163,5 @@ class Emitter:
 
     def stored(self, span: Span, value: Typed, wanted: Type) -> Operand:
         """Give what a place of the type `wanted` holds after `value` is stored to it."""
-        return self.fitted(span, self.owned(span, value, wanted), wanted)
+        value = self.cast(span, self.owned(span, value, wanted), wanted)
+        return self.fitted(span, value, wanted)

@@ -1,17 +1,38 @@
 """Lowers operators and conditions."""
 
+from contextlib import suppress
+
 from tercet.ir.ops import Block, Constant, Operand
 from tercet.languages.aukimi.lower.calls import Calls
 from tercet.languages.aukimi.lower.emitter import CONDITION, Typed
 from tercet.languages.aukimi.lower.references import Result
+from tercet.languages.aukimi.resolve.implied import common_type, literal_type
+from tercet.languages.aukimi.resolve.walking import nodes
 from tercet.languages.aukimi.syntax import tree
-from tercet.languages.aukimi.values import operators, places
+from tercet.languages.aukimi.syntax.lexer import is_appgamekit
+from tercet.languages.aukimi.values import narrow, operators, places
 from tercet.languages.aukimi.values.operators import ARITHMETIC, BITWISE, ORDERINGS, UNARY
 from tercet.languages.aukimi.values.text import text_of
-from tercet.languages.aukimi.values.types import HANDLE, INTEGER, NUMBER, STRING, UNTYPED
+from tercet.languages.aukimi.values.types import HANDLE, INTEGER, NUMBER, STRING, UNTYPED, Type
 from tercet.runtime import basics
+from tercet.runtime.errors import Fault
 from tercet.source.recursion import recursive
 from tercet.source.text import Span
+
+
+def _literal(node: tree.Literal) -> Typed:
+    value = node.value
+    if isinstance(value, float) and is_appgamekit(node.span.source):
+        limit = narrow.INTEGER_LIMIT
+        value = min(max(value, -limit), limit - 1) if node.whole else narrow.single(value)
+    return Typed(Constant(value), literal_type(node))
+
+
+def _evaluates_both(node: tree.Binary) -> bool:
+    """AppGameKit's `AND` and `OR` skip nothing, which shows only if the right side has a call."""
+    if node.operator not in ("AND", "OR") or not is_appgamekit(node.span.source):
+        return False
+    return any(isinstance(part, tree.Call) for part in nodes(node.right))
 
 
 class Expressions(Calls):
@@ -19,7 +40,7 @@ class Expressions(Calls):
         if isinstance(node, tree.Name):
             return self.name(node)
         if isinstance(node, tree.Literal):
-            return Typed(Constant(node.value), STRING if type(node.value) is str else NUMBER)
+            return _literal(node)
         return self._compound(node)
 
     @recursive
@@ -46,7 +67,17 @@ class Expressions(Calls):
             )
         if node.operator == "@":
             return self._handle(node)
-        operand = self.value(node.operand).operand
+        inner = node.operand
+        if node.operator == "-" and isinstance(inner, tree.Literal) and inner.whole:
+            return _literal(inner._replace(value=0.0 - float(inner.value)))
+        value = self.value(inner)
+        if is_appgamekit(node.span.source):
+            if node.operator == "!":
+                operand = self.cast(node.span, value, INTEGER).operand
+                return Typed(self.apply(node.span, UNARY["!"], operand), INTEGER)
+            if value.type is INTEGER:
+                return self.operate(node.span, node.operator, Typed(Constant(0.0), INTEGER), value)
+        operand = value.operand
         if isinstance(operand, Constant) and type(operand.value) is float:
             return Typed(Constant(UNARY[node.operator](operand.value)), NUMBER)
         return Typed(self.apply(node.span, UNARY[node.operator], operand), NUMBER)
@@ -62,6 +93,10 @@ class Expressions(Calls):
 
     def _binary(self, node: tree.Binary) -> Typed:
         span, operator = node.span, node.operator
+        if _evaluates_both(node):
+            left, right = (self.apply(span, operators.flag, self.test(side)) for side in node[2:])
+            combine = BITWISE["&&" if operator == "AND" else "||"]
+            return Typed(self.apply(span, combine, left, right), INTEGER)
         if operator in ("AND", "OR"):
             return self._by_branching(node)
         if operator == "XOR":
@@ -70,6 +105,12 @@ class Expressions(Calls):
         return self.operate(span, operator, self.value(node.left), self.value(node.right))
 
     def operate(self, span: Span, operator: str, left: Typed, right: Typed) -> Typed:
+        kind = common_type(left.type, right.type) if is_appgamekit(span.source) else UNTYPED
+        if not kind.untyped:
+            kind = INTEGER if operator in BITWISE else kind
+            left, right = self.cast(span, left, kind), self.cast(span, right, kind)
+            if operator == "+" or operator in ARITHMETIC:
+                return self._narrow_arithmetic(span, operator, kind, left.operand, right.operand)
         sides = left.operand, right.operand
         if operator == "+":
             return self._add(span, left, right)
@@ -81,6 +122,15 @@ class Expressions(Calls):
         if operator == "<>":
             result = self.apply(span, operators.negation, result)
         return Typed(result, CONDITION)
+
+    def _narrow_arithmetic(self, span: Span, operator: str, kind: Type, *sides: Operand) -> Typed:
+        table = narrow.ON_INTEGERS if kind is INTEGER else narrow.ON_FLOATS
+        meaning = table.get(operator) or ARITHMETIC[operator]
+        numbers = [side.value for side in sides if isinstance(side, Constant)]
+        if len(numbers) == 2:
+            with suppress(Fault):
+                return Typed(Constant(meaning(*numbers)), kind)
+        return Typed(self.apply(span, meaning, *sides), kind)
 
     def _add(self, span: Span, left: Typed, right: Typed) -> Typed:
         if left.is_number and right.is_number:
@@ -110,6 +160,9 @@ class Expressions(Calls):
         if isinstance(node, tree.Unary) and node.operator == "NOT":
             self.branch(node.operand, otherwise, then)
         elif isinstance(node, tree.Binary) and node.operator in ("AND", "OR"):
+            if _evaluates_both(node):
+                self.builder.branch(self.test(node), then, otherwise)
+                return
             undecided = Block()
             if node.operator == "AND":
                 self.branch(node.left, undecided, otherwise)

@@ -26,7 +26,9 @@ _FRAME_FUNCTIONS = ("start", "update", "fixedUpdate", "lateUpdate")
 def compile_program(context: Context) -> Module:
     program = parse(context)
     unit = Unit(context, program)
-    begin_top_level(unit, TOP_LEVEL, Statements).body(_shared_first(program.statements))
+    top_level = begin_top_level(unit, TOP_LEVEL, Statements)
+    _declare_early(unit, top_level)
+    top_level.body(program.statements)
     lower_functions(unit)
     if context.reloading and not context.report.errors:
         _new_declarations(unit, program.statements)
@@ -42,17 +44,17 @@ def compile_program(context: Context) -> Module:
     return unit.module
 
 
-def _shared_first(statements: tree.Block) -> tree.Block:
-    """In an `.agc` file, a `GLOBAL` or `DIM` of constant value holds from the start as well."""
-    early = [
-        node
-        for node in statements
-        if isinstance(node, tree.Declare)
-        and (node.reach == "GLOBAL" or node.form == "dim")
-        and is_appgamekit(node.span.source)
-        and is_constant_declaration(node)
-    ]
-    return [*early, *statements]
+def _declare_early(unit: Unit, lowering: Statements) -> None:
+    """In an `.agc` file, a top-level or shared variable has its constant value from the start."""
+    for scope in (unit.scopes.top, *unit.scopes.bodies):
+        for key, use in scope.survey.uses.items():
+            for node in use.declarations[:1]:
+                variable = scope.variables[key]
+                # A `DIM` in a function is a step of that function's work.
+                stands = scope.signature is None or node.form != "dim"
+                early = variable.is_global and stands and is_appgamekit(node.span.source)
+                if early and is_constant_declaration(node):
+                    lowering.declare(node, variable)
 
 
 def lower_functions(unit: Unit) -> None:
@@ -151,7 +153,7 @@ def _check_unreached(unit: Unit, called: set[Signature]) -> None:
     why = "the top level has a `DO … LOOP` or waits, so it is run as `main`"
     for role, signature in unit.functions.lifecycle.items():
         name = signature.declaration.name
-        if role == "main" and signature not in called:
+        if role == "main" and signature not in called and not is_appgamekit(name.span.source):
             fix = Fix("Rename this function, and call it from the top level")
             report.error("main-replaced", f"This is never called: {why}", name.span, fix)
         elif (

@@ -14,10 +14,11 @@ from tercet.languages.aukimi.lower.targets import (
     Target,
     VariableTarget,
 )
+from tercet.languages.aukimi.resolve.implied import predefined_type
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.constants import PREDEFINED
 from tercet.languages.aukimi.syntax.expressions import MAX_DIMENSIONS
-from tercet.languages.aukimi.syntax.lexer import function_key
+from tercet.languages.aukimi.syntax.lexer import function_key, is_appgamekit
 from tercet.languages.aukimi.values.objects import Map
 from tercet.languages.aukimi.values.operators import flag
 from tercet.languages.aukimi.values.types import (
@@ -71,7 +72,10 @@ class References(Emitter, ABC):
             self.refer(name.span, symbol)
             return Typed(self.apply(name.span, read_host_variable, Constant(symbol.name)))
         if name.key in PREDEFINED:
-            return Typed(Constant(PREDEFINED[name.key]), NUMBER)
+            number = PREDEFINED[name.key]
+            if is_appgamekit(name.span.source):
+                return self.narrowed(name.span, Constant(number), predefined_type(number))
+            return Typed(Constant(number), NUMBER)
         if function_key(name.key) in self.unit.functions.by_name:
             fix = Fix(f"Write `{name.text}()`", name.span, f"{name.text}()")
             return self.error("bare-name", "A bare name is not a call", name.span, fix)

@@ -10,9 +10,10 @@ from tercet.languages.aukimi.resolve.folding import constant_number
 from tercet.languages.aukimi.resolve.functions import Signature
 from tercet.languages.aukimi.resolve.scopes import Scope
 from tercet.languages.aukimi.syntax import tree
+from tercet.languages.aukimi.syntax.lexer import is_appgamekit
 from tercet.languages.aukimi.values import chains, operators, subroutines
 from tercet.languages.aukimi.values.operators import ORDERINGS
-from tercet.languages.aukimi.values.types import NUMBER
+from tercet.languages.aukimi.values.types import INTEGER, NUMBER
 from tercet.runtime import basics
 from tercet.runtime.kinds import UNSET
 from tercet.source.diagnostics import Fix
@@ -136,7 +137,7 @@ class Statements(Assignments):
             case tree.If():
                 self._if(node)
             case tree.Declare():
-                self.declare(node)
+                self.declare(node, self.scope.variables[node.name.key])
             case tree.Leave():
                 self._leave(node)
             case tree.For():
@@ -223,7 +224,9 @@ class Statements(Assignments):
             self.branch(node.while_, inside, done)
             builder.place(inside)
         again = head if node.until is None else Block()
-        self._loop_body(node.span, node.body, again, done)
+        # AppGameKit's `CONTINUE` passes over the test after `UNTIL`.
+        resumed = head if is_appgamekit(node.span.source) else again
+        self._loop_body(node.span, node.body, resumed, done)
         if node.until is not None:
             builder.place(again)
             builder.statement(node.until.span)
@@ -241,12 +244,21 @@ class Statements(Assignments):
             return
         if isinstance(counter, VariableTarget) and node.named_again is not None:
             self.refer(node.named_again.span, counter.variable.symbol)
-        counter.store(Typed(self._bound(node.first), NUMBER))
+        narrow = counter.type in (INTEGER, NUMBER) and is_appgamekit(span.source)
+
+        def counted(part: tree.Expression) -> Typed:
+            value = self.value(part)
+            return self.cast(part.span, value, counter.type) if narrow else value
+
+        first = self._bound(node.first.span, counted(node.first).operand)
+        counter.store(Typed(first, counter.type if narrow else NUMBER))
         fixed = constant_number(node.step)
-        direction = None if fixed is not None else self._bound(node.step)
+        direction = None
+        if fixed is None:
+            direction = self._bound(node.step.span, counted(node.step).operand)
         head, inside, again, done = Block(), Block(), Block(), Block()
         builder.place(head)
-        ends = (counter.load().operand, self.value(node.last).operand)
+        ends = (counter.load().operand, counted(node.last).operand)
         if direction is not None:
             last = self.apply(node.last.span, operators.bound, ends[1])
             more = self.apply(span, operators.within, ends[0], last, direction)
@@ -257,17 +269,20 @@ class Statements(Assignments):
         self._loop_body(span, node.body, again, done)
         builder.place(again)
         builder.statement(span)
-        reached = counter.load().operand
-        step = Constant(fixed) if fixed is not None else self.value(node.step).operand
-        counter.store(Typed(self.apply(span, operators.add_numbers, reached, step), NUMBER))
+        reached = counter.load()
+        if narrow:
+            counter.store(self.operate(span, "+", reached, counted(node.step)))
+        else:
+            step = Constant(fixed) if fixed is not None else self.value(node.step).operand
+            total = self.apply(span, operators.add_numbers, reached.operand, step)
+            counter.store(Typed(total, NUMBER))
         builder.jump(head)
         builder.place(done)
 
-    def _bound(self, node: tree.Expression) -> Operand:
-        operand = self.value(node).operand
+    def _bound(self, span: Span, operand: Operand) -> Operand:
         if isinstance(operand, Constant) and type(operand.value) is float:
             return operand
-        return self.apply(node.span, operators.bound, operand)
+        return self.apply(span, operators.bound, operand)
 
     def _for_each(self, node: tree.ForEach) -> None:
         builder = self.builder
@@ -303,9 +318,13 @@ class Statements(Assignments):
         elif word in ("EXIT", "CONTINUE"):
             if self._loops:
                 builder.jump(self._loops[-1][word == "EXIT"])
+                return
+            message = f"This `{word}` is not inside a loop"
+            hint = "`EXITFUNCTION` leaves a function, and `END` stops the program"
+            if is_appgamekit(node.span.source):
+                builder.fail(message, hint)
             else:
-                fix = Fix("`EXITFUNCTION` leaves a function, and `END` stops the program")
-                self.error("outside-loop", f"This `{word}` is not inside a loop", node.span, fix)
+                self.error("outside-loop", message, node.span, Fix(hint))
         elif signature is None and (word != "RETURN" or node.value is not None):
             message = f"Outside a function, there is nothing for this `{word}` to give a value to"
             if node.value is None:

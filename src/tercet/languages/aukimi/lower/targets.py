@@ -7,9 +7,11 @@ from tercet.ir.ops import Block, Constant, Operand
 from tercet.languages.aukimi.lower.emitter import Emitter, Typed
 from tercet.languages.aukimi.resolve.scopes import Variable
 from tercet.languages.aukimi.syntax import tree
+from tercet.languages.aukimi.syntax.lexer import is_appgamekit
 from tercet.languages.aukimi.values import access, chains, places
 from tercet.languages.aukimi.values.operators import or_default
 from tercet.languages.aukimi.values.types import (
+    INTEGER,
     NUMBER,
     STRING,
     UNTYPED,
@@ -169,6 +171,7 @@ class Part(Target):
     def _prepared(self, value: Typed) -> Operand:
         """The owner converts to its own type, so only a merely likely one is applied here."""
         value = self.emitter.owned(self.span, value, self.type)
+        value = self.emitter.cast(self.span, value, self.type)
         if self.sure and (self.type is not STRING or not value.is_number):
             return value.operand
         return self.emitter.fitted(self.span, value, self.type)
@@ -222,7 +225,7 @@ class FieldTarget(Part):
         if isinstance(owner.type, RecordType):
             kind = owner.type.fields[name.key].type
         elif isinstance(owner.type, ArrayType):
-            kind = NUMBER
+            kind = INTEGER if is_appgamekit(span.source) else NUMBER
         super().__init__(emitter, span, kind, owner, parent, Constant(name.text))
         self.name = name
         self.silent = not (owner.type.untyped and name.key in emitter.unit.context.host.members)

@@ -4,7 +4,7 @@ from tercet.ir.ops import Module
 from tercet.languages.aukimi.outline import LIFECYCLE, Callee
 from tercet.languages.aukimi.resolve.records import Types
 from tercet.languages.aukimi.syntax import tree
-from tercet.languages.aukimi.syntax.lexer import SIGILS, function_key
+from tercet.languages.aukimi.syntax.lexer import SIGILS, function_key, is_appgamekit
 from tercet.languages.contract import Context
 from tercet.source.diagnostics import Fix
 from tercet.source.symbols import Symbol
@@ -24,7 +24,8 @@ class Signature:
         # A frame from before an edit calls the new version only if it passes the same way.
         passing = ["ref" if parameter.by_reference else "_" for parameter in fixed]
         name = declaration.name
-        key = f"{function_key(name.key)}({','.join(passing + ['...'] * variadic)})"
+        self.name_key = name.key if is_appgamekit(name.span.source) else function_key(name.key)
+        key = f"{self.name_key}({','.join(passing + ['...'] * variadic)})"
         self.callee = Callee(
             key,
             name.text.rstrip(SIGILS),
@@ -54,11 +55,14 @@ class Functions:
 
     def _add(self, signature: Signature) -> None:
         name, callee = signature.declaration.name, signature.callee
-        key = function_key(name.key)
+        key = signature.name_key
         versions = self.by_name.setdefault(key, [])
         positions = self.references.setdefault(key, set())
         positions.update(at for at, by_reference in enumerate(callee.by_reference) if by_reference)
         role = None if signature.declaration.is_task else LIFECYCLE.get(key)
+        if role in self.lifecycle and not versions and is_appgamekit(name.span.source):
+            # To AppGameKit, `Update` and `OnUpdate` are two ordinary names.
+            role = None
         if role and self.lifecycle.setdefault(role, signature) is not signature:
             first = self.lifecycle[role].declaration.name
             message = f"BASIC lifecycle function cannot be overloaded: {name.text}"

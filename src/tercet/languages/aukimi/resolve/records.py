@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tercet.languages.aukimi.resolve.folding import constant_number
 from tercet.languages.aukimi.resolve.indexing import Referrer
 from tercet.languages.aukimi.syntax import tree
+from tercet.languages.aukimi.syntax.lexer import is_appgamekit
 from tercet.languages.aukimi.values.access import MAX_ELEMENTS
 from tercet.languages.aukimi.values.schemas import FieldShape, named_type, schema_for
 from tercet.languages.aukimi.values.types import (
@@ -68,7 +69,8 @@ class Types:
 
     def _declare(self, record: tree.Record) -> None:
         name = record.name
-        if name.key in self._declared or name.key in BUILT_IN:
+        built_in = name.key in BUILT_IN and not is_appgamekit(name.span.source)
+        if name.key in self._declared or built_in:
             message = f"There is already a type called `{name.text}`"
             self._report.error("duplicate", message, name.span, Fix("Rename this one"))
             return

@@ -1,12 +1,13 @@
 """Decides which variable each name in each body is."""
 
 from tercet.languages.aukimi.resolve.functions import Functions, Signature
+from tercet.languages.aukimi.resolve.implied import undeclared_type
 from tercet.languages.aukimi.resolve.records import Types
 from tercet.languages.aukimi.resolve.survey import Survey, Use
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.constants import PREDEFINED
-from tercet.languages.aukimi.syntax.lexer import function_key
-from tercet.languages.aukimi.values.types import ArrayType, Type, untyped
+from tercet.languages.aukimi.syntax.lexer import function_key, is_appgamekit
+from tercet.languages.aukimi.values.types import ArrayType, Type
 from tercet.languages.contract import Context
 from tercet.source.diagnostics import Fix, respelling
 from tercet.source.limits import MAX_ERRORS
@@ -22,7 +23,7 @@ class Variable:
     def __init__(self, name: tree.Name, *, is_global: bool) -> None:
         self.name = name
         self.is_global = is_global
-        self.type = untyped(name.key)
+        self.type = undeclared_type(name)
         self.settled = False
         """Whether a declaration has given the type."""
         self.reach = ""
@@ -126,7 +127,7 @@ class Scopes:
     def _settle(self, variable: Variable, declaration: tree.Declare) -> None:
         name, written = declaration.name, declaration.type
         role = "variable" if declaration.form in ("variable", "dim") else "element"
-        kind = self._types.resolve(written, role, untyped(name.key))
+        kind = self._types.resolve(written, role, undeclared_type(name))
         if role == "element":
             kind = kind.list_of if declaration.form == "list" else kind.map_of
             if written is not None and written.bounds:
@@ -166,7 +167,8 @@ class Scopes:
                 return
             self._check_implicit(scope, use)
             variable = self._add(scope, use.first, is_global=False)
-            variable.guarded = outer is not None and outer.reach == "LOCAL"
+            hides = outer is not None and outer.reach == "LOCAL"
+            variable.guarded = hides and not is_appgamekit(use.first.span.source)
         if not variable.is_global:
             variable.early, variable.placed = use.early, use.placed
         _note(variable, use)

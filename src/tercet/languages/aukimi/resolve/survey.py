@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
+from tercet.languages.aukimi.resolve.folding import constant_number
 from tercet.languages.aukimi.syntax import tree
-from tercet.languages.aukimi.syntax.lexer import function_key
+from tercet.languages.aukimi.syntax.lexer import callee_key, function_key, is_appgamekit
 from tercet.source.diagnostics import Fix, Report, respelling
 from tercet.source.recursion import recursive
 
@@ -45,6 +46,10 @@ class Survey:
         self._clock = 0
         self._extent = [0, 0]
         """When the walk entered and left the present block."""
+        self._sealed = self._extent
+        """The same for the nearest block that even an `.agc` file cannot jump into."""
+        self._enterable = False
+        """Whether there was a label that a jump may reach without passing what stands above it."""
         self._label_extents: dict[str, list[int]] = {}
         self._jump_times: list[int] = []
 
@@ -52,7 +57,7 @@ class Survey:
         for parameter in parameters:
             self._read(parameter.default)
             self._stored(parameter.name)
-        self._block(statements)
+        self._block(statements, sealed=True)
         for jump, time in zip(self.jumps, self._jump_times, strict=True):
             self._check_jump(jump.label, time)
         return self
@@ -90,14 +95,16 @@ class Survey:
         return use
 
     @recursive
-    def _block(self, statements: tree.Block) -> None:
-        ready, outer = len(self._ready), self._extent
+    def _block(self, statements: tree.Block, *, sealed: bool = False) -> None:
+        ready, outer, outer_sealed = len(self._ready), self._extent, self._sealed
         self._clock += 1
         self._extent = [self._clock, 0]
+        if sealed:
+            self._sealed = self._extent
         for statement in statements:
             self._statement(statement)
         self._clock += 1
-        self._extent[1], self._extent = self._clock, outer
+        self._extent[1], self._extent, self._sealed = self._clock, outer, outer_sealed
         while len(self._ready) > ready:
             self._ready.popitem()
 
@@ -128,14 +135,15 @@ class Survey:
                 self._read(node.first)
                 self._assigned(node.counter).counts = True
                 self._read(node.last, node.step)
-                self._block(node.body)
+                # Such a loop keeps its direction from when it was entered.
+                self._block(node.body, sealed=constant_number(node.step) is None)
             case tree.Loop():
                 self.has_do |= node.while_ is None and node.until is None
                 self._read(node.while_, node.until)
                 self._block(node.body)
             case tree.ForEach():
                 self._read(node.chain)
-                self._block(node.body)
+                self._block(node.body, sealed=True)
             case tree.Select():
                 self._read(node.subject)
                 for choices, body in node.arms:
@@ -152,7 +160,9 @@ class Survey:
                 self._report.error("duplicate", message, node.span, Fix("Rename one of them"))
             case tree.Label():
                 self.labels[node.name.key] = node
-                self._label_extents[node.name.key] = self._extent
+                extent = self._sealed if is_appgamekit(node.span.source) else self._extent
+                self._label_extents[node.name.key] = extent
+                self._enterable |= extent is not self._extent
 
     def _read(self, *nodes: tree.Expression | None) -> None:
         pending = [*reversed(nodes)]
@@ -178,7 +188,7 @@ class Survey:
 
     def _mention(self, name: tree.Name) -> Use:
         use = self._use(name)
-        use.early |= name.key not in self._ready
+        use.early |= self._enterable or name.key not in self._ready
         return use
 
     def _call(self, node: tree.Call) -> list[tree.Expression]:
@@ -187,7 +197,7 @@ class Survey:
         if node.owner is not None:
             return args
         self._mention(node.name)
-        key = function_key(node.name.key)
+        key = callee_key(node.name.key, self._references)
         self.called.add(key)
         if key == "starttask" and key not in self._references and args:
             if not isinstance(args[0], tree.Name):

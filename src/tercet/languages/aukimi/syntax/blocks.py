@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.expressions import ExpressionParser
-from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE, RESERVED
+from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE, RESERVED, is_appgamekit
 from tercet.source.diagnostics import Fix, Report, nearest
 from tercet.source.indentation import Closers, lost_closer, lost_opener, margin
 from tercet.source.parser import ParseError
@@ -88,7 +88,12 @@ class BlockParser(ExpressionParser, ABC):
         """Whether a declaration here shows, by its margin, that a block above was left open."""
         if head not in _DECLARATIONS or not self.depth or self.peek().kind not in NAMES:
             return False
-        return margin(self.token) <= margin(self._outermost)
+        return not self.may_nest(head) and margin(self.token) <= margin(self._outermost)
+
+    def may_nest(self, head: str) -> bool:
+        """In an `.agc` file a type may stand anywhere, and a function anywhere but in another."""
+        allowed = head == "TYPE" or (head == "FUNCTION" and not self._awaited["ENDFUNCTION"])
+        return allowed and is_appgamekit(self.token.source)
 
     def statements(self) -> tree.Block:
         """Parse up to the end of the file, or a closing word that some open block awaits."""

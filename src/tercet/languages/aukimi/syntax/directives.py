@@ -76,7 +76,7 @@ class Directives:
                 kind = token.kind
                 if kind == "directive":
                     inserted = self._inserts.get((token.source, token.start))
-                    token = next(t for t in stream if t.kind in (NEWLINE, END))
+                    token = next(t for t in stream if t.kind == NEWLINE or lexer.ends_directive(t))
                     kind = token.kind
                     if inserted is not None:
                         streams.append(lexer.tokens(inserted))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.directives import Expanded
-from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE
+from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE, is_appgamekit, string_of
 from tercet.languages.aukimi.syntax.tree import Expression
 from tercet.source.diagnostics import Fix, Report
 from tercet.source.parser import ParseError, Parser
@@ -198,12 +198,13 @@ class ExpressionParser(Parser):
         if kind in NAMES:
             return name_of(self.advance())
         if kind == "number":
-            return tree.Literal(self.advance(), float(token.value))
+            whole = token.value.isdigit() and is_appgamekit(token.source)
+            return tree.Literal(self.advance(), float(token.value), whole)
         if kind == "text":
             if token.value.count(token.value[0]) < 2:
                 fix = Fix('End it with `"` on the same line; a quote inside it is `Chr(34)`')
                 raise self.mistake("unclosed", "This string is never closed", token, fix)
-            return tree.Literal(self.advance(), token.value[1:-1])
+            return tree.Literal(self.advance(), string_of(token))
         if kind == "bits":
             return self._bit_pattern()
         if kind == "[":
@@ -223,7 +224,8 @@ class ExpressionParser(Parser):
         if bits >> 32:
             fix = Fix("Write a larger number in decimal")
             raise self.mistake("number-range", "This number does not fit 32 bits", fix=fix)
-        return tree.Literal(self.advance(), float(bits - (bits >> 31 << 32)))
+        token = self.advance()
+        return tree.Literal(token, float(bits - (bits >> 31 << 32)), is_appgamekit(token.source))
 
 
 def _combine(operator: Token, left: Expression, right: Expression) -> Expression:

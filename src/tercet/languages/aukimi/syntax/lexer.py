@@ -1,6 +1,7 @@
 """Cuts aukimi text into tokens."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from functools import cache
 
 from tercet.source.scanner import END, Scanner, Token
@@ -43,8 +44,15 @@ _OPEN_COMMENT = rf"(?:/\*|(?i:remstart){_WORD_END})[\s\S]*"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*(?:[$#%]|&(?!&(?!&)))?"
 _STRING = r'"[^"\n]*"?'
 
-# In an `.agc` file, single quotes that stand where a value must be hold a string, and no comment.
-_QUOTED = r"(?:(?<=[(\[,=+>])|(?<=[(\[,=+>] ))'[^'\n]*'"
+# In an `.agc` file, single quotes hold a string, and no comment, if what stands before them
+# needs a value, or if they do not open as a comment does and what follows can follow a value.
+_IN_QUOTES = r"'(?:[^'\\\n]|\\.)*+'"
+_AFTER_A_VALUE = r"[ \t]*+(?:[)\],+=<>:`\n]|/[/*]|\Z|(?i:then|else|and|or|rem)\b)"
+_QUOTED = (
+    rf"(?:(?<=[(\[,=+>])|(?<=[(\[,=+>] )){_IN_QUOTES}"
+    rf"|(?!' ++[^']){_IN_QUOTES}(?={_AFTER_A_VALUE})"
+)
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "'": "'", "\\": "\\"}
 
 
 @cache
@@ -88,11 +96,19 @@ def directive_lines(source: Source) -> Iterator[list[Token]]:
         return
     for line in _directive_scanner().tokens(source):
         if line.kind == "directive":
-            yield [
-                Token(source, line.start + t.start, line.start + t.end, t.kind, t.value)
-                for t in tokens(Source(source.name, line.value))
-                if t.kind != END
-            ]
+            found: list[Token] = []
+            for t in tokens(Source(source.name, line.value)):
+                if not ends_directive(t):
+                    start, end = line.start + t.start, line.start + t.end
+                    found.append(Token(source, start, end, t.kind, t.value))
+                    continue
+                if found and found[0].kind == "directive":
+                    yield found
+                found = []
+
+
+def ends_directive(token: Token) -> bool:
+    return token.kind == END or (token.kind == ":" and is_appgamekit(token.source))
 
 
 @cache
@@ -106,6 +122,24 @@ def _directive_scanner() -> Scanner:
 def function_key(name: str) -> str:
     """Return what all the spellings of a function's name share: a sigil is no part of it."""
     return name.lower().rstrip(SIGILS)
+
+
+def callee_key(key: str, declared: Container[str]) -> str:
+    """Return the key of the function that a name means: those of `.agc` files keep their sigils."""
+    return key if key in declared else function_key(key)
+
+
+def string_of(token: Token) -> str:
+    """Return what a closed string holds. Only single quotes have escapes."""
+    text = token.value[1:-1]
+    if token.value[0] != "'":
+        return text
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text)
+
+
+def implied_type(key: str) -> str:
+    """Return the type that a name has in an `.agc` file, if no `AS` gives it one."""
+    return {"#": "float", "$": "string"}.get(key[-1], "integer")
 
 
 def is_appgamekit(source: Source) -> bool:

@@ -7,7 +7,7 @@ from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.blocks import ENDS
 from tercet.languages.aukimi.syntax.constants import is_constant_declaration
 from tercet.languages.aukimi.syntax.directives import Directives
-from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE
+from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE, implied_type, is_appgamekit
 from tercet.languages.aukimi.syntax.statements import StatementParser
 from tercet.languages.contract import Context
 from tercet.source.diagnostics import Fix, Report
@@ -34,10 +34,19 @@ def parse_files(
         make = main_parser if source is context.source else ProgramParser
         parser = make(directives.tokens(source), context.report, program)
         for statement in parser.statements():
-            early = source is not context.source and is_constant_declaration(statement)
+            # Those of an `.agc` file hold from the start wherever they are, and run in place too.
+            moves = source is not context.source and not is_appgamekit(source)
+            early = moves and is_constant_declaration(statement)
             (hoisted if early else program.statements).append(statement)
     program.statements[:0] = hoisted
     return program
+
+
+def _implied(name: tree.Name) -> tree.TypeName | None:
+    if not is_appgamekit(name.span.source):
+        return None
+    word = implied_type(name.key)
+    return tree.TypeName(tree.Name(name.span, word, word), 0, [])
 
 
 class ProgramParser(StatementParser):
@@ -53,7 +62,7 @@ class ProgramParser(StatementParser):
             self.advance()
             self._program.explicit = True
         elif head in ("FUNCTION", "TASK", "TYPE") and self.peek().kind not in ("=", "AS"):
-            if self.depth:
+            if self.depth and not self.may_nest(head):
                 message = f"A {head} must be declared at the top level of a file"
                 fix = Fix("Move it out, or close the block above it")
                 self.report.error("nested-declaration", message, self.token, fix)
@@ -148,6 +157,7 @@ class ProgramParser(StatementParser):
             raise self._invalid(why, span, "Remove that: with no arguments it is an empty array")
         if type_name is not None and type_name.bounds:
             raise self._invalid("an array's size comes from the caller", span, "Write `[]`")
+        type_name = type_name or _implied(name)
         return tree.Parameter(span, name, type_name, default, optional, by_reference, variadic)
 
     def _prefix(self, word: str) -> bool:
@@ -181,7 +191,7 @@ class ProgramParser(StatementParser):
         """One with a mistake is still declared, so that its uses give none."""
         name = self.name("the name of a field")
         fields.append((name, None))
-        fields[-1] = name, self.optional_type()
+        fields[-1] = name, self.optional_type() or _implied(name)
         if sign := self.accept("="):
             self.expression()
             fix = Fix('Remove it: a field starts as 0 or "", and is assigned afterwards')

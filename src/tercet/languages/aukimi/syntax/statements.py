@@ -4,7 +4,7 @@ from typing import Literal
 
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.blocks import ENDS, BlockParser
-from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE
+from tercet.languages.aukimi.syntax.lexer import NAMES, NEWLINE, is_appgamekit
 from tercet.source.diagnostics import Fix
 from tercet.source.scanner import END, Token
 
@@ -31,6 +31,11 @@ class StatementParser(BlockParser):
                 label = tree.Label(first, self.name("a label"))
                 self.advance()
                 return [label]
+            folds = self.at_word("FOLDSTART") or self.at_word("FOLDEND")
+            if folds and following in ENDS and is_appgamekit(first.source):
+                # They mark a region for AppGameKit's editor.
+                self.advance()
+                return []
             return [self._assignment_or_call()]
         match head:
             case "IF":
@@ -121,7 +126,7 @@ class StatementParser(BlockParser):
                 self.expect(")")
                 form, type_name = _CHAINS[head], self.optional_type()
             else:
-                if not reach and self.token.kind != "AS":
+                if not reach and self.token.kind != "AS" and not is_appgamekit(first.source):
                     raise self.unexpected("`AS`", Fix("Give each name a type of its own"))
                 form, type_name = "variable", self.optional_type()
             valued = head not in _CHAINS and self.accept("=")

@@ -11,6 +11,8 @@ from tercet.source.text import Span
 class Literal(NamedTuple):
     span: Span
     value: float | str
+    whole: bool = False
+    """Whether it is an integer, which only an `.agc` file tells from a float."""
 
 
 class Name(NamedTuple):

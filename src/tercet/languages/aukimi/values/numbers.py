@@ -12,6 +12,8 @@ MAX_DIGITS = 10_000
 _NUMBER = r"[ \t\r\n]*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
 # Below this every whole number is exact, so all its digits are needed.
 _EXACT = 2.0**53
+# Adding this leaves no room for a fraction, so the addition itself rounds to the even side.
+_ROUNDER = 1.5 * 2.0**52
 
 
 def number_text(number: float) -> str:
@@ -57,6 +59,11 @@ def wrapped(number: float, bits: int = 32, *, signed: bool = True) -> int:
 
 def fast_wrapped(number: Node) -> Node:
     return fast.wrap(fast.truncate(number), 32)
+
+
+def fast_rounded(number: Node) -> Node:
+    fast.require(fast.absolute(number) < 2.0**51)
+    return number + _ROUNDER - _ROUNDER
 
 
 def truncated(number: float) -> float:

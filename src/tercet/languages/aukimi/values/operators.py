@@ -28,7 +28,7 @@ def _not_a_number(symbol: str, *operands: Any) -> Fault:
     return mismatch(f"a number for `{symbol}`", value, hint)
 
 
-def _arithmetic(
+def arithmetic(
     name: str, symbol: str, meaning: Callable[[float, float], float], *cases: fast.Body
 ) -> AnyPrimitive:
     def apply(left: Any, right: Any) -> float:
@@ -44,7 +44,7 @@ def _arithmetic(
 
 def _bitwise(name: str, symbol: str, meaning: Callable[[Any, Any], Any]) -> AnyPrimitive:
     """`meaning` works on ints and on their nodes alike."""
-    return _arithmetic(
+    return arithmetic(
         name,
         symbol,
         lambda a, b: float((meaning(wrapped(a), wrapped(b)) + 2**31 & 2**32 - 1) - 2**31),
@@ -115,16 +115,16 @@ add.case(STR, FLOAT)(lambda text, number: fast.concat(text, fast_whole(number)))
 add.case(FLOAT, STR)(lambda number, text: fast.concat(fast_whole(number), text))
 join.case(STR, STR)(fast.concat)
 
-add_numbers = _arithmetic("add_numbers", "+", operator.add, operator.add)
+add_numbers = arithmetic("add_numbers", "+", operator.add, operator.add)
 ARITHMETIC = {
-    "-": _arithmetic("subtract", "-", operator.sub, operator.sub),
-    "*": _arithmetic("multiply", "*", operator.mul, operator.mul),
-    "/": _arithmetic("divide", "/", _divide, operator.truediv),
-    "^": _arithmetic("power", "^", power, fast_square, fast_power),
-    "DIV": _arithmetic(
+    "-": arithmetic("subtract", "-", operator.sub, operator.sub),
+    "*": arithmetic("multiply", "*", operator.mul, operator.mul),
+    "/": arithmetic("divide", "/", _divide, operator.truediv),
+    "^": arithmetic("power", "^", power, fast_square, fast_power),
+    "DIV": arithmetic(
         "quotient", "DIV", _quotient, lambda a, b: fast.to_float(fast.truncate(a / b))
     ),
-    "MOD": _arithmetic(
+    "MOD": arithmetic(
         "remainder",
         "MOD",
         _remainder,
