@@ -58,7 +58,7 @@ def start(tmp_path, save):
                 stack.callback(outlet.close)
             director.start(
                 engine.compile_file(home / text, includes=game.library.home)
-                if text.endswith(".auk")
+                if text.endswith((".auk", ".agc"))
                 else engine.compile(text, "aukimi")
             )
             return Session(game, director, lines, warnings)

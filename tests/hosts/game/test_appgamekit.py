@@ -19,6 +19,31 @@ def test_a_program(case, tmp_path):
     case.check("python", tmp_path)
 
 
+def test_a_float_is_printed_with_six_decimals(start):
+    session = start("main.agc", {"main.agc": "Print(3 / 2.0) : Print(3 / 2) : Sync()"})
+    assert session.game.scene.sketch.printed == ["1.500000", "1"]
+
+
+def test_drawing_goes_into_an_image_and_an_image_file_into_a_memblock(start):
+    pytest.importorskip("pygame")
+    text = """SetVirtualResolution(8, 8) : first = CreateRenderImage(4, 4, 0, 0)
+        target = CopyImage(first, 0, 0, 4, 4) : red = MakeColor(255, 0, 0)
+        s = CreateSprite(0) : SetSpriteSize(s, 4, 4) : SetSpritePosition(s, 4, 4)
+        SetRenderToImage(target, 0) : SetClearColor(0, 0, 9) : ClearScreen() : Render()
+        DrawBox(0, 0, 4, 4, red, red, red, red, 1) : SetVirtualResolution(80, 80)
+        SetRenderToScreen()
+        m = CreateMemblockFromImage(target)
+        FOR at = 12 TO 72 STEP 12
+          IF at < 30 OR at = 72 THEN Console(Hex(GetMemblockInt(m, at)))
+        NEXT
+        Console(GetMemblockInt(CreateMemblockFromImage(first), 12))
+        png = CreateImageFromPNGMemblock(CreateMemblockFromFile("a.png"))
+        Console([GetImageWidth(png), Hex(GetImageSizeFromFile("a.png"))])"""
+    session = start("main.agc", {"main.agc": text, "a.png": blank_png(3, 2)})
+    assert session.lines == ["FF0000FF", "FF090000", "FFFFFFFF", "0", '[3, "30002"]']
+    assert session.game.scene.sketch.marks == []
+
+
 def test_the_platformer_passes_its_own_tests():
     done = command("test", HERE.parents[2] / "examples" / "games" / "hills")
     assert done.status == 0 and "5 passed" in done.stdout

@@ -65,6 +65,7 @@ class Director:
     def start(self, program: tercet.Program, entry: str | None = None) -> None:
         """Load the main script, and play the frame in which it sets the game up."""
         if program.name.lower().endswith(".agc"):
+            self.game.appgamekit = True
             # At first AppGameKit goes on after a mistake, and its screen fills the window.
             self.game.error_mode, self.game.scene.screen.aspect = WARN, -1.0
         self.main = self.game.cast.main.script = self.engine.load(program)

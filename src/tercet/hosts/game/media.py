@@ -109,18 +109,20 @@ class Library:
         return Clip("A sound", data if seconds else None, seconds, weight)
 
     def music(self, name: str) -> Clip:
-        def make(data: bytes) -> Clip:
-            if not data.startswith(_MUSIC_STARTS):
-                raise UnusableError("it is not Ogg, MP3, FLAC or WAV")
-            # It is decoded as it plays, so its length costs nothing.
-            self.room.take(len(data))
-            clip = Clip(shown(name), data, weight=len(data))
-            with suppress(UnusableError):
-                ogg = data.startswith(b"OggS")
-                clip.seconds = ogg_seconds(data)[0] if ogg else rewritten_wav(data)[1]
-            return clip
+        clip = self.load("music", name, self.music_from, "It is silent") or Clip("")
+        clip.name = shown(name)
+        return clip
 
-        return self.load("music", name, make, "It is silent") or Clip(shown(name))
+    def music_from(self, data: bytes) -> Clip:
+        if not data.startswith(_MUSIC_STARTS):
+            raise UnusableError("it is not Ogg, MP3, FLAC or WAV")
+        # It is decoded as it plays, so its length costs nothing.
+        self.room.take(len(data))
+        clip = Clip("Some music", data, weight=len(data))
+        with suppress(UnusableError):
+            ogg = data.startswith(b"OggS")
+            clip.seconds = ogg_seconds(data)[0] if ogg else rewritten_wav(data)[1]
+        return clip
 
     def load(self, kind: str, name: str, make: Callable[[bytes], T], outcome: str) -> T | None:
         """Make something of a file, or else warn, and tell the `outcome`."""

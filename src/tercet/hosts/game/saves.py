@@ -44,8 +44,10 @@ class Saves:
     def find(self, name: str) -> tuple[tercet.Folder, str] | None:
         """What was saved comes before what the game was shipped with."""
         folder, path = granted(), self._library.path(name)
-        if folder is not None and folder.exists(path):
-            return folder, path
+        # AppGameKit starts in `media`, so a program may come back to its files by that name.
+        for each in dict.fromkeys((path, path.removeprefix("media/"))):
+            if folder is not None and folder.exists(each):
+                return folder, each
         return self._library.find(name)
 
     def open_to_read(self, number: int | None, name: str) -> int:

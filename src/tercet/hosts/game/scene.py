@@ -1,6 +1,7 @@
 """What there is to see. It is plain data, which needs no display and no pygame."""
 
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -57,6 +58,17 @@ class Sketch:
     """Whether the next `Print` goes on in the last line."""
 
 
+@dataclass(slots=True, eq=False)
+class Offscreen:
+    """An image that is drawn to in place of the screen."""
+
+    image: Image
+    sketch: Sketch = field(default_factory=Sketch)
+    """What is yet to be painted on it."""
+    screen: Screen | None = None
+    """The screen as it was when that sketch was begun."""
+
+
 class Scene:
     def __init__(self) -> None:
         self.wants_window = False
@@ -85,6 +97,16 @@ class Scene:
         """What the scripts are drawing in this frame."""
         self.sketch = Sketch()
         """What is on show."""
+        self.offscreen: Offscreen | None = None
+
+    def seen_on(self, screen: Screen, size: tuple[int, int], with_things: bool) -> "Scene":
+        """Return it as it is painted on an image of this size, with or without what it holds."""
+        seen = copy(self)
+        seen.screen = replace(screen, aspect=-1.0, actual_size=size, scissor=None)
+        if not with_things:
+            empty = Scene()
+            seen.sprites, seen.texts, seen.widgets = empty.sprites, empty.texts, empty.widgets
+        return seen
 
     def picture(self, image: int) -> Picture | None:
         return self.images[image] if image else None

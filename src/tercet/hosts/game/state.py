@@ -44,6 +44,8 @@ class GameState:
         self.saves = Saves(self.library)
         self.memblocks = Table[bytearray]("memblock", limits.MAX_MEMBLOCKS)
         self.tweens = Tweens()
+        self.appgamekit = False
+        """Whether the main file ends in `.agc`."""
         self.error_mode = STOP
         self.last_error = ""
         self.error_occurred = False

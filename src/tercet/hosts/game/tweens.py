@@ -80,9 +80,13 @@ class Chain:
     """Each tween, with its target and its delay."""
     left: list[Run] = field(default_factory=list)
     """What is yet to play, the next one last."""
+    paused: bool = False
+
+    def rewind(self) -> None:
+        self.left = [Run(tween, target, -delay) for tween, target, delay in reversed(self.links)]
 
     def advance(self, seconds: float) -> None:
-        while self.left and self.left[-1].advance(seconds):
+        while self.left and not self.paused and self.left[-1].advance(seconds):
             ended = self.left.pop()
             seconds = max(ended.elapsed - ended.tween.seconds, 0)
 

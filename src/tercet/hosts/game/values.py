@@ -1,6 +1,6 @@
 """Whatever a script passes, made into something that the scene can hold."""
 
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
 import tercet
 from tercet.hosts.game import limits
@@ -8,6 +8,8 @@ from tercet.hosts.game import limits
 Colour: TypeAlias = tuple[int, int, int, int]
 Area: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom."""
+Whole: TypeAlias = Annotated[float, "whole"]
+"""A parameter that takes any number. An AppGameKit program's is rounded, and another's is cut."""
 
 MAX_DEPTH = 10_000
 WHITE: Colour = (255, 255, 255, 255)

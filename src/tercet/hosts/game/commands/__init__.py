@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
+from math import isfinite
 from typing import Any, TypeVar
 
 import tercet
 from tercet.hosts.game.ids import SkippableError
 from tercet.hosts.game.state import STOP, WARN, GameState
+from tercet.hosts.game.values import Whole
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,8 +20,8 @@ STEPS_PER_OBJECT = 10
 
 _GROUPS = (
     "display", "view", "images", "sprites", "overlaps", "animation", "texts", "fonts", "drawing",
-    "tweens", "input", "gamepads", "buttons", "typing_in", "sound", "files", "folders", "memblocks",
-    "dates", "strings", "entities", "rehearsal", "inert", "absent",
+    "targets", "tweens", "input", "gamepads", "buttons", "typing_in", "sound", "files", "folders",
+    "memblocks", "dates", "strings", "entities", "rehearsal", "inert", "absent",
 )  # fmt: skip
 _SHORTENED = re.compile(r"^[GS]et(?=Sprite|Text)")
 _declared: dict[str, list[tuple[str, Callable[..., Any]]]] = {}
@@ -81,14 +83,26 @@ def offer(game: GameState, api: tercet.Api) -> None:
 
 
 @cache
-def _for_scripts(function: Callable[..., Any]) -> inspect.Signature:
-    return inspect.signature(partial(function, None))
+def _for_scripts(function: Callable[..., Any]) -> tuple[inspect.Signature, frozenset[int]]:
+    """Return the signature that scripts see, and the positions that are `Whole`."""
+    signature = inspect.signature(partial(function, None))
+    parameters = list(signature.parameters.values())
+    wholes = frozenset(at for at, each in enumerate(parameters) if each.annotation is Whole)
+    for at in wholes:
+        parameters[at] = parameters[at].replace(annotation=float)
+    return signature.replace(parameters=parameters) if wholes else signature, wholes
+
+
+def _rounded(number: float) -> float:
+    return float(round(number)) if isfinite(number) else 0.0
 
 
 def _bind(game: GameState, function: Callable[..., Any]) -> Callable[..., Any]:
-    signature = _for_scripts(function)
+    signature, wholes = _for_scripts(function)
 
     def run(*args: Any) -> Any:
+        if wholes and game.appgamekit:
+            args = tuple(_rounded(arg) if at in wholes else arg for at, arg in enumerate(args))
         try:
             return function(game, *args)
         except SkippableError as error:

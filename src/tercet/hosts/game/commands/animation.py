@@ -7,7 +7,7 @@ from tercet.hosts.game.commands.settings import Settings
 from tercet.hosts.game.ids import SkippableError
 from tercet.hosts.game.sprite import Playback
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import finite, whole, within
+from tercet.hosts.game.values import Whole, finite, whole, within
 
 
 @command("AddSpriteAnimationFrame")
@@ -22,7 +22,7 @@ def add_frame(game: GameState, sprite: int, image: int) -> None:
 
 
 @command("SetSpriteAnimation")
-def cut_frames(game: GameState, sprite: int, width: float, height: float, count: float) -> None:
+def cut_frames(game: GameState, sprite: int, width: Whole, height: Whole, count: Whole) -> None:
     """Cut a sprite's image into `count` frames of this size in pixels, row by row."""
     count = whole(count)
     tercet.charge(STEPS_PER_OBJECT * min(count, limits.MAX_ANIMATION_FRAMES))
@@ -60,8 +60,8 @@ def play(
     sprite: int,
     fps: float = 10,
     loop: bool = True,
-    first: float = -1,
-    last: float = -1,
+    first: Whole = -1,
+    last: Whole = -1,
 ) -> None:
     """Play a sprite's frames from `first` to `last`, which count from 1; by default, all.
 
@@ -99,7 +99,7 @@ def set_speed(game: GameState, sprite: int, fps: float) -> None:
 
 
 @command("SetSpriteFrame")
-def set_frame(game: GameState, sprite: int, frame: float) -> None:
+def set_frame(game: GameState, sprite: int, frame: Whole) -> None:
     """Stop a sprite's animation, and show this frame. Frames count from 1."""
     found = game.scene.sprites[sprite]
     if not found.frames:

@@ -8,7 +8,7 @@ from tercet.hosts.game import limits
 from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
 from tercet.hosts.game.commands.settings import reading
 from tercet.hosts.game.state import IGNORE, STOP, GameState
-from tercet.hosts.game.values import area, colour, finite, shown, within
+from tercet.hosts.game.values import Whole, area, colour, finite, shown, within
 
 _MAX_RESOLUTION = 1_000_000
 _MAX_ASPECT = 100
@@ -25,7 +25,7 @@ def set_title(game: GameState, title: str) -> None:
 
 @command("SetWindowSize")
 def set_window_size(
-    game: GameState, width: float, height: float, fullscreen: bool, oversized: bool = False
+    game: GameState, width: Whole, height: Whole, fullscreen: bool, oversized: bool = False
 ) -> None:
     """Set the window's size in pixels, or fill the display. The picture is scaled to fit.
 
@@ -45,7 +45,7 @@ def allow_resizing(game: GameState, on: bool) -> None:
 
 
 @command("SetVirtualResolution")
-def set_resolution(game: GameState, width: float, height: float) -> None:
+def set_resolution(game: GameState, width: Whole, height: Whole) -> None:
     """Set the size of the screen in the units of all other commands. At first it is 100 by 100."""
     screen = game.scene.screen
     screen.resolution = within(width, 1, _MAX_RESOLUTION), within(height, 1, _MAX_RESOLUTION)
@@ -76,13 +76,13 @@ def set_scissor(game: GameState, x: float, y: float, x2: float, y2: float) -> No
 
 
 @command("SetClearColor")
-def set_background(game: GameState, red: float, green: float, blue: float) -> None:
+def set_background(game: GameState, red: Whole, green: Whole, blue: Whole) -> None:
     """Set the colour behind everything. Each part is from 0 to 255."""
     game.scene.background, game.scene.wants_window = colour(red, green, blue), True
 
 
 @command("SetBorderColor")
-def set_border(game: GameState, red: float, green: float, blue: float) -> None:
+def set_border(game: GameState, red: Whole, green: Whole, blue: Whole) -> None:
     """Set the colour of the window where the screen does not fill it."""
     game.scene.screen.border = colour(red, green, blue)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import tercet
 from tercet.hosts.game import limits
-from tercet.hosts.game.commands import command, made
+from tercet.hosts.game.commands import command, made, targets
 from tercet.hosts.game.commands.settings import PARTS
 from tercet.hosts.game.geometry import Box
 from tercet.hosts.game.scene import Ellipse, Line, Mark, Panel
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import colour, finite, length, unpack
+from tercet.hosts.game.values import Whole, colour, finite, length, unpack
 
 _MAX_LINE_LENGTH = 500
 _CHARACTERS_PER_MARK = 16
@@ -50,14 +50,14 @@ def set_print_spacing(game: GameState, spacing: float) -> None:
 
 @command("SetPrintColor")
 def set_print_colour(
-    game: GameState, red: float, green: float, blue: float, alpha: float = 255
+    game: GameState, red: Whole, green: Whole, blue: Whole, alpha: Whole = 255
 ) -> None:
     """Set the colour of all that is printed."""
     game.scene.pen.colour = colour(red, green, blue, alpha)
 
 
 @command("MakeColor")
-def make_colour(game: GameState, red: float, green: float, blue: float, alpha: float = 255) -> int:
+def make_colour(game: GameState, red: Whole, green: Whole, blue: Whole, alpha: Whole = 255) -> int:
     """Pack a colour into one integer for the `Draw` commands: red in the low byte, alpha high."""
     return int.from_bytes(bytes(colour(red, green, blue, alpha)), "little", signed=True)
 
@@ -82,7 +82,7 @@ def line(
 
 @command("DrawLine")
 def plain_line(
-    game: GameState, x: float, y: float, x2: float, y2: float, red: float, green: float, blue: float
+    game: GameState, x: float, y: float, x2: float, y2: float, red: Whole, green: Whole, blue: Whole
 ) -> None:
     """Draw it in one colour."""
     packed = make_colour(game, red, green, blue)
@@ -155,12 +155,18 @@ def stamp_text(game: GameState, text: int) -> None:
 @command("Render")
 def render(game: GameState) -> None:
     """Count the shapes so far as on the screen, for `ClearScreen`. `Swap` then shows the frame."""
+    if game.scene.offscreen is not None:
+        targets.paint(game, game.scene.offscreen, whole_scene=True)
+        return
     game.scene.draft.rendered, game.scene.wants_window = len(game.scene.draft.marks), True
 
 
 @command("ClearScreen")
 def clear(game: GameState) -> None:
     """Drop the shapes that came before `Render` in this frame. Every frame starts clear."""
+    if game.scene.offscreen is not None:
+        targets.paint(game, game.scene.offscreen, clear=True)
+        return
     draft = game.scene.draft
     draft.weight -= draft.rendered
     del draft.marks[: draft.rendered]
@@ -168,7 +174,11 @@ def clear(game: GameState) -> None:
 
 
 def _mark(game: GameState, mark: Mark, weight: int = 1) -> None:
-    draft = game.scene.draft
+    draft, target = game.scene.draft, game.scene.offscreen
+    if target is not None:
+        draft = target.sketch
+        if not draft.marks:
+            target.screen = replace(game.scene.screen)
     if draft.weight + weight > limits.MAX_MARKS:
         raise limits.exceeded(limits.MAX_MARKS, "shapes in one frame", "Call `Sync()` to end one")
     draft.weight += weight

@@ -7,7 +7,7 @@ import struct
 import tercet
 from tercet.hosts.game.commands import command, folders, made
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import within
+from tercet.hosts.game.values import Whole, within
 
 _MAX_FLOAT = 3.4028234e38
 
@@ -60,6 +60,11 @@ def close(game: GameState, file: int) -> None:
     game.saves.close(file)
 
 
+def number_types(form: str) -> tuple[object, type[float]]:
+    """Return how a number of a form of `struct`'s is annotated: as taken, and as given."""
+    return (float, float) if form == "f" else (Whole, int)
+
+
 def packed(form: str, value: float) -> bytes:
     """Give a number's bytes in a form of `struct`'s. An integer wraps, and a float may overflow."""
     if form == "f":
@@ -75,13 +80,20 @@ def _read(game: GameState, file: int, form: str) -> float:
 
 
 def _numbers(name: str, form: str, what: str) -> None:
-    @made(__name__, f"Write{name}", f"Write {what}.")
+    taken, given = number_types(form)
+
+    @made(__name__, f"Write{name}", f"Write {what}.", value=taken)
     def write(game: GameState, file: int, value: float) -> None:
         game.saves.files[file].write(packed(form, value))
 
-    @made(__name__, f"Read{name}", f"Read what `Write{name}` wrote. Past the end it gives 0.")
+    @made(
+        __name__,
+        f"Read{name}",
+        f"Read what `Write{name}` wrote. Past the end it gives 0.",
+        result=given,
+    )
     def read(game: GameState, file: int) -> float:
-        return _read(game, file, form)
+        return given(_read(game, file, form))
 
 
 _numbers("Byte", "B", "a byte, from 0 to 255")
@@ -140,7 +152,7 @@ def is_open(game: GameState, file: int) -> bool:
 
 
 @command("SetFilePos")
-def seek(game: GameState, file: int, position: float) -> None:
+def seek(game: GameState, file: int, position: Whole) -> None:
     """Go to so many bytes from the start of a file, or else to its end."""
     found = game.saves.files[file]
     found.position = within(position, 0, len(found.data))

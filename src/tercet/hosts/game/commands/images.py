@@ -7,10 +7,11 @@ from tercet.hosts.game import limits
 from tercet.hosts.game.commands import command, creator, made
 from tercet.hosts.game.commands.settings import Settings
 from tercet.hosts.game.extra import require_pygame
+from tercet.hosts.game.formats import image_size
 from tercet.hosts.game.ids import SkippableError
 from tercet.hosts.game.pictures import STAND_IN_SIDE, Image, Picture
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import area, colour, shown, within
+from tercet.hosts.game.values import Whole, area, colour, shown, within
 
 _MAX_ATLAS_BYTES = 1 << 20
 _SWITCHES = {
@@ -36,6 +37,12 @@ def add_pixels(game: GameState, number: int, size: tuple[int, int], pixels: byte
     game.library.room.take(2 * len(pixels))
     image = Image(*size, pixels, weight=2 * len(pixels), raw=True)
     return add_image(game, number, Picture.of(image))
+
+
+def replace_pixels(game: GameState, image: Image, pixels: bytes) -> None:
+    game.library.room.take(2 * len(pixels) - image.weight)
+    image.content, image.raw, image.weight, image.path = pixels, True, 2 * len(pixels), ""
+    image.version += 1
 
 
 def pay_for_pixels(game: GameState, picture: Picture, purpose: str) -> None:
@@ -137,7 +144,7 @@ def copy(
 
 @creator("CreateImageColor")
 def create(
-    game: GameState, id: int | None, red: float, green: float, blue: float, alpha: float
+    game: GameState, id: int | None, red: Whole, green: Whole, blue: Whole, alpha: Whole
 ) -> int:
     """Make an image of one pixel."""
     image = Image(1, 1, colour(red, green, blue, alpha))
@@ -157,6 +164,13 @@ def capture(
     tercet.charge(across * down)
     surface = painter.capture(game.scene, area(x, y, x + width, y + height), game.warn)
     return add_pixels(game, number, surface.size, surfaces.rgba(surface))
+
+
+@command("GetImageSizeFromFile")
+def size_of_file(game: GameState, file: str) -> int:
+    """Give an image file's width times 65536, plus its height; or 0 if it is unusable."""
+    width, height = game.library.load("image", file, image_size, "Its size is 0") or (0, 0)
+    return (width & 0x7FFF) << 16 | height & 0xFFFF
 
 
 @command("SaveImage")
@@ -179,7 +193,7 @@ def resize(game: GameState, image: int, width: float, height: float) -> None:
 
 
 @command("SetImageTransparentColor")
-def set_transparent(game: GameState, image: int, red: float, green: float, blue: float) -> None:
+def set_transparent(game: GameState, image: int, red: Whole, green: Whole, blue: Whole) -> None:
     """Make the pixels of one colour clear, in place of any colour that was chosen before."""
     found = game.scene.images[image].image
     found.clear_colour = colour(red, green, blue)
@@ -201,8 +215,8 @@ def _switch(name: str, field: str, doc: str) -> None:
 for _name, _details in _SWITCHES.items():
     _switch(_name, *_details)
 _images.existence("an image")
-_images.getter("Width", lambda picture: picture.size[0], int, "an image's size in pixels")
-_images.getter("Height", lambda picture: picture.size[1], int, "an image's size in pixels")
+_images.getter("Width", lambda picture: picture.size[0], float, "an image's size in pixels")
+_images.getter("Height", lambda picture: picture.size[1], float, "an image's size in pixels")
 _images.getter("Filename", "image.name", str, "the name that an image was loaded by")
 
 

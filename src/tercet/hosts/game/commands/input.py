@@ -67,13 +67,13 @@ _reading(
 
 
 @command("GetDirectionX")
-def direction_x(game: GameState) -> int:
+def direction_x(game: GameState) -> float:
     """Give -1 while the left arrow is down, 1 for the right arrow, and 0 for both or neither."""
     return key_state(game, RIGHT) - key_state(game, LEFT)
 
 
 @command("GetDirectionY")
-def direction_y(game: GameState) -> int:
+def direction_y(game: GameState) -> float:
     """Give -1 while the up arrow is down, 1 for the down arrow, and 0 for both or neither."""
     return key_state(game, DOWN) - key_state(game, UP)
 

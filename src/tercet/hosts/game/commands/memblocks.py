@@ -1,17 +1,24 @@
 """Memblocks: blocks of bytes, in which numbers have their low byte first."""
 
+import hashlib
 import io
 import struct
 import wave
+from collections.abc import Callable
+from typing import TypeVar
 
 import tercet
 from tercet.hosts.game import limits
 from tercet.hosts.game.commands import command, creator, images, made
-from tercet.hosts.game.commands.files import packed
+from tercet.hosts.game.commands.files import number_types, packed
 from tercet.hosts.game.commands.settings import Settings
+from tercet.hosts.game.formats import UnusableError
 from tercet.hosts.game.ids import SkippableError
+from tercet.hosts.game.pictures import Picture
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import shown
+from tercet.hosts.game.values import Whole, shown
+
+T = TypeVar("T")
 
 _IMAGE_HEADER = struct.Struct("<iii")
 _SOUND_HEADER = struct.Struct("<HHII")
@@ -21,7 +28,7 @@ _blocks = Settings(__name__, "Memblock", "memblocks")
 
 
 @creator("CreateMemblock")
-def create(game: GameState, id: int | None, size: float) -> int:
+def create(game: GameState, id: int | None, size: Whole) -> int:
     """Make a memblock of so many bytes, all 0."""
     number = game.memblocks.vacancy(id)
     if not 1 <= size <= limits.MAX_MEDIA_BYTES:
@@ -47,7 +54,7 @@ _blocks.existence("a memblock")
 _blocks.getter("Size", len, int, "a memblock's bytes")
 
 
-def _part(game: GameState, memblock: int, offset: float, count: int) -> memoryview:
+def _part(game: GameState, memblock: int, offset: Whole, count: int) -> memoryview:
     tercet.charge(min(count, limits.MAX_MEDIA_BYTES) >> 4)
     data = game.memblocks[memblock]
     if not 0 <= offset <= offset + count <= len(data):
@@ -58,14 +65,25 @@ def _part(game: GameState, memblock: int, offset: float, count: int) -> memoryvi
 
 def _numbers(name: str, form: str) -> None:
     layout = struct.Struct(f"<{form}")
+    taken, given = number_types(form)
 
-    @made(__name__, f"SetMemblock{name}", "Write a number of this kind, so many bytes in.")
-    def write(game: GameState, memblock: int, offset: float, value: float) -> None:
+    @made(
+        __name__,
+        f"SetMemblock{name}",
+        "Write a number of this kind, so many bytes in.",
+        value=taken,
+    )
+    def write(game: GameState, memblock: int, offset: Whole, value: float) -> None:
         _part(game, memblock, offset, layout.size)[:] = packed(form, value)
 
-    @made(__name__, f"GetMemblock{name}", "Read a number of this kind, so many bytes in.")
-    def read(game: GameState, memblock: int, offset: float) -> float:
-        return float(layout.unpack(_part(game, memblock, offset, layout.size))[0])
+    @made(
+        __name__,
+        f"GetMemblock{name}",
+        "Read a number of this kind, so many bytes in.",
+        result=given,
+    )
+    def read(game: GameState, memblock: int, offset: Whole) -> float:
+        return given(layout.unpack(_part(game, memblock, offset, layout.size))[0])
 
 
 for _form in _FORMS.items():
@@ -73,7 +91,7 @@ for _form in _FORMS.items():
 
 
 @command("SetMemblockString")
-def write_string(game: GameState, memblock: int, offset: float, text: str) -> None:
+def write_string(game: GameState, memblock: int, offset: Whole, text: str) -> None:
     """Write text as UTF-8, with a 0 after it if there is room."""
     data = text.encode(errors="replace")
     data += bytes(offset + len(data) < len(game.memblocks[memblock]))
@@ -81,14 +99,14 @@ def write_string(game: GameState, memblock: int, offset: float, text: str) -> No
 
 
 @command("GetMemblockString")
-def read_string(game: GameState, memblock: int, offset: float, count: int) -> str:
+def read_string(game: GameState, memblock: int, offset: Whole, count: int) -> str:
     """Read so many bytes as UTF-8, up to any 0."""
     return bytes(_part(game, memblock, offset, count)).partition(b"\0")[0].decode(errors="replace")
 
 
 @command("CopyMemblock")
 def copy(
-    game: GameState, source: int, target: int, start: float, offset: float, count: int
+    game: GameState, source: int, target: int, start: Whole, offset: Whole, count: int
 ) -> None:
     """Copy so many bytes from `start` in one memblock to `offset` in another."""
     _part(game, target, offset, count)[:] = _part(game, source, start, count)
@@ -143,9 +161,7 @@ def to_image_as(game: GameState, id: int, memblock: int) -> None:
     pixels = bytes(_part(game, memblock, _IMAGE_HEADER.size, 4 * width * height))
     old = game.scene.images[id].image if id in game.scene.images else None
     if old and (old.width, old.height, old.users) == (width, height, 1) and old.weight:
-        game.library.room.take(2 * len(pixels) - old.weight)
-        old.content, old.raw, old.weight, old.path = pixels, True, 2 * len(pixels), ""
-        old.version += 1
+        images.replace_pixels(game, old, pixels)
     else:
         images.delete(game, id)
         images.add_pixels(game, game.scene.images.vacancy(id), (width, height), pixels)
@@ -163,3 +179,46 @@ def to_sound(game: GameState, id: int | None, memblock: int) -> int:
         sound.setparams((channels, bits // 8, rate, 0, "NONE", ""))
         sound.writeframes(samples)
     return game.audio.sounds.add(number, game.library.sound_from(file.getvalue()))
+
+
+def _decoded(game: GameState, memblock: int, make: Callable[[bytes], T]) -> T:
+    data = game.memblocks[memblock]
+    try:
+        if len(data) > limits.MAX_MEDIA_FILE_BYTES:
+            raise UnusableError(f"it has over {limits.MAX_MEDIA_FILE_BYTES:,} bytes")
+        return make(bytes(_part(game, memblock, 0, len(data))))
+    except UnusableError as error:
+        raise SkippableError(f"Memblock {memblock} cannot be used: {error}") from None
+
+
+@creator("CreateImageFromPNGMemblock")
+def file_to_image(game: GameState, id: int | None, memblock: int) -> int:
+    """Make an image of a memblock that holds an image's file."""
+    number = game.scene.images.vacancy(id)
+    image = _decoded(game, memblock, game.library.image_from)
+    return images.add_image(game, number, Picture.of(image))
+
+
+@creator("CreateSoundFromOGGMemblock")
+def file_to_sound(game: GameState, id: int | None, memblock: int) -> int:
+    """Make a sound of a memblock that holds a sound's file."""
+    number = game.audio.sounds.vacancy(id)
+    return game.audio.sounds.add(number, _decoded(game, memblock, game.library.sound_from))
+
+
+@creator("CreateMusicFromOGGMemblock")
+def file_to_music(game: GameState, id: int | None, memblock: int) -> int:
+    """Make music of a memblock that holds its file."""
+    number = game.audio.tracks.vacancy(id)
+    return game.audio.tracks.add(number, _decoded(game, memblock, game.library.music_from))
+
+
+def _digest(name: str) -> None:
+    @made(__name__, f"GetMemblock{name}", "Give this hash of a memblock, in hexadecimal.")
+    def digest(game: GameState, memblock: int) -> str:
+        data = _part(game, memblock, 0, len(game.memblocks[memblock]))
+        return hashlib.new(name.lower(), data).hexdigest()
+
+
+for _name in ("SHA1", "SHA256"):
+    _digest(_name)

@@ -124,10 +124,11 @@ def set_category(game: GameState, sprite: int, category: int, on: bool) -> None:
 
 
 @command("SetSpriteShape")
-def set_shape(game: GameState, sprite: int, shape: int) -> None:
+def set_shape(game: GameState, sprite: int, shape: int, which: int = 1) -> None:
     """Give a sprite no own shape (0), a circle across its longer side (1), or its box (2).
 
-    A polygon around its image (3) is not simulated: it warns, and gives the box.
+    A polygon around its image (3) is not simulated: it warns, and gives the box. A sprite has
+    one shape, which is set whatever `which` is.
     """
     found = game.scene.sprites[sprite]
     if shape == _POLYGON:
@@ -146,7 +147,14 @@ def _shape(found: Sprite, box: Box, circle: bool) -> None:
 
 @command("SetSpriteShapeBox")
 def set_box(
-    game: GameState, sprite: int, x: float, y: float, x2: float, y2: float, radians: float
+    game: GameState,
+    sprite: int,
+    x: float,
+    y: float,
+    x2: float,
+    y2: float,
+    radians: float,
+    which: int = 1,
 ) -> None:
     """Give a sprite a box for its shape, measured from its offset. It grows with the sprite."""
     x, y, x2, y2 = area(x, y, x2, y2)
@@ -154,7 +162,9 @@ def set_box(
 
 
 @command("SetSpriteShapeCircle")
-def set_circle(game: GameState, sprite: int, x: float, y: float, radius: float) -> None:
+def set_circle(
+    game: GameState, sprite: int, x: float, y: float, radius: float, which: int = 1
+) -> None:
     """Give a sprite a circle for its shape, measured from its offset. It grows with the sprite."""
     x, y, radius = finite(x), finite(y), length(radius)
     _shape(game.scene.sprites[sprite], Box(x - radius, y - radius, 2 * radius, 2 * radius), True)
@@ -210,4 +220,5 @@ def _hit_part(position: int, game: GameState) -> float:
 
 for _position, _name in enumerate(("Fraction", "SpriteID", "X", "Y", "NormalX", "NormalY")):
     _doc = "Give this of the first place where the last ray entered a sprite."
-    reading(__name__, f"GetRayCast{_name}", partial(_hit_part, _position), float, _doc)
+    _kind = int if _name == "SpriteID" else float
+    reading(__name__, f"GetRayCast{_name}", partial(_hit_part, _position), _kind, _doc)

@@ -8,6 +8,7 @@ from typing import Any
 from tercet.hosts.game import values
 from tercet.hosts.game.commands import made
 from tercet.hosts.game.state import GameState
+from tercet.hosts.game.values import Whole
 
 PARTS = ("Red", "Green", "Blue", "Alpha")
 
@@ -44,7 +45,7 @@ class Settings:
     def setting(self, name: str, field: str, fit: Callable[[Any], Any], what: str) -> None:
         """Declare both. `fit` makes what a script gives fit for the field."""
         kind = bool if fit is bool else fit.__annotations__["return"]
-        taken = {bool: bool, str: str | float}.get(kind, float)
+        taken = {bool: bool, int: Whole, str: str | float}.get(kind, float)
         self.setter(name, lambda found, value: setattr(found, field, fit(value)), taken, what)
         self.getter(name, field, kind, what)
 
@@ -79,7 +80,7 @@ class Settings:
 
         @made(self._module, f"Set{self._noun}{name}", doc)
         def paint(
-            game: GameState, id: int, red: float, green: float, blue: float, alpha: float
+            game: GameState, id: int, red: Whole, green: Whole, blue: Whole, alpha: Whole
         ) -> None:
             setattr(table(game)[id], field, values.colour(red, green, blue, alpha))
 
@@ -88,7 +89,7 @@ class Settings:
         table, doc = self.table, f"Set {what}. Each part is from 0 to 255."
 
         @made(self._module, f"Set{self._noun}{name}", doc)
-        def paint(game: GameState, id: int, red: float, green: float, blue: float) -> None:
+        def paint(game: GameState, id: int, red: Whole, green: Whole, blue: Whole) -> None:
             found = table(game)[id]
             setattr(found, field, values.colour(red, green, blue, getattr(found, field)[3]))
 
@@ -102,7 +103,7 @@ class Settings:
         def write(found: Any, value: float) -> None:
             found.colour = with_part(found.colour, position, value)
 
-        self.setter(name, write, float, f"{what}, from 0 to 255")
+        self.setter(name, write, Whole, f"{what}, from 0 to 255")
 
     def get_part(self, name: str, position: int, what: str) -> None:
         self.getter(name, lambda found: found.colour[position], int, f"{what}, from 0 to 255")

@@ -8,12 +8,12 @@ from tercet.hosts.game.audio import Clip, Voice
 from tercet.hosts.game.commands import command, creator, made
 from tercet.hosts.game.commands.settings import Settings, reading
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import finite, length, percent, whole
+from tercet.hosts.game.values import Whole, finite, length, percent, whole
 
 _tracks = Settings(__name__, "Music", "audio.tracks")
 
 
-def _times(loop: float) -> float:
+def _times(loop: Whole) -> float:
     return inf if whole(loop) == 1 else max(whole(loop), 1)
 
 
@@ -29,7 +29,7 @@ def load_sound(game: GameState, id: int | None, file: str) -> int:
 
 @command("PlaySound")
 def play_sound(
-    game: GameState, sound: int, volume: float = 100, loop: float = 0, priority: float = 0
+    game: GameState, sound: int, volume: Whole = 100, loop: Whole = 0, priority: float = 0
 ) -> int:
     """Play a sound over any others, and give the id of this instance of it.
 
@@ -77,7 +77,7 @@ def stop_instance(game: GameState, instance: int) -> None:
 
 
 @command("SetSoundInstanceVolume")
-def set_instance_volume(game: GameState, instance: int, volume: float) -> None:
+def set_instance_volume(game: GameState, instance: int, volume: Whole) -> None:
     """Set the volume of one instance."""
     _instance(game, instance).volume = percent(volume)
 
@@ -88,27 +88,29 @@ def set_balance(game: GameState, instance: int, balance: float) -> None:
     _instance(game, instance).balance = min(max(finite(balance), -1), 1)
 
 
-def _instance_getter(name: str, read: Callable[[Voice], float], what: str) -> None:
-    @made(__name__, f"GetSoundInstance{name}", f"Give {what}, or 0 once it has ended.")
+def _instance_getter(
+    name: str, read: Callable[[Voice], float], what: str, kind: type[float] = int
+) -> None:
+    @made(__name__, f"GetSoundInstance{name}", f"Give {what}, or 0 once it has ended.", result=kind)
     def give(game: GameState, instance: int) -> float:
-        return read(_instance(game, instance))
+        return kind(read(_instance(game, instance)))
 
 
-_instance_getter("Playing", lambda voice: float(voice.times > 0), "1 for an instance")
+_instance_getter("Playing", lambda voice: voice.times > 0, "1 for an instance")
 _instance_getter("Volume", lambda voice: voice.volume, "an instance's volume")
-_instance_getter("Balance", lambda voice: voice.balance, "an instance's balance")
+_instance_getter("Balance", lambda voice: voice.balance, "an instance's balance", float)
 _instance_getter("LoopCount", lambda voice: voice.laps()[0], "how often an instance has come round")
 
 
 @command("SetSoundSystemVolume")
-def set_sound_volume(game: GameState, volume: float) -> None:
+def set_sound_volume(game: GameState, volume: Whole) -> None:
     """Set the volume of all sounds."""
     game.audio.sound_volume = percent(volume)
 
 
 @command("SetMusicSystemVolumeOGG")
 @command("SetMusicSystemVolume")
-def set_music_volume(game: GameState, volume: float) -> None:
+def set_music_volume(game: GameState, volume: Whole) -> None:
     """Set the volume of all music."""
     game.audio.music_volume = percent(volume)
 
@@ -128,7 +130,7 @@ def load_music(game: GameState, id: int | None, file: str) -> int:
 
 
 @command("PlayMusicOGG")
-def play_track(game: GameState, music: int, loop: float = 0) -> None:
+def play_track(game: GameState, music: int, loop: Whole = 0) -> None:
     """Play a track from its start. Others go on unheard meanwhile. `loop` is as for a sound."""
     audio, clip = game.audio, game.audio.tracks[music]
     audio.music.pop(clip, None)

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 import tercet
 from tercet.hosts.game import limits
 from tercet.hosts.game.commands import command, made
+from tercet.hosts.game.ids import SkippableError
 from tercet.hosts.game.state import GameState
 
 
@@ -46,6 +47,15 @@ def byte_length(game: GameState, text: str) -> int:
 def to_base64(game: GameState, text: str) -> str:
     """Give a string's UTF-8 in Base64."""
     return base64.b64encode(_bytes(text)).decode()
+
+
+@command("HexToBase64")
+def hex_to_base64(game: GameState, digits: str) -> str:
+    """Give in Base64 the bytes that pairs of hexadecimal digits stand for."""
+    try:
+        return base64.b64encode(bytes.fromhex(_paid(digits)[: len(digits) & ~1])).decode()
+    except ValueError:
+        raise SkippableError("`HexToBase64` takes only the digits 0 to 9 and A to F") from None
 
 
 @command("HTTPEncode")

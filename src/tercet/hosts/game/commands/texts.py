@@ -12,7 +12,7 @@ from tercet.hosts.game.geometry import Box
 from tercet.hosts.game.ids import SkippableError
 from tercet.hosts.game.lettering import Letter, Text
 from tercet.hosts.game.state import GameState
-from tercet.hosts.game.values import colour, finite, length, within, words
+from tercet.hosts.game.values import Whole, colour, finite, length, within, words
 
 _texts = Settings(__name__, "Text", "scene.texts")
 
@@ -66,7 +66,7 @@ _texts.scissor("a text")
 
 @command("SetTextColor")
 def set_colour(
-    game: GameState, text: int, red: float, green: float, blue: float, alpha: float
+    game: GameState, text: int, red: Whole, green: Whole, blue: Whole, alpha: Whole
 ) -> None:
     """Colour all of a text. Each part is from 0 to 255."""
     found = game.scene.texts[text]
@@ -129,7 +129,7 @@ def move_letter(game: GameState, text: int, index: int, x: float, y: float) -> N
 
 @command("SetTextCharColor")
 def colour_letter(
-    game: GameState, text: int, index: int, red: float, green: float, blue: float, alpha: float
+    game: GameState, text: int, index: int, red: Whole, green: Whole, blue: Whole, alpha: Whole
 ) -> None:
     """Colour one character."""
     _letter(game, text, index).colour = colour(red, green, blue, alpha)
@@ -149,7 +149,7 @@ def _letter_setting(
 
 def _letter_part(position: int, name: str) -> None:
     @made(__name__, f"SetTextCharColor{name}", "Set this of one character.")
-    def change(game: GameState, text: int, index: int, value: float) -> None:
+    def change(game: GameState, text: int, index: int, value: Whole) -> None:
         letter = _letter(game, text, index)
         letter.colour = with_part(letter.colour or game.scene.texts[text].colour, position, value)
 

@@ -104,7 +104,8 @@ def _custom_value(name: str) -> None:
         value = tween.values.get(name, 0.0)
         return round(value) if name.startswith("Integer") else value
 
-    _tweens.getter(f"Custom{name}", read, float, "a value that a custom tween has reached")
+    kind = int if name.startswith("Integer") else float
+    _tweens.getter(f"Custom{name}", read, kind, "a value that a custom tween has reached")
 
 
 def _declare(kind: str) -> None:
@@ -235,10 +236,37 @@ def add_custom_link(game: GameState, chain: int, tween: int, delay: float) -> No
 
 @command("PlayTweenChain")
 def play_chain(game: GameState, chain: int) -> None:
-    """Start a chain from its first tween."""
+    """Start a chain from its first tween, or let a paused one go on."""
     found = game.tweens.chains[chain]
     tercet.charge(STEPS_PER_OBJECT * len(found.links))
-    found.left = [Run(tween, target, -delay) for tween, target, delay in reversed(found.links)]
+    if not (found.paused and found.left):
+        found.rewind()
+    found.paused = False
+
+
+@command("PauseTweenChain")
+def pause_chain(game: GameState, chain: int) -> None:
+    """Pause a chain."""
+    game.tweens.chains[chain].paused = True
+
+
+@command("SetTweenChainTime")
+def seek_chain(game: GameState, chain: int, seconds: float) -> None:
+    """Put a chain where it is so long after its start. One that was not playing is then paused."""
+    found = game.tweens.chains[chain]
+    tercet.charge(_RUN_STEPS * len(found.links))
+    paused, found.paused = found.paused or not found.left, False
+    found.rewind()
+    found.advance(length(seconds))
+    found.paused = paused
+
+
+@command("GetTweenChainEndTime")
+def chain_seconds(game: GameState, chain: int) -> float:
+    """Give how many seconds a whole chain lasts, with its delays."""
+    links = game.tweens.chains[chain].links
+    tercet.charge(len(links))
+    return sum(tween.seconds + delay for tween, _, delay in links)
 
 
 @command("UpdateTweenChain")

@@ -59,6 +59,20 @@ def capture(scene: Scene, area: Area, warn: Callable[[str], None]) -> Surface:
     return surface.subsurface(part) if part else clear_surface(1, 1)
 
 
+def cleared(scene: Scene, size: tuple[int, int]) -> Surface:
+    surface = clear_surface(*size)
+    surface.fill(_backdrop(scene))
+    return surface
+
+
+def paint_over(scene: Scene, surface: Surface, sketch: Sketch, warn: Callable[[str], None]) -> None:
+    Painter().paint(scene, surface, warn, sketch, clear=False)
+
+
+def _backdrop(scene: Scene) -> Colour:
+    return scene.background if any(scene.background[:3]) else (0, 0, 0, 0)
+
+
 class Painter:
     def __init__(self) -> None:
         self._images = Images()
@@ -79,6 +93,8 @@ class Painter:
         target: Surface,
         warn: Callable[[str], None],
         sketch: Sketch | None = None,
+        *,
+        clear: bool = True,
     ) -> None:
         screen = scene.screen
         view = Rect(screen.viewport(target.size))
@@ -97,7 +113,8 @@ class Painter:
         if self._canvas.get_clip().size != target.size:
             target.fill(screen.border)
         self._images.prune()
-        self._canvas.fill(scene.background if any(scene.background[:3]) else (0, 0, 0, 0))
+        if clear:
+            self._canvas.fill(_backdrop(scene))
         try:
             self._paint_all(scene, sketch or scene.sketch)
         except _TooMuchError:
