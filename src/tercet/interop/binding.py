@@ -141,7 +141,9 @@ def _planned(
 
     def host_parameter(parameter: Parameter) -> HostParameter:
         convert = _converter(signature, parameter, language)
-        return HostParameter(parameter.name, convert, parameter.aliases)
+        options = _options(parameter.shape)
+        whole = (WHOLE in options or TRUTH in options) and REAL not in options
+        return HostParameter(parameter.name, convert, parameter.aliases, whole)
 
     return HostFunction(
         _symbol([signature]),
@@ -151,6 +153,7 @@ def _planned(
         _foreign(signature.name, function),
         _result(signature, language),
         weigh if signature.rest else None,
+        annotated=_KINDS.get(signature.result, ANY),
     )
 
 
@@ -216,7 +219,7 @@ def _converter(signature: Signature, parameter: Parameter, language: Language) -
         returns=lambda given: _taken(shape, given, kind) | (default_kind if given & UNSET else 0),
         temporary=True,
     )
-    options = shape.options if isinstance(shape, Either) else [shape]
+    options = _options(shape)
     integers = INT if language.numbers else 0
     same = (integers | language.plain) if shape is ANYTHING else 0
     same |= integers if WHOLE in options and options[0] in (WHOLE, TEXT, NOTHING) else 0
@@ -236,6 +239,10 @@ def _converter(signature: Signature, parameter: Parameter, language: Language) -
     if default is not MISSING and not huge:
         primitive.case(UNSET)(lambda _: fast.constant(default))
     return primitive
+
+
+def _options(shape: Shape) -> list[Shape]:
+    return shape.options if isinstance(shape, Either) else [shape]
 
 
 def _taken(shape: Shape, given: Kind, kind: Kind) -> Kind:

@@ -42,7 +42,7 @@ class Declaration:
         """`prefix` is for the name in the IR. A mapping `returns` is by the signature's type."""
         self._spell(signature)
         if isinstance(returns, Mapping):
-            returns = returns[signature.rpartition(")")[2].rpartition(" ")[2]]
+            returns = returns[self.result_type]
         self.primitive: AnyPrimitive = Primitive(
             prefix + self.path, function, returns=returns, steps=steps
         )
@@ -69,6 +69,11 @@ class Declaration:
             Parameter(text, name, name if called else type_, int(default) if default else None)
             for text, name, called, type_, default in re.findall(_PARAMETER, listed)
         ]
+
+    @property
+    def result_type(self) -> str:
+        """The word after the last `As`, or empty text if no type follows the parameters."""
+        return self.signature.rpartition(")")[2].rpartition(" ")[2]
 
     @property
     def required(self) -> int:

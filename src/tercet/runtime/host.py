@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from tercet.runtime.compiled import compiled
 from tercet.runtime.errors import Fault
+from tercet.runtime.kinds import ANY, Kind
 from tercet.runtime.primitive import AnyPrimitive, primitive
 from tercet.runtime.requests import Outcome
 from tercet.runtime.task import Task
@@ -22,6 +23,8 @@ class HostParameter(NamedTuple):
     """From the script's value, or from `MISSING` if it is optional, to the host's."""
     aliases: tuple[str, ...] = ()
     """Further names by which a named argument may give it."""
+    whole: bool = False
+    """Whether the only numbers that it takes are whole."""
 
 
 class HostFunction(NamedTuple):
@@ -39,6 +42,8 @@ class HostFunction(NamedTuple):
     """Takes the converted arguments for `rest`, and fails if together they are too large."""
     forms: tuple["HostFunction", ...] = ()
     """Its overloads, if it has several."""
+    annotated: Kind = ANY
+    """What the host says that it gives: `INT`, `BOOL`, `FLOAT` or `STR`, or else `ANY`."""
 
     def form_for(self, count: int) -> "HostFunction":
         """Return the overload that takes so many arguments, or else one that does not."""

@@ -180,6 +180,15 @@ class Members:
 
     # Warnings
 
+    @cached_property
+    def _built_in_calls(self) -> set[tuple[Source, int]]:
+        """Where the compiler found a method that every type has."""
+        return {
+            (span.source, span.start)
+            for span, symbol, _ in self._index.references
+            if symbol.kind == "method" and symbol.span is None and symbol.parent is None
+        }
+
     def findings(self) -> Iterator[Diagnostic]:
         count = 0
         for span, symbol, _ in self._index.references:
@@ -196,7 +205,7 @@ class Members:
         if owner is None or owner.symbol is None or owner.dimensions or name is None:
             return None
         members = self.of(owner)
-        if member is None and members:
+        if member is None and members and (name.source, name.start) not in self._built_in_calls:
             names = [each.name for each in members.values()]
             fix = respelling(name.text, name, names) or Fix(f"It has: {', '.join(names[:20])}")
             message = f"`{owner.symbol.name}` has no member `{name.text}`, so this will fail"

@@ -5,7 +5,7 @@ from tercet.languages.aukimi.library import strings, system
 from tercet.languages.aukimi.lower.emitter import CONDITION, Emitter, Typed
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.lexer import function_key, is_appgamekit
-from tercet.languages.aukimi.values.narrow import unsigned
+from tercet.languages.aukimi.values.narrow import shortest, unsigned
 from tercet.languages.aukimi.values.types import INTEGER, NUMBER, STRING, Type
 from tercet.runtime.primitive import AnyPrimitive
 from tercet.source.text import Span
@@ -21,6 +21,8 @@ def shown(emitter: Emitter, call: tree.Call, value: Typed) -> Typed:
     if not (shows and value.type is NUMBER and is_appgamekit(call.span.source)):
         return value
     number = emitter.fitted(call.span, value, NUMBER)
+    if function_key(call.name.key) == "console":  # It is aukimi's own, and has aukimi's format.
+        return Typed(emitter.apply(call.span, shortest, number), NUMBER)
     return Typed(emitter.apply(call.span, strings.fixed, number, Constant(_DECIMALS)), STRING)
 
 

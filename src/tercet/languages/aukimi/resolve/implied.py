@@ -13,9 +13,10 @@ from tercet.languages.aukimi.values.types import (
 )
 from tercet.library.declaration import Declaration
 from tercet.runtime.host import HostFunction
+from tercet.runtime.kinds import BOOL, FLOAT, INT, STR
 
 _NAMED = {"integer": INTEGER, "float": NUMBER, "string": STRING}
-_PYTHONS = {"int": INTEGER, "bool": INTEGER, "float": NUMBER, "str": STRING}
+_OF_KIND = {INT: INTEGER, BOOL: INTEGER, FLOAT: NUMBER, STR: STRING}
 _WHOLE_RESULTS = ("Floor", "Ceil", "Trunc", "Int", "Round", "Sign", "Val", "RandomSign")
 """Commands that give a float of any size in aukimi."""
 
@@ -48,19 +49,14 @@ def command_result(command: Declaration, arguments: list[Type]) -> Type:
         return INTEGER
     if command.name == "Log":
         return common_type(NUMBER, arguments[0])
-    return _NAMED.get(command.signature.rpartition(") AS ")[2], UNTYPED)
+    return _NAMED.get(command.result_type, UNTYPED)
 
 
 def host_result(function: HostFunction, count: int) -> Type:
-    signature = function.form_for(count).symbol.signature
-    return _PYTHONS.get(signature.rpartition(") -> ")[2], UNTYPED)
+    return _OF_KIND.get(function.form_for(count).annotated, UNTYPED)
 
 
 def takes_integer(function: HostFunction, count: int, position: int) -> bool:
-    """Whether the only numbers that a parameter of the host's takes are whole."""
-    spellings = function.form_for(count).symbol.parameters
-    if not spellings:
-        return False
-    annotation = spellings[min(position, len(spellings) - 1)].partition(": ")[2]
-    options = {_PYTHONS.get(each) for each in annotation.partition(" = ")[0].split(" | ")}
-    return INTEGER in options and NUMBER not in options
+    form = function.form_for(count)
+    parameter = form.parameters[position] if position < len(form.parameters) else form.rest
+    return parameter is not None and parameter.whole

@@ -63,6 +63,13 @@ def to_nearest(task: Task, value: Any) -> float:
     return nearest_integer(fit(task, value, NUMBER))
 
 
+@primitive("aukimi.shortest", returns=FLOAT)
+def shortest(number: float) -> float:
+    """Give the number with the fewest digits that is this one in 32 bits."""
+    shortened = (float(f"{number:.{digits}g}") for digits in range(1, 10))
+    return next((each for each in shortened if single(each) == number), number)
+
+
 @primitive("aukimi.unsigned", returns=INT)
 def unsigned(number: int, least: int) -> int:
     """Make a number below `least` into a huge one, as a parameter with no sign does."""
