@@ -174,6 +174,7 @@ def test_one_slip_gives_one_finding(language, text, advice):
             "aukimi",
             "FUNCTION F(n)\n WHILE n > 1\n  Console(1)\n  n = n / 2\n ENDWHILE\nENDFUNCTION",
         ),
+        ("aukimi", _RECORD + "p AS P\nConsole(p.toJSON())"),
         ("aukimi", "DO\n INC n\n IF n > 9 THEN EXIT\nLOOP"),
         ("aukimi", "DO\n GOSUB show\nLOOP\nshow:\nSync()\nRETURN"),
         ("injection", _SUB.format(" If UO.FindType(1) Then\n End If")),

@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Callable
-from functools import cache, partial
 from importlib import import_module
 from math import isfinite
 from typing import Any, TypeVar
@@ -25,6 +24,9 @@ _GROUPS = (
 )  # fmt: skip
 _SHORTENED = re.compile(r"^[GS]et(?=Sprite|Text)")
 _declared: dict[str, list[tuple[str, Callable[..., Any]]]] = {}
+_Shown = tuple[inspect.Signature, frozenset[int]]
+"""The signature that scripts see, and the positions in it that are `Whole`."""
+_shown: dict[object, _Shown] = {}
 
 
 def command(name: str) -> Callable[[F], F]:
@@ -82,15 +84,21 @@ def offer(game: GameState, api: tercet.Api) -> None:
                 api.function(bound, name=spelling)
 
 
-@cache
-def _for_scripts(function: Callable[..., Any]) -> tuple[inspect.Signature, frozenset[int]]:
-    """Return the signature that scripts see, and the positions that are `Whole`."""
-    signature = inspect.signature(partial(function, None))
-    parameters = list(signature.parameters.values())
+def _for_scripts(function: Callable[..., Any]) -> _Shown:
+    """Commands that are made alike are looked at once, since there are over a thousand."""
+    own = function.__dict__.get("__signature__")
+    key = function.__code__, id(own), function.__defaults__, *function.__annotations__.items()
+    if key not in _shown:
+        _shown[key] = _without_game(inspect.signature(function))
+    return _shown[key]
+
+
+def _without_game(signature: inspect.Signature) -> _Shown:
+    _, *parameters = signature.parameters.values()
     wholes = frozenset(at for at, each in enumerate(parameters) if each.annotation is Whole)
     for at in wholes:
         parameters[at] = parameters[at].replace(annotation=float)
-    return signature.replace(parameters=parameters) if wholes else signature, wholes
+    return signature.replace(parameters=parameters), wholes
 
 
 def _rounded(number: float) -> float:
