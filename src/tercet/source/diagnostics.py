@@ -9,8 +9,9 @@ from tercet.source.limits import MAX_ERRORS
 from tercet.source.rendering import STYLES, Line, advice, excerpt, heading, plain
 from tercet.source.text import Span, printable
 
-# Spelling hints cost time for each candidate, and a generated file can hold any number.
-_MAX_CANDIDATES = 2000
+# Spelling hints cost time for each candidate, and a generated file can hold any number. The 2D
+# engine alone has 2,000 names.
+_MAX_CANDIDATES = 5000
 _MAX_HINTED_LENGTH = 64
 _LONG_NAME = 7
 
