@@ -153,8 +153,8 @@ def test_answering_a_cursor_by_its_key(yard):
         """)
 
 
-@pytest.mark.parametrize(("lang", "last", "told"), [("uo", "crate", 1), ("injection", "wolf", 0)])
-def test_queuing_by_type(yard, lang, last, told):
+@pytest.mark.parametrize(("lang", "last"), [("uo", "crate"), ("injection", "wolf")])
+def test_queuing_by_type(yard, lang, last):
     body = f"""
         UO.Gate("crate")
         Wait(99)
@@ -162,7 +162,7 @@ def test_queuing_by_type(yard, lang, last, told):
         UO.Cast("Heal")
         Wait(99)
         UO.WaitTargetType(0x1234)
-        ? UO.InJournal("No item") & #(lasttarget) => {told} {last}
+        ? UO.InJournal("No item") & #(lasttarget) => 1 {last}
         """
     yard(body, lang)
 

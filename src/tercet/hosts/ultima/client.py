@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sized
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import tercet
+from tercet.hosts.ultima import easyuo
 from tercet.hosts.ultima.plan import GREATEST, Menu, fold, numeral
-from tercet.hosts.ultima.tables import advice, clip
+from tercet.hosts.ultima.tables import advice, clip, shown_name
 from tercet.hosts.ultima.things import ALIASES, Thing, Tile, serial_text
 
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ SERVERS, CLIENTS = 1, 2
 """Whose cursor is up, as `UO.Targeting` tells it."""
 _PICK_SECONDS = 1
 _OFF_THE_MAP = 0xFFFF
+_NO_TYPE = 0x10000
+_EASYUO_SERIAL = 7
+"""The letters in an item's serial."""
 
 Target: TypeAlias = Thing | Tile
 Look: TypeAlias = tuple[int, int]
@@ -69,6 +73,7 @@ class Client:
         """What `UO.Drag` has lifted, and how much of it."""
         self.drop_delay = 0
         self.checks_drops = True
+        self.speech_hue = 0
         self.cursor: Cursor | None = None
         self._cursors = 0
         self.request: Cursor | None = None
@@ -103,7 +108,18 @@ class Client:
         if name in self.names:
             return self.names[name]
         thing = self._things.first(name)
+        if thing is None and self._world.old and name not in self._world.plan.kinds:
+            return self._old_serial(str(value))
         return thing.serial if thing else 0
+
+    def _old_serial(self, word: str) -> int:
+        """Read `~TYPE`, which is the nearest such thing on the ground, or an id of EasyUO."""
+        if word.startswith("~"):
+            found = self.matching(self.nearby(), word[1:], ANY)
+            return found[0].serial if found else 0
+        # Any name in capitals spells some number, so one that was never given must stay 0.
+        serial = easyuo.decode(word) or 0
+        return serial if self._things.ever_had(serial) else 0
 
     def thing(self, value: int | str | None) -> Thing | None:
         """Find the object that an argument means: by default, the character."""
@@ -113,6 +129,9 @@ class Client:
         thing = self._things.by_serial.get(serial)
         if thing is None and not self._could_be(value, serial):
             shown = serial_text(serial) if serial else f'"{clip(str(value))}"'
+            spelt = self._world.old and not serial and len(str(value)) == _EASYUO_SERIAL
+            if spelt and (meant := easyuo.decode(str(value))):
+                shown += f", which as an id of EasyUO is {serial_text(meant)}"
             self._world.note(f"this world has no object {shown}")
         return None if thing and self._world.server.locks(thing.parent) else thing
 
@@ -121,17 +140,36 @@ class Client:
             return not serial or self._things.ever_had(serial)
         return not value or fold(value) in self.names or fold(value) in self._world.plan.kinds
 
-    def type(self, value: int | str) -> int:
-        """Read an argument that means a type."""
+    def type(self, value: int | str, *, strict: bool = False) -> int:
+        """Read an argument that means a type.
+
+        Injection goes on after a name that means none, so unless `strict` it just fits nothing.
+        """
         if isinstance(value, int) or numeral(value) is not None:
             return _pattern(number(value, "type"))
         name, kinds = fold(value), self._world.plan.kinds
         if name in self.types:
             return self.types[name]
-        if name not in kinds:
+        if name in kinds:
+            return _pattern(kinds[name].type)
+        old = self._world.old
+        if old and name in ("lastobject", "lasttarget"):
+            last = self._things.by_serial.get(self.names[name])
+            return last.kind.type if last else _NO_TYPE
+        spelt = easyuo.decode(value) if old else None
+        if spelt is not None and any(kind.type == spelt for kind in kinds.values()):
+            return spelt
+        if strict or not old:
             message = f'"{clip(value)}" is neither a type nor a name in the world file'
             raise tercet.ScriptError(message, advice(value, [*kinds, *self.types]))
-        return _pattern(kinds[name].type)
+        self._world.warn(f"`{shown_name(value)}` is no type, so it matches nothing")
+        return _NO_TYPE
+
+    def _colour(self, value: int | str | None) -> int:
+        if self._world.old and isinstance(value, str) and value and numeral(value) is None:
+            self._world.warn(f"`{shown_name(value)}` is no colour, so any colour matches")
+            return ANY
+        return colour_of(value)
 
     def matching(
         self,
@@ -142,7 +180,7 @@ class Client:
         ignored: bool = False,
     ) -> list[Thing]:
         """Keep those of a type and a colour: the `ignored` ones too, only if that is asked."""
-        wanted, hue = self.type(type_), colour_of(colour)
+        wanted, hue = self.type(type_), self._colour(colour)
         found = [
             thing
             for thing in things

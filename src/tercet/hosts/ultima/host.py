@@ -8,7 +8,7 @@ from typing import Any
 import tercet
 from tercet.hosts.ultima.aliases import aliases_for
 from tercet.hosts.ultima.commands import COMMANDS
-from tercet.hosts.ultima.commands.table import Arg, Words, answer, is_answered, text
+from tercet.hosts.ultima.commands.table import OLD_COMMANDS, Arg, Words, answer, is_answered, text
 from tercet.hosts.ultima.plan import MAX_LINE, MAX_TEXT, Plan
 from tercet.hosts.ultima.reading import read_world
 from tercet.hosts.ultima.unsimulated import UNSIMULATED
@@ -25,7 +25,7 @@ class Ultima:
         self.old = old
         self.world: World | None = None
         self.api = tercet.Api(incomplete=True)
-        for command in COMMANDS.values():
+        for command in (*COMMANDS.values(), *(OLD_COMMANDS.values() if old else ())):
             for form in command.forms:
                 aliases = aliases_for(command.name, _fitted(form)[0].parameters)
                 self.api.function(

@@ -48,7 +48,7 @@ _TOP_KEYS = (
 _LOOK_KEYS = ("name", "type", "colour", "color", "serial")
 _CREATURE_KEYS = (*_LOOK_KEYS, "title", *STATS)
 _ITEM_KEYS = (*_LOOK_KEYS, "amount", "stacks", "weight", "in", "layer", *PLACE)
-_VERBS = ("use", "cast", "skill", "attack", "say", "choose", "buy", "press", "reply")
+_VERBS = ("use", "cast", "skill", "attack", "say", "choose", "buy", "sell", "press", "reply")
 _STEP_KEYS = ("after", "who", "journal", "remove", "add", "set", "change", "menu", "gump", "open")
 _RULE_KEYS = (
     *_VERBS, "at", "every", "on", "tiles", "range", "if", "has", "chance", "times", "per_target",

@@ -101,6 +101,11 @@ def advice(word: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(map(clip, names[:_MAX_LISTED]))}{more}"
 
 
+def shown_name(text: str) -> str:
+    """Return a script's word in a form that is safe to write to a terminal."""
+    return clip(text) if text.isprintable() else ascii(clip(text))
+
+
 def clip(text: str) -> str:
     return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}..."
 

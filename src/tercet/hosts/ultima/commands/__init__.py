@@ -12,6 +12,7 @@ from tercet.hosts.ultima.commands import (
     finding_lists,
     gumps,
     gumps_replies,
+    injection,
     journal,
     journal_lines,
     menus,
@@ -35,5 +36,5 @@ __all__ = [  # noqa: RUF022
     "COMMANDS", "objects", "character", "skills", "status", "finding", "finding_creatures",
     "finding_lists", "targeting", "picking", "actions", "menus", "moving", "dragging", "equipment",
     "walking", "steps", "routes", "journal", "journal_lines", "speech", "gumps", "gumps_replies",
-    "control", "subs", "api_names", "staging",
+    "control", "subs", "api_names", "staging", "injection",
 ]  # fmt: skip

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from tercet.hosts.ultima.client import ANY
-from tercet.hosts.ultima.commands.filters import NONE_FOUND, contents, creatures, serial_of
+from tercet.hosts.ultima.client import ANY, Target
+from tercet.hosts.ultima.commands.filters import contents, creatures, serial_of, tell_none_found
 from tercet.hosts.ultima.commands.objects import is_container
-from tercet.hosts.ultima.commands.table import Arg, command, flag
+from tercet.hosts.ultima.commands.table import Answerable, Arg, command, flag
 from tercet.hosts.ultima.commands.targeting import is_open
 from tercet.hosts.ultima.magery import SPELLS
 from tercet.hosts.ultima.plan import fold, numeral, signed
@@ -79,6 +79,9 @@ def bandage_self(world: World) -> None:
     bandages = world.client.matching(world.player.carried(), _BANDAGE, None)
     if bandages:
         world.client.prepare(world.player)
+    elif world.old:
+        world.write("No bandages found.")
+        return
     _use_first(world, bandages)
 
 
@@ -103,7 +106,8 @@ def click_object(world: World, obj_id: Arg) -> None:
 def cast(world: World, spell_name: str, target: Arg | None = None) -> int | None:
     """Cast a spell, after queuing any target. The world's `cast` rules answer. Gives 1 if sent.
 
-    In `uo`, 1 to 64 are the spells of Magery, in the order of the spellbook.
+    In `uo`, 1 to 64 are the spells of Magery, in the order of the spellbook. In `injection`, the
+    target `last` is the last one.
     """
     return _perform(world, "cast", _spell(world, spell_name), target)
 
@@ -200,10 +204,20 @@ def buy(
 
     A rule names the list, or an item of that type. There are no prices, so it ignores the rest.
     """
+    _trade(world, "buy", type)
+
+
+@command("Sell")
+def sell(world: World, type: str, color: Any = None, quantity: Arg | None = None) -> Answerable:
+    """Sell, as `Buy` buys. The world's `sell` rules say what comes of it."""
+    _trade(world, "sell", type)
+
+
+def _trade(world: World, verb: str, type: str) -> None:
     graphic = world.client.types.get(fold(type), numeral(type))
     keys = (key for key, kind in world.plan.kinds.items() if kind.type == graphic)
-    if world.server.hears("buy"):
-        world.server.answer("buy", type if world.old else next(keys, type))
+    if world.server.hears(verb):
+        world.server.answer(verb, type if world.old else next(keys, type))
 
 
 def _use(world: World, thing: Thing, target: Thing | None = None) -> None:
@@ -224,7 +238,7 @@ def _use_first(world: World, found: list[Thing]) -> int | None:
     if found:
         _use(world, found[0])
     else:
-        world.write(NONE_FOUND)
+        tell_none_found(world)
     return None if world.old else serial_of(found)
 
 
@@ -249,7 +263,13 @@ def _perform(
     world: World, verb: str, name: str, target: Arg | None, *, wait: bool = False
 ) -> int | None:
     client = world.client
-    aimed = None if target is None else client.thing(target)
+    aimed: Target | None
+    if world.old and fold(str(target)) == "last" and not client.serial("last"):
+        if (aimed := client.last_target) is None:
+            world.write("No Last Target available")
+            return None
+    else:
+        aimed = None if target is None else client.thing(target)
     if world.server.hears(verb):
         if target is not None:
             client.prepare(aimed)

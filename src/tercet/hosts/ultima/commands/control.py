@@ -7,9 +7,9 @@ from tercet.hosts.ultima.client import CLIENTS, MAX_NAMES, Target, check_room, n
 from tercet.hosts.ultima.commands.finding import find_distance
 from tercet.hosts.ultima.commands.moving import set_receiving
 from tercet.hosts.ultima.commands.picking import wait_for_pick
-from tercet.hosts.ultima.commands.table import Arg, Words, command
+from tercet.hosts.ultima.commands.table import Answerable, Arg, Words, command
 from tercet.hosts.ultima.plan import GREATEST, fold, numeral, signed
-from tercet.hosts.ultima.tables import advice, clip
+from tercet.hosts.ultima.tables import advice, shown_name
 from tercet.hosts.ultima.things import Thing
 from tercet.hosts.ultima.world import World
 
@@ -47,6 +47,18 @@ def get_global(world: World, name: str) -> str:
 def get_regional(world: World, global_region: Arg, var_name: str) -> str:
     """The text that `SetGlobal` kept in a region."""
     return get_global(world, _regional(global_region, var_name))
+
+
+@command("SetEasyUO")
+def set_shared(world: World, number: Arg, value: str) -> Answerable:
+    """Keep a value, as text, in a numbered variable of EasyUO. It counts as a global."""
+    set_global(world, _shared(number), value)
+
+
+@command("GetEasyUO")
+def get_shared(world: World, number: Arg) -> Answerable:
+    """The text that `SetEasyUO` kept, or empty text."""
+    return world.client.globals.get(_shared(number), "")
 
 
 @command("GListSet")
@@ -122,7 +134,7 @@ def set_option(world: World, name: str, value: Arg) -> None:
     """
     client, key, known = world.client, fold(name), _OLD_SETTINGS if world.old else _SETTINGS
     if key not in known:
-        shown = clip(name) if name.isprintable() else ascii(clip(name))
+        shown = shown_name(name)
         world.warn(f"`UO.Set` has no setting `{shown}`, so nothing changes. {advice(name, known)}")
     elif key == "finddistance":
         find_distance(world, numeral(str(value)) or 0)
@@ -133,6 +145,11 @@ def set_option(world: World, name: str, value: Arg) -> None:
         client.names["lasttarget"] = client.serial(value)
     elif key == "receivingcontainer":
         set_receiving(world, value)
+
+
+@command("SaveConfig")
+def save_config(world: World) -> Answerable:
+    """Save the client's settings. They last for one run here, so it shows only in the trace."""
 
 
 @command("Timer")
@@ -192,6 +209,10 @@ def random_between(world: World, min_: Arg, max_: Arg) -> int:
 
 def _regional(region: Arg, name: str) -> str:
     return f"char\0{name}" if fold(str(region)) in ("1", "char") else name
+
+
+def _shared(index: Arg) -> str:
+    return f"easyuo\0{number(index, 'index')}"
 
 
 def _pair_at(world: World, index: Arg) -> tuple[str, Words]:

@@ -102,8 +102,11 @@ def empty_container(
 ) -> int:
     """Move all that is right inside a container, and wait `delay` milliseconds after each item.
 
-    With no source, it waits for the player to pick one. Gives 1 if it had items and all moved.
+    With no source, it waits for the player to pick one, and `injection` fills the receiving
+    container in place of the backpack. Gives 1 if it had items and all moved.
     """
+    if world.old and (source, destination) == (0, "backpack"):
+        destination = "receiving"
     milliseconds = number(delay, "delay")
     if is_ground(world, _ground_for_zero(destination), or_one=False):
         return 0

@@ -6,12 +6,11 @@ import tercet
 from tercet.hosts.ultima.client import ANY, number
 from tercet.hosts.ultima.commands.table import Arg, flag, text
 from tercet.hosts.ultima.plan import MAX_TEXT, fold, numeral
-from tercet.hosts.ultima.tables import clip
+from tercet.hosts.ultima.tables import clip, shown_name
 from tercet.hosts.ultima.things import Thing
 from tercet.hosts.ultima.world import World
 
 MAX_ALTERNATIVES = 256
-NONE_FOUND = "No item of that type was found."
 _NO_FILTER = ("any", "-1", "65535", "0xffff")
 _SEPARATOR = re.compile("[|,;]")
 
@@ -43,13 +42,14 @@ def contents(
     deep: bool,
     nearest: bool = True,
 ) -> list[Thing]:
-    tiles = number(distance, "distance")
-    if is_ground(world, container):
+    on_ground = is_ground(world, container)
+    tiles = number(distance, "distance") if on_ground or not world.old else ANY
+    if on_ground:
         return world.client.nearby(tiles, number(height, "height"), nearest=nearest)
     holder = world.player if fold(str(container)) == "my" else world.client.thing(container)
     if holder is None or world.server.locks(holder):
         return []
-    if not world.old and 0 <= tiles < world.things.distance(holder):
+    if 0 <= tiles < world.things.distance(holder):
         return []
     return holder.carried() if deep else list(holder.contents)
 
@@ -97,6 +97,11 @@ def creatures(
     types = {world.client.type(word) for word in words if _is_type(world, word)} if words else {ANY}
     found = [thing for thing in found if ANY in types or thing.kind.type in types]
     return of_notoriety(world, found, notoriety)
+
+
+def tell_none_found(world: World) -> None:
+    """Old macros look for Injection's very words in the journal."""
+    world.write("No item found." if world.old else "No item of that type was found.")
 
 
 def serial_of(found: list[Thing]) -> int:
@@ -166,8 +171,7 @@ def _is_type(world: World, word: str) -> bool:
 
 
 def _warn(world: World, word: str, meaning: str) -> None:
-    shown = clip(word) if word.isprintable() else ascii(clip(word))
-    world.warn(f"`{shown}` is no {meaning}, so it matches nothing")
+    world.warn(f"`{shown_name(word)}` is no {meaning}, so it matches nothing")
 
 
 def _check_count(words: list[str]) -> None:

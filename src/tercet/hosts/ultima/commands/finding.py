@@ -141,7 +141,9 @@ def count(world: World, type: Arg, color: Arg = ANY, container: Arg = "my") -> i
     In `uo` it also keeps the results, as `FindType` does.
     """
     place = "my" if numeral(str(container)) == ANY else container
-    found = world.client.matching(contents(world, place, deep=True), type, color)
+    # A count of 0 would hide a wrong name, for which even Injection gives an error code.
+    wanted, hue = world.client.type(type, strict=True), colour_of(color)
+    found = world.client.matching(contents(world, place, deep=True), wanted, hue)
     if not world.old:
         _keep(world, found)
     return units(found)

@@ -4,14 +4,16 @@ between places within 2 tiles. A result of 1 means just that the request was sen
 import tercet
 from tercet.hosts.ultima.client import ANY, number
 from tercet.hosts.ultima.commands.filters import check_name, is_ground
+from tercet.hosts.ultima.commands.picking import ask_for_pick
 from tercet.hosts.ultima.commands.table import Arg, command, flag
 from tercet.hosts.ultima.commands.targeting import tile_at
-from tercet.hosts.ultima.plan import GREATEST, fold, numeral, signed
+from tercet.hosts.ultima.plan import GREATEST, MAX_STACK, fold, numeral, signed
 from tercet.hosts.ultima.server import REACH
 from tercet.hosts.ultima.things import Thing, Tile
 from tercet.hosts.ultima.world import World
 
 _UNPLACED = (ANY, 0xFFFF)
+_LEAST_ABSOLUTE = 100
 _LEAST_DELAY, _GREATEST_DELAY = 50, 10_000
 
 
@@ -45,9 +47,16 @@ def move_item(
 
 
 @command("Grab")
-def grab_all(world: World, id: Arg = "lasttarget") -> int | None:
-    """Take a whole stack into the receiving container, by default the backpack."""
-    return move_item(world, id, 0, "receiving")
+def grab_all(world: World, id: Arg | None = None) -> int | None:
+    """Take a stack, by default `lasttarget`, into the receiving container, at first the backpack.
+
+    In `injection`, with an amount or nothing, it raises a cursor for the stack.
+    """
+    if world.old and (id is None or _is_amount(world, id)):
+        count, into = amount_of(id or 0), container_for(world, "receiving")
+        ask_for_pick(world, lambda thing: into and move(world, thing, count, into, None))
+        return None
+    return move_item(world, "lasttarget" if id is None else id, 0, "receiving")
 
 
 @command("Grab")
@@ -72,25 +81,38 @@ def drop_here(world: World, object: Arg) -> int | None:
 
 @command("Drop")
 def drop(world: World, object: Arg, count: Arg = 0, destination: Arg = "ground") -> int | None:
-    """Move an item, by default to the character's feet."""
+    """Move an item, by default to the character's feet.
+
+    In `injection`, given an amount and any x and y, it raises a cursor for the item.
+    """
+    if world.old and _is_amount(world, object):
+        drop_picked(world, object, count, 0 if destination == "ground" else destination, 0)
+        return None
     return move_item(world, object, count, destination)
 
 
 @command("Drop")
 def drop_at(world: World, obj_id: Arg, count: Arg, x: Arg, y: Arg, z: Arg) -> int | None:
-    """Put an item on a tile. In `injection`, the object comes last."""
+    """Put an item on a tile.
+
+    In `injection` the object comes last, and an x, y or z below 100 counts from the character.
+    """
     if world.old:
-        obj_id, count, x, y, z = z, obj_id, count, x, y
+        return move_item(world, z, obj_id, "ground", *_old_tile(world, count, x, y))
     return move_item(world, obj_id, count, "ground", x, y, z)
 
 
 @command("SetReceivingContainer")
-def set_receiving(world: World, id: Arg = "backpack") -> None:
+def set_receiving(world: World, id: Arg | None = None) -> None:
     """Choose the container that `Grab` fills, and that `receiving` and `catchbag` mean.
 
-    In `uo`, 0 or a name that means nothing chooses the backpack.
+    In `uo`, 0, nothing or a name that means nothing chooses the backpack. In `injection`, with
+    nothing it raises a cursor.
     """
-    client, serial = world.client, world.client.serial(id)
+    if id is None and world.old:
+        ask_for_pick(world, lambda thing: set_receiving(world, thing.serial))
+        return
+    client, serial = world.client, world.client.serial(id or 0)
     client.receiving = serial if world.old or signed(serial) > 0 else world.things.backpack.serial
 
 
@@ -129,6 +151,26 @@ def checks_drops(world: World, value: Arg | None = None) -> int | None:
 
 def amount_of(amount: Arg) -> int:
     return 0 if fold(str(amount)) == "all" else number(amount or 0, "amount")
+
+
+def drop_picked(world: World, amount: Arg, x: Arg, y: Arg, z: Arg) -> None:
+    count, spot = amount_of(amount), _old_tile(world, x, y, z)
+    ask_for_pick(world, lambda thing: move(world, thing, count, None, spot))
+
+
+def _old_tile(world: World, x: Arg, y: Arg, z: Arg) -> Tile:
+    given = number(x, "x"), number(y, "y"), number(z, "z")
+    pairs = zip(given, world.player.tile(), strict=True)
+    return tile_at(*(each + own * (each < _LEAST_ABSOLUTE) for each, own in pairs))
+
+
+def _is_amount(world: World, value: Arg) -> bool:
+    """Tell Injection's first argument from an item, which other engines take in its place."""
+    count = 0 if fold(str(value)) == "all" else numeral(str(value))
+    if count is None or not ANY <= count <= MAX_STACK:
+        return False
+    thing = world.things.by_serial.get(count)
+    return thing is None or thing.kind.creature
 
 
 def pause(milliseconds: int) -> None:

@@ -1,6 +1,8 @@
 """Asking the player to pick. A second later the player picks the next of the world's `picks` or,
 if none is left, cancels."""
 
+from collections.abc import Callable
+
 from tercet.hosts.ultima.client import CLIENTS, Target, number
 from tercet.hosts.ultima.commands.table import Arg, command
 from tercet.hosts.ultima.plan import GREATEST
@@ -41,6 +43,17 @@ def has_response(world: World) -> int:
 def wait_for_response(world: World, max_wait_time_ms: Arg) -> int:
     """Wait for that. Gives 1, or 0 at the limit, where the cursor stays up."""
     return world.wait_for(lambda: has_response(world), number(max_wait_time_ms, "time"))
+
+
+def ask_for_pick(world: World, take: Callable[[Thing], object]) -> None:
+    """Raise the client's own cursor and return, as Injection does. `take` gets any object."""
+
+    def picked(target: Target) -> None:
+        if isinstance(target, Thing) and world.has_room():
+            take(target)
+
+    world.check_room()
+    world.client.raise_cursor(CLIENTS, picked)
 
 
 def wait_for_pick(world: World) -> Thing | None:

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from tercet.hosts.ultima.client import number
-from tercet.hosts.ultima.commands.table import Arg, command, run_console
+from tercet.hosts.ultima.client import colour_of, number
+from tercet.hosts.ultima.commands.table import Answerable, Arg, command, run_console
 from tercet.hosts.ultima.plan import MAX_LINE
 from tercet.hosts.ultima.world import World
 
@@ -15,7 +15,7 @@ def say(world: World, message: str) -> None:
     Text that starts with `.` is a command for the server, and is not spoken aloud. Text that
     starts with `,` is a line for the client's console, such as `,exec Mine`.
     """
-    say_in_colour(world, message, 0)
+    say_in_colour(world, message, world.client.speech_hue)
 
 
 @command("UOSay SayU")
@@ -35,6 +35,12 @@ def say_in_colour(world: World, text: str, color: Arg) -> None:
             echo = partial(world.write, text[:MAX_LINE], world.player, hue=hue)
             world.later(world.plan.lag, echo)
         world.server.answer("say", text)
+
+
+@command("FontColor")
+def font_colour(world: World, color: Arg) -> Answerable:
+    """Choose the colour in which `Say` speaks. 0 and -1 are the usual one."""
+    world.client.speech_hue = max(colour_of(color), 0) & 0xFFFF
 
 
 @command("CharPrint")
@@ -91,6 +97,12 @@ def text_window(world: World) -> None:
 @command("TextPrint")
 def text_print(world: World, text: str) -> None:
     """Add a line to the client's text window. Here it shows only in the trace."""
+
+
+@command("PlayWav")
+def play_sound(world: World, file: str) -> Answerable:
+    """Play a sound, and give 1. Here it shows only in the trace, and the file need not exist."""
+    return 1
 
 
 def _hue(color: Arg) -> int:

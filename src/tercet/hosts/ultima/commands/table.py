@@ -17,6 +17,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 Arg = int | str
 """Old scripts pass numbers as text about as often as not."""
 Words = str | int | float
+Answerable = Any
+"""The result of a command for which a world file may give an answer of any kind."""
 _TRUTHS = {"true": True, "on": True, "false": False, "off": False}
 
 
@@ -28,15 +30,18 @@ class Command(NamedTuple):
 
 COMMANDS: dict[str, Command] = {}
 """By name in lower case, without `UO.`."""
+OLD_COMMANDS: dict[str, Command] = {}
+"""The further commands and forms that only Injection has."""
 
 
-def command(names: str, doc: str = "") -> Callable[[F], F]:
-    """Declare a form of each of the commands in `names`."""
+def command(names: str, doc: str = "", *, old: bool = False) -> Callable[[F], F]:
+    """Declare a form of each of the commands in `names`: if it is `old`, for Injection alone."""
+    table = OLD_COMMANDS if old else COMMANDS
 
     def declare(function: F) -> F:
         function.__doc__ = doc or function.__doc__
         for name in names.split():
-            COMMANDS.setdefault(name.lower(), Command(f"UO.{name}", [])).forms.append(function)
+            table.setdefault(name.lower(), Command(f"UO.{name}", [])).forms.append(function)
         return function
 
     return declare
@@ -81,6 +86,11 @@ def form_for(command: Command, count: int) -> Callable[..., Any] | None:
     return None
 
 
+def _console_form(world: World, key: str, count: int) -> Callable[..., Any] | None:
+    further = form_for(OLD_COMMANDS[key], count) if world.old and key in OLD_COMMANDS else None
+    return further or form_for(COMMANDS[key], count)
+
+
 def text(value: Words) -> str:
     whole = isinstance(value, float) and value.is_integer() and abs(value) <= GREATEST
     return str(int(value) if whole else value)
@@ -114,7 +124,7 @@ def run_console(world: World, line: str) -> None:
                 answer(world, *args, name=known)
             except tercet.ScriptError as error:
                 raise tercet.ScriptError(f"for `{name}`, {error.message}", error.hint) from None
-        elif form := form_for(COMMANDS[name.lower()], len(args)):
+        elif form := _console_form(world, name.lower(), len(args)):
             form(world, *args)
         else:
             count = f"{len(args)} argument{'s' * (len(args) != 1)}"

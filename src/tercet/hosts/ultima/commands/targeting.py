@@ -3,11 +3,14 @@ for one that is up. In `injection`, it first empties the queue."""
 
 import tercet
 from tercet.hosts.ultima.client import ANY, SERVERS, Target, TypedTile, number
-from tercet.hosts.ultima.commands.filters import NONE_FOUND, in_range, of_notoriety
+from tercet.hosts.ultima.commands.filters import in_range, of_notoriety, tell_none_found
 from tercet.hosts.ultima.commands.table import Arg, command
 from tercet.hosts.ultima.plan import PLACE, fold, numeral
 from tercet.hosts.ultima.things import Thing, Tile
 from tercet.hosts.ultima.world import World
+
+_NO_TARGET = "No item found. Next target request will be canceled"
+"""Injection's very words, which old macros look for in the journal."""
 
 
 @command("WaitTargetObject")
@@ -38,23 +41,34 @@ def wait_target_last(world: World) -> None:
 def wait_target_type(world: World, type: Arg, color: Arg = ANY) -> None:
     """Queue an item of a type from the backpack. With none, the next cursor is cancelled."""
     holder = world.player if world.old else world.things.backpack
-    found = world.client.matching(holder.carried(), type, color)
-    if not found and not world.old:
-        world.write(NONE_FOUND)
-    world.client.aim(_first(found))
+    found = _first(world.client.matching(holder.carried(), type, color))
+    if found is None and world.old:
+        world.write(_NO_TARGET)
+    elif found is None:
+        tell_none_found(world)
+    world.client.aim(found)
 
 
 @command("WaitTargetGround")
 def wait_target_ground(world: World, type: Arg, color: Arg = ANY) -> None:
     """Queue the nearest item of a type on the ground. In `injection`, it may be a creature."""
-    world.client.aim(_on_ground(world, type, color))
+    found = _on_ground(world, type, color)
+    if found is None and world.old:
+        world.write(_NO_TARGET)
+    world.client.aim(found)
 
 
 @command("WaitTargetObjectType")
 def wait_target_object_type(world: World, id: Arg, type: Arg, color: Arg = ANY) -> None:
-    """Queue an object, and then what `WaitTargetGround` would."""
-    targets = world.client.thing(id), _on_ground(world, type, color)
-    world.client.aim(*(targets if all(targets) else [None]))
+    """Queue an object, and then what `WaitTargetGround` would or, in `injection`, a carried one."""
+    client = world.client
+    if not world.old:
+        targets = client.thing(id), _on_ground(world, type, color)
+        client.aim(*(targets if all(targets) else [None]))
+    elif found := client.matching(world.player.carried(), type, color):
+        client.aim(client.thing(id), found[0])
+    else:
+        tell_none_found(world)
 
 
 @command("WaitTarget")
