@@ -65,6 +65,15 @@ def test_the_target_last_and_a_second_target_that_is_carried(check):
     check(body, SHED)
 
 
+def test_naming_the_last_target_and_speaking_from_the_console(play):
+    body = """
+        UO.AddObject("lasttarget", "goat")
+        UO.Exec("msg come here goat; drag 1 2 3 4 5; waittargetlast; cast Heal")
+        Wait(200)
+        """
+    assert play(body, SHED).journal == ["Player: come here goat", "Baa."]
+
+
 def test_other_spellings_of_objects_and_types(check):
     body = """
         ? UO.Count("POF") & UO.GetQuantity("IMQRJMD") & UO.GetQuantity("~0x09D0") => 40 40 6

@@ -115,6 +115,8 @@ def add_object(world: World, name: str, object_raw_id: Arg | None = None) -> Non
 
     if object_raw_id is not None:
         client.name(name, client.serial(object_raw_id))
+        if world.old and fold(name) == "lasttarget":
+            client.last_target = client.thing(name)
     elif world.old:
         world.check_room()
         client.name(name, client.serial(name))

@@ -29,6 +29,11 @@ def drop_any(world: World) -> None:
     drop_picked(world, 0, 0, 0, 0)
 
 
+@command("Drag", old=True)
+def drag_some(world: World, from_x: Arg, from_y: Arg, to_x: Arg, to_y: Arg, amount: Arg) -> None:
+    """Drag some of a stack across the screen. There is none here, so it shows only in the trace."""
+
+
 @command("Drop", old=True)
 def drop_any_at(world: World, count: Arg, x: Arg, y: Arg, z: Arg) -> None:
     """Raise a cursor, and put some of the stack that is picked on a tile."""

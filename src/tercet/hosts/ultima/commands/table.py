@@ -19,6 +19,7 @@ Arg = int | str
 Words = str | int | float
 Answerable = Any
 """The result of a command for which a world file may give an answer of any kind."""
+_SPEECH = ("UO.Say", "UO.Msg", "UO.ServerPrint")
 _TRUTHS = {"true": True, "on": True, "false": False, "off": False}
 
 
@@ -117,6 +118,8 @@ def run_console(world: World, line: str) -> None:
                 f"To start a sub, write `exec {clip(name)}`",
             )
         world.admit(known)
+        if world.old and known in _SPEECH and args:
+            args = [" ".join(args)]
         if known == "UO.Exec" and len(args) == 1:
             world.subs.start(args[0])
         elif name.lower() in UNSIMULATED or is_answered(world, known, tuple(args)):
