@@ -133,20 +133,14 @@ def test_the_player_picks_the_receiving_container_and_what_goes_into_it(check):
 
 
 @pytest.mark.parametrize(("lang", "goods"), [("injection", "'hardware'"), ("uo", "0x102E")])
-def test_selling_settings_and_sounds(check, lang, goods):
+def test_selling_and_settings(check, lang, goods):
     body = f"""
         UO.Sell({goods})
-        UO.SaveConfig()
         UO.SetEasyUO("3", 12)
         UO.FontColor(0x21)
         UO.Say("done")
         Wait(100)
-        ? UO.JournalColor(0) & UO.Gold & UO.Count("nails") & UO.PlayWav("a.wav") => 0x0021 42 0 1
+        ? UO.JournalColor(0) & UO.Gold & UO.Count("nails") => 0x0021 42 0
         ? UO.GetEasyUO(3) & len(UO.GetEasyUO(4)) => 12 0
         """
     check(body, SHED, lang)
-
-
-def test_a_world_may_answer_those_commands_with_any_kind_of_value(check):
-    world = 'answers = { SaveConfig = 1, Sell = "no", PlayWav = "x", GetEasyUO = 5 }'
-    check("? UO.SaveConfig() & UO.Sell(1) & UO.PlayWav('') & UO.GetEasyUO(1) => 1 no x 5", world)

@@ -16,7 +16,6 @@ _ALIASES = {
     "Journal": {"stringIndex": "index"},
     "MoveItem": {"item": "id", "container": "targetContainer"},
     "ObjAtLayer": {"layerType": "layer"},
-    "PlayWav": {"fileName": "file"},
     "Set": {"valueStr": "value"},
     "SetJournalLine": {"stringIndex": "index"},
     "UseType": {"objType": "type"},

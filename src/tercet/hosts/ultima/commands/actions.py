@@ -5,7 +5,7 @@ from typing import Any
 from tercet.hosts.ultima.client import ANY, Target
 from tercet.hosts.ultima.commands.filters import contents, creatures, serial_of, tell_none_found
 from tercet.hosts.ultima.commands.objects import is_container
-from tercet.hosts.ultima.commands.table import Answerable, Arg, command, flag
+from tercet.hosts.ultima.commands.table import Arg, command, flag
 from tercet.hosts.ultima.commands.targeting import is_open
 from tercet.hosts.ultima.magery import SPELLS
 from tercet.hosts.ultima.plan import fold, numeral, signed
@@ -208,7 +208,7 @@ def buy(
 
 
 @command("Sell")
-def sell(world: World, type: str, color: Any = None, quantity: Arg | None = None) -> Answerable:
+def sell(world: World, type: str, color: Any = None, quantity: Arg | None = None) -> None:
     """Sell, as `Buy` buys. The world's `sell` rules say what comes of it."""
     _trade(world, "sell", type)
 

@@ -7,7 +7,7 @@ from tercet.hosts.ultima.client import CLIENTS, MAX_NAMES, Target, check_room, n
 from tercet.hosts.ultima.commands.finding import find_distance
 from tercet.hosts.ultima.commands.moving import set_receiving
 from tercet.hosts.ultima.commands.picking import wait_for_pick
-from tercet.hosts.ultima.commands.table import Answerable, Arg, Words, command
+from tercet.hosts.ultima.commands.table import Arg, Words, command
 from tercet.hosts.ultima.plan import GREATEST, fold, numeral, signed
 from tercet.hosts.ultima.tables import advice, shown_name
 from tercet.hosts.ultima.things import Thing
@@ -50,13 +50,13 @@ def get_regional(world: World, global_region: Arg, var_name: str) -> str:
 
 
 @command("SetEasyUO")
-def set_shared(world: World, number: Arg, value: str) -> Answerable:
+def set_shared(world: World, number: Arg, value: str) -> None:
     """Keep a value, as text, in a numbered variable of EasyUO. It counts as a global."""
     set_global(world, _shared(number), value)
 
 
 @command("GetEasyUO")
-def get_shared(world: World, number: Arg) -> Answerable:
+def get_shared(world: World, number: Arg) -> str:
     """The text that `SetEasyUO` kept, or empty text."""
     return world.client.globals.get(_shared(number), "")
 
@@ -147,11 +147,6 @@ def set_option(world: World, name: str, value: Arg) -> None:
         client.names["lasttarget"] = client.serial(value)
     elif key == "receivingcontainer":
         set_receiving(world, value)
-
-
-@command("SaveConfig")
-def save_config(world: World) -> Answerable:
-    """Save the client's settings. They last for one run here, so it shows only in the trace."""
 
 
 @command("Timer")

@@ -3,7 +3,7 @@
 from functools import partial
 
 from tercet.hosts.ultima.client import colour_of, number
-from tercet.hosts.ultima.commands.table import Answerable, Arg, command, run_console
+from tercet.hosts.ultima.commands.table import Arg, command, run_console
 from tercet.hosts.ultima.plan import MAX_LINE
 from tercet.hosts.ultima.world import World
 
@@ -38,7 +38,7 @@ def say_in_colour(world: World, text: str, color: Arg) -> None:
 
 
 @command("FontColor")
-def font_colour(world: World, color: Arg) -> Answerable:
+def font_colour(world: World, color: Arg) -> None:
     """Choose the colour in which `Say` speaks. 0 and -1 are the usual one."""
     world.client.speech_hue = max(colour_of(color), 0) & 0xFFFF
 
@@ -97,12 +97,6 @@ def text_window(world: World) -> None:
 @command("TextPrint")
 def text_print(world: World, text: str) -> None:
     """Add a line to the client's text window. Here it shows only in the trace."""
-
-
-@command("PlayWav")
-def play_sound(world: World, file: str) -> Answerable:
-    """Play a sound, and give 1. Here it shows only in the trace, and the file need not exist."""
-    return 1
 
 
 def _hue(color: Arg) -> int:

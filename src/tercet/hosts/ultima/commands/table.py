@@ -17,8 +17,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 Arg = int | str
 """Old scripts pass numbers as text about as often as not."""
 Words = str | int | float
-Answerable = Any
-"""The result of a command for which a world file may give an answer of any kind."""
 _SPEECH = ("UO.Say", "UO.Msg", "UO.ServerPrint")
 _TRUTHS = {"true": True, "on": True, "false": False, "off": False}
 
