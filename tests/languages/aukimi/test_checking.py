@@ -19,8 +19,8 @@ EXAMPLES = sorted((ROOT / "examples" / "aukimi").glob("*.auk"))
 PIECE = re.compile(r'"[^"\n]*"|\w+|\S|\n')
 
 
-def check(text):
-    source = Source("main.auk", text)
+def check(text, name="main.auk"):
+    source = Source(name, text)
     done = compile_source(source, AUKIMI, Host({}, {}), None, symbols=True, reloading=True)
     if not done.failed:
         verify_module(done.module)
@@ -93,6 +93,21 @@ def test_a_trap_is_a_warning_and_only_for_tools(source, code):
     ]
     plain = compile_source(Source("main.auk", source), AUKIMI, Host({}, {}), None)
     assert plain.diagnostics == []
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("Console(n)", ["This reads the function's own `n`"]),
+        ("n = n + 1 : Console(n)", ["This assigns the function's own `n`"]),
+        ("n = 2", ["This assigns the function's own `n`"]),
+        ("n = 2 : Console(n)", []),
+        ("seen AS integer[] : WHILE seen.length < 3 : seen.insert(1) : ENDWHILE", []),
+    ],
+)
+def test_an_agc_function_is_warned_only_where_it_seems_to_mean_an_outer_value(body, said):
+    found = check(f"n = 1 : F()\nFUNCTION F()\n{body}\nENDFUNCTION", "main.agc").diagnostics
+    assert [each.message.partition(",")[0] for each in found] == said
 
 
 def test_the_index_holds_every_place_where_a_name_stands():

@@ -7,7 +7,7 @@ from tercet.languages.aukimi.resolve.survey import Survey, Use
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.constants import PREDEFINED
 from tercet.languages.aukimi.syntax.lexer import function_key, is_appgamekit
-from tercet.languages.aukimi.values.types import ArrayType, Type
+from tercet.languages.aukimi.values.types import INTEGER, NUMBER, STRING, ArrayType, Type
 from tercet.languages.contract import Context
 from tercet.source.diagnostics import Fix, respelling
 from tercet.source.limits import MAX_ERRORS
@@ -160,7 +160,7 @@ class Scopes:
     def _bind_in_function(self, scope: Scope, key: str, use: Use) -> None:
         variable = scope.variables.get(key)
         outer = self.globals.get(key)
-        if variable is None and outer and (use.assignment is None or outer.reach == "GLOBAL"):
+        if variable is None and outer and _reaches(use, outer):
             variable = scope.variables[key] = outer
         if variable is None:
             if outer is None and not self._is_variable(key, use):
@@ -199,7 +199,11 @@ class Scopes:
         elif self._context.symbols is None:
             return
         elif outer is not None:
-            message = f"This assigns the function's own `{name.text}`, not the top-level one"
+            # Every function of AppGameKit has its own names, and a working value shares nothing.
+            if is_appgamekit(name.span.source) and use.read and not use.early:
+                return
+            verb = "assigns" if use.assignment else "reads"
+            message = f"This {verb} the function's own `{name.text}`, not the top-level one"
             fix = Fix(f"{share.message}; or else say `LOCAL {name.text}` here")
             self._report.warn("local-copy", message, name.span, fix)
         elif use.assignment is None and not use.placed:
@@ -224,6 +228,15 @@ class Scopes:
             if name.span.start < scope.signature.declaration.header.end:
                 symbol.kind = "parameter"
         return symbol
+
+
+def _reaches(use: Use, outer: Variable) -> bool:
+    """Whether a name that a function does not declare means the top-level variable."""
+    if outer.reach == "GLOBAL" or use.assignment is not None:
+        return outer.reach == "GLOBAL"
+    # AppGameKit gives the function a new number or string. It refuses a field or an index of that.
+    apart = is_appgamekit(use.first.span.source) and is_appgamekit(outer.name.span.source)
+    return not (apart and use.named and outer.type in (INTEGER, NUMBER, STRING))
 
 
 def _note(variable: Variable, use: Use) -> None:

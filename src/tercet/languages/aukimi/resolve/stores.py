@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tercet.languages.aukimi.resolve.scopes import Scope, Scopes, Variable
+from tercet.languages.aukimi.resolve.survey import Use
 from tercet.languages.aukimi.resolve.walking import names_in, nodes, steps_of
 from tercet.languages.aukimi.syntax import tree
 from tercet.languages.aukimi.syntax.lexer import SIGILS
@@ -83,7 +84,7 @@ def check_stores(scopes: Scopes, top: tree.Block, report: Report) -> None:
                 if use.early:
                     _check_spelling(scopes, scope, variable, report, read=variable in read)
             elif not variable.is_global and not scope.survey.jumps:
-                _check_copy(variable, stores[-1], uses, report)
+                _check_copy(variable, use, stores[-1], uses, report)
 
 
 def _check_spelling(
@@ -114,17 +115,19 @@ def _check_spelling(
         report.warn("unused-name", message, name.span, Fix("Remove it, or start its name with `_`"))
 
 
-def _check_copy(variable: Variable, last: _Store, uses: _Uses, report: Report) -> None:
+def _check_copy(variable: Variable, use: Use, last: _Store, uses: _Uses, report: Report) -> None:
     assert variable.symbol is not None
     name, is_parameter = last.name, variable.symbol.kind == "parameter"
     if variable.by_reference or variable.placed or not _is_within(variable.type, last.steps):
         return
     if not is_parameter and not last.steps:
         return
+    # What starts empty here is no copy, and may be kept only to steer a loop.
+    copied = is_parameter or use.assignment or any(each.value for each in use.declarations)
     for each in uses.reads.get(name.key, ()):
         again = last.loop is not None and each.span.start > last.loop
         if each.span.start > name.span.start or (
-            again and (uses.gives or id(each) not in uses.tests)
+            again and (uses.gives or not copied or id(each) not in uses.tests)
         ):
             return
     if is_parameter:

@@ -13,7 +13,7 @@ class Use:
     """All that one body does with one name."""
 
     __slots__ = (
-        "assignment", "counts", "declarations", "early", "first", "named", "placed",
+        "assignment", "counts", "declarations", "early", "first", "named", "placed", "read",
     )  # fmt: skip
 
     def __init__(self, first: tree.Name) -> None:
@@ -26,6 +26,7 @@ class Use:
         """Whether it ever stands without parentheses after it."""
         self.placed = False
         """Whether it may be passed by `REF`, or have a handle."""
+        self.read = False
         self.early = False
         """Whether it may be read before this body has stored to it."""
 
@@ -188,6 +189,7 @@ class Survey:
 
     def _mention(self, name: tree.Name) -> Use:
         use = self._use(name)
+        use.read = True
         use.early |= self._enterable or name.key not in self._ready
         return use
 
