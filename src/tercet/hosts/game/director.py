@@ -10,7 +10,6 @@ from tercet.hosts.game.entities import Entity
 from tercet.hosts.game.game import Game
 from tercet.hosts.game.outlet import Outlet
 from tercet.hosts.game.scene import Sketch
-from tercet.hosts.game.state import WARN
 
 # On a real clock a script that takes more than this is paused, so that the window can answer.
 _TURN_STEPS = 4_000_000
@@ -65,9 +64,7 @@ class Director:
     def start(self, program: tercet.Program, entry: str | None = None) -> None:
         """Load the main script, and play the frame in which it sets the game up."""
         if program.name.lower().endswith(".agc"):
-            self.game.appgamekit = True
-            # At first AppGameKit goes on after a mistake, and its screen fills the window.
-            self.game.error_mode, self.game.scene.screen.aspect = WARN, -1.0
+            self.game.follow_appgamekit()
         self.main = self.game.cast.main.script = self.engine.load(program)
         task = self.main.start_main(entry, echo=True)
         self._settle(self.engine.run(frames=0))

@@ -22,6 +22,8 @@ class Table(dict[int, T]):
         self._most = most
         self._remedy = remedy
         self._next = FIRST_PICKED
+        self.takes_negative = self.takes_zero = False
+        """Whether a script may choose such an id."""
 
     def __missing__(self, number: int) -> T:
         hint = "Use the id that it was made with, and not after it is deleted"
@@ -43,7 +45,8 @@ class Table(dict[int, T]):
                 self._next += 1
             self._next += 1
             return self._next - 1
-        if not 1 <= number < 2**31 or number in self:
+        allowed = number > 0 or (self.takes_negative if number else self.takes_zero)
+        if not (allowed and -(2**31) <= number < 2**31) or number in self:
             problem = "is already taken" if number in self else "is not from 1 to 2147483647"
             hint = "Leave the id out, and keep the one that the command gives"
             raise SkippableError(f"The id {number} for a new {self._kind} {problem}", hint)

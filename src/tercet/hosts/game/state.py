@@ -59,6 +59,15 @@ class GameState:
         self._on_warning = on_warning
         self._warned: set[str] = set()
 
+    def follow_appgamekit(self) -> None:
+        scene, self.appgamekit = self.scene, True
+        # At first AppGameKit goes on after a mistake, and its screen fills the window.
+        self.error_mode, scene.screen.aspect = WARN, -1.0
+        # Its ids have no sign, so a negative one is only a large one.
+        for table in (scene.images, scene.sprites, scene.texts):
+            table.takes_negative = True
+        scene.texts.takes_zero = True
+
     def warn(self, message: str) -> None:
         if message not in self._warned and len(self._warned) < limits.MAX_WARNINGS:
             self._warned.add(message)
