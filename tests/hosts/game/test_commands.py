@@ -5,8 +5,9 @@ import random
 import pytest
 
 from tercet.hosts.game import Game
+from tercet.hosts.game.contact import near_pairs
 from tercet.hosts.game.controls import LEFT_BUTTON, RIGHT_BUTTON
-from tercet.hosts.game.geometry import Box, near_pairs
+from tercet.hosts.game.geometry import Box
 from tests.hosts.game.samples import blank_png, wav
 
 LOOP = "\nDO\nSync()\nLOOP"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import tercet
 from tercet.hosts.game import limits
-from tercet.hosts.game.geometry import near_pairs
+from tercet.hosts.game.contact import near_pairs, overlap
 from tercet.hosts.game.scene import Scene
 from tercet.hosts.game.values import shown
 
@@ -128,7 +128,7 @@ class Cast:
         now = {
             (present[one], present[other]): None
             for one, other in sorted(pairs)
-            if boxes[one].overlaps(boxes[other])
+            if overlap(boxes[one], boxes[other])
         }
         for parted in [each for each in self._touching if each not in now]:
             del self._touching[parted]

@@ -1,12 +1,10 @@
-"""Discs, boxes turned about their centres, and which of them overlap."""
+"""Discs, boxes turned about their centres, and whether two overlap."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
 from math import cos, dist, hypot, radians, sin, sqrt
 from typing import NamedTuple, TypeAlias
 
 # Boxes that touch must not overlap because of the rounding of a sum.
-_SLACK = 1e-9
+SLACK = 1e-9
 _QUARTER_TURNS = {0.0: (1.0, 0.0), 90.0: (0.0, 1.0), 180.0: (-1.0, 0.0), 270.0: (0.0, -1.0)}
 
 
@@ -89,22 +87,22 @@ class Box(NamedTuple):
                 return None
         return (first, turned(*normal, self.angle)) if normal and first <= last else None
 
-    def overlaps(self, other: "Shape") -> bool:
+    def overlaps(self, other: "Box | Disc") -> bool:
         if isinstance(other, Disc):
             return other.overlaps(self)
         if not (self.width and self.height and other.width and other.height):
             return False
         if not (self.angle or other.angle):
             return (
-                self.x + _SLACK < other.x + other.width
-                and other.x + _SLACK < self.x + self.width
-                and self.y + _SLACK < other.y + other.height
-                and other.y + _SLACK < self.y + self.height
+                self.x + SLACK < other.x + other.width
+                and other.x + SLACK < self.x + self.width
+                and self.y + SLACK < other.y + other.height
+                and other.y + SLACK < self.y + self.height
             )
         (x, y), (x2, y2) = self.centre(), other.centre()
         # Two convex shapes are apart exactly when the direction of some edge separates them.
         return all(
-            abs((x2 - x) * dx + (y2 - y) * dy) + _SLACK < self.reach(dx, dy) + other.reach(dx, dy)
+            abs((x2 - x) * dx + (y2 - y) * dy) + SLACK < self.reach(dx, dy) + other.reach(dx, dy)
             for c, s in (self.axis(), other.axis())
             for dx, dy in ((c, s), (-s, c))
         )
@@ -140,28 +138,5 @@ class Disc(NamedTuple):
         normal = (x + dx * share) / self.radius, (y + dy * share) / self.radius
         return (share, normal) if 0 <= share <= 1 else None
 
-    def overlaps(self, other: "Shape") -> bool:
-        return dist(other.nearest(self.x, self.y), (self.x, self.y)) + _SLACK < self.radius
-
-
-Shape: TypeAlias = Box | Disc
-
-
-def gap(one: Shape, other: Shape) -> tuple[Point, Point]:
-    """Return the nearest points of two shapes that are apart."""
-    theirs = [other.nearest(*point) for point in one.extremes()]
-    ours = [one.nearest(*point) for point in other.extremes()]
-    pairs = [(one.nearest(*point), point) for point in theirs]
-    pairs += [(point, other.nearest(*point)) for point in ours]
-    return min(pairs, key=lambda pair: dist(*pair))
-
-
-def near_pairs(boxes: Sequence[Shape], wanted: Sequence[bool]) -> Iterator[tuple[int, int]]:
-    """Yield the positions of each two boxes whose bounds meet, if either of them is `wanted`."""
-    rows = sorted((*box.bounds(), position) for position, box in enumerate(boxes))
-    lefts = [row[0] for row in rows]
-    for rank, (_, top, right, bottom, one) in enumerate(rows):
-        keen = wanted[one]
-        for _, other_top, _, other_bottom, other in rows[rank + 1 : bisect_left(lefts, right)]:
-            if other_top < bottom and top < other_bottom and (keen or wanted[other]):
-                yield min(one, other), max(one, other)
+    def overlaps(self, other: "Box | Disc") -> bool:
+        return dist(other.nearest(self.x, self.y), (self.x, self.y)) + SLACK < self.radius

@@ -1,8 +1,9 @@
 """Pixels, and the parts of them that scripts know as images."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tercet.hosts.game.geometry import Point
 from tercet.hosts.game.values import Colour
 
 STAND_IN_SIDE = 64
@@ -31,6 +32,8 @@ class Image:
     smooth_grown: bool = True
     wrap_u: bool = False
     wrap_v: bool = False
+    silhouettes: dict[tuple[int, ...], list[Point]] = field(default_factory=dict)
+    """The corners that were found around parts of it, by version and place."""
 
 
 class Picture(NamedTuple):

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tercet.hosts.game.geometry import Box, Disc, Shape, turned
+from tercet.hosts.game.contact import Shape
+from tercet.hosts.game.geometry import Box, Disc, Point, turned
 from tercet.hosts.game.pictures import Picture
+from tercet.hosts.game.polygons import Polygon, hull
 from tercet.hosts.game.values import WHITE, Area, Colour, finite
 
 BLANK_SIDE = 10
@@ -24,7 +26,7 @@ class Playback:
 
 
 class Outline(NamedTuple):
-    """A box or a circle. Its centre is measured from the offset, and all in sprite's sides."""
+    """A box, a circle or a polygon. All is measured from the offset, in sprite's sides."""
 
     x: float
     y: float
@@ -32,6 +34,9 @@ class Outline(NamedTuple):
     height: float
     angle: float = 0.0
     circle: bool = False
+    traced: bool = False
+    """Whether it was asked to follow the image."""
+    corners: tuple[Point, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -69,6 +74,8 @@ class Sprite:
     texture: Area = WHOLE_TEXTURE
     """The offset and the scale of its image within it."""
     outline: Outline | None = None
+    next_corners: tuple[Point, ...] = ()
+    """Those of a polygon that is being given point by point."""
     leaving: bool = False
     """Whether it is an entity that was deleted in this frame."""
 
@@ -103,6 +110,11 @@ class Sprite:
         outline = self.outline
         if outline is None:
             return self.box()
+        if outline.corners:
+            corners = hull(
+                self.outward(x * self.width, y * self.height) for x, y in outline.corners
+            )
+            return Polygon(corners) if len(corners) > 2 else Box(*self.anchor(), 0, 0)
         x, y = self.outward(outline.x * self.width, outline.y * self.height)
         width, height = outline.width * self.width, outline.height * self.height
         if outline.circle:

@@ -18,9 +18,10 @@ STEPS_PER_OBJECT = 10
 """What a command that goes through many objects pays for each, before it looks at any."""
 
 _GROUPS = (
-    "display", "view", "images", "sprites", "overlaps", "animation", "texts", "fonts", "drawing",
-    "targets", "tweens", "input", "gamepads", "buttons", "typing_in", "sound", "files", "folders",
-    "memblocks", "dates", "strings", "entities", "rehearsal", "inert", "absent",
+    "display", "view", "images", "sprites", "overlaps", "outlines", "animation", "texts", "fonts",
+    "drawing", "particles", "targets", "tweens", "input", "gamepads", "buttons", "typing_in",
+    "sound", "files", "folders", "memblocks", "dates", "strings", "entities", "rehearsal", "inert",
+    "absent",
 )  # fmt: skip
 _SHORTENED = re.compile(r"^[GS]et(?=Sprite|Text)")
 _declared: dict[str, list[tuple[str, Callable[..., Any]]]] = {}

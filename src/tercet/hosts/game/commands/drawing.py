@@ -77,7 +77,9 @@ def line(
     game: GameState, x: float, y: float, x2: float, y2: float, color: int, color2: int
 ) -> None:
     """Draw a line, over all sprites and texts, that fades from one colour to the other."""
-    _mark(game, Line(finite(x), finite(y), finite(x2), finite(y2), unpack(color), unpack(color2)))
+    add_mark(
+        game, Line(finite(x), finite(y), finite(x2), finite(y2), unpack(color), unpack(color2))
+    )
 
 
 @command("DrawLine")
@@ -110,7 +112,7 @@ def box(
     y, y2 = sorted((finite(y), finite(y2)))
     if filled:
         corners = tuple(map(unpack, (color, color2, color3, color4)))
-        _mark(game, Panel(Box(x, y, x2 - x, y2 - y), corners))
+        add_mark(game, Panel(Box(x, y, x2 - x, y2 - y), corners))
     else:
         line(game, x, y, x2, y, color, color2)
         line(game, x, y2, x2, y2, color3, color4)
@@ -131,7 +133,7 @@ def ellipse(
 ) -> None:
     """Draw an ellipse about `x`, `y`, over all sprites and texts. It fades from top to bottom."""
     radii = abs(finite(radius_x)), abs(finite(radius_y))
-    _mark(game, Ellipse(finite(x), finite(y), *radii, unpack(color), unpack(color2), filled))
+    add_mark(game, Ellipse(finite(x), finite(y), *radii, unpack(color), unpack(color2), filled))
 
 
 @command("DrawSprite")
@@ -139,7 +141,7 @@ def stamp(game: GameState, sprite: int) -> None:
     """Leave a copy of a visible sprite, as it is now, behind all sprites and texts."""
     found = game.scene.sprites[sprite]
     if found.visible:
-        _mark(game, replace(found, frames=[]))
+        add_mark(game, replace(found, frames=[]))
 
 
 @command("DrawText")
@@ -147,7 +149,7 @@ def stamp_text(game: GameState, text: int) -> None:
     """Do the same for a text, without what was set for its single characters."""
     found = game.scene.texts[text]
     if found.visible:
-        _mark(game, replace(found, letters={}), 1 + len(found.string) // _CHARACTERS_PER_MARK)
+        add_mark(game, replace(found, letters={}), 1 + len(found.string) // _CHARACTERS_PER_MARK)
 
 
 @command("Render2DFront")
@@ -173,7 +175,7 @@ def clear(game: GameState) -> None:
     draft.rendered = 0
 
 
-def _mark(game: GameState, mark: Mark, weight: int = 1) -> None:
+def add_mark(game: GameState, mark: Mark, weight: int = 1) -> None:
     draft, target = game.scene.draft, game.scene.offscreen
     if target is not None:
         draft = target.sketch

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import degrees, dist
+from math import dist
 
 import tercet
 from tercet.hosts.game import values
 from tercet.hosts.game.commands import STEPS_PER_OBJECT, command
 from tercet.hosts.game.commands.settings import Settings, reading
-from tercet.hosts.game.geometry import Box, Disc, gap
-from tercet.hosts.game.sprite import Outline, Sprite
+from tercet.hosts.game.contact import gap, overlap
+from tercet.hosts.game.geometry import Box, Disc
+from tercet.hosts.game.sprite import Sprite
 from tercet.hosts.game.state import GameState, RayHit
 from tercet.hosts.game.values import MAX_DEPTH, area, finite, length, within
-
-_NONE, _CIRCLE, _BOX, _POLYGON = range(4)
 
 _sprites = Settings(__name__, "Sprite", "scene.sprites")
 
@@ -22,7 +21,7 @@ _sprites = Settings(__name__, "Sprite", "scene.sprites")
 def collision(game: GameState, sprite: int, other: int) -> bool:
     """Give 1 if the shapes of two sprites overlap. Touching is not enough."""
     sprites = game.scene.sprites
-    return sprites[sprite].shape().overlaps(sprites[other].shape())
+    return overlap(sprites[sprite].shape(), sprites[other].shape())
 
 
 @command("GetSpriteInBox")
@@ -35,7 +34,7 @@ def in_box(game: GameState, sprite: int, x: float, y: float, x2: float, y2: floa
 @command("GetSpriteInCircle")
 def in_circle(game: GameState, sprite: int, x: float, y: float, radius: float) -> bool:
     """Give 1 if any of a sprite's shape is in a circle."""
-    return Disc(finite(x), finite(y), length(radius)).overlaps(game.scene.sprites[sprite].shape())
+    return overlap(Disc(finite(x), finite(y), length(radius)), game.scene.sprites[sprite].shape())
 
 
 @command("GetSpriteInScreen")
@@ -53,7 +52,7 @@ def distance(game: GameState, sprite: int, other: int) -> float:
     """Give the gap between the shapes of two sprites, or 0 if they overlap."""
     one, two = game.scene.sprites[sprite].shape(), game.scene.sprites[other].shape()
     game.gap = gap(one, two)
-    return 0.0 if one.overlaps(two) else dist(*game.gap)
+    return 0.0 if overlap(one, two) else dist(*game.gap)
 
 
 def _gap_end(end: int, axis: int, game: GameState) -> float:
@@ -118,56 +117,6 @@ def set_category(game: GameState, sprite: int, category: int, on: bool) -> None:
     """Put a sprite in one of the categories from 1 to 16, or take it out."""
     found, bit = game.scene.sprites[sprite], 1 << (within(category, 1, 16) - 1)
     found.categories = found.categories | bit if on else found.categories & ~bit
-
-
-# Shapes
-
-
-@command("SetSpriteShape")
-def set_shape(game: GameState, sprite: int, shape: int, which: int = 1) -> None:
-    """Give a sprite no own shape (0), a circle across its longer side (1), or its box (2).
-
-    A polygon around its image (3) is not simulated: it warns, and gives the box. A sprite has
-    one shape, which is set whatever `which` is.
-    """
-    found = game.scene.sprites[sprite]
-    if shape == _POLYGON:
-        game.warn("Polygon shapes are not simulated, so `SetSpriteShape` gives the sprite's box")
-    outline = Outline(0.5 - found.pivot[0], 0.5 - found.pivot[1], 1, 1, circle=shape == _CIRCLE)
-    found.outline = None if shape == _NONE else outline
-
-
-def _shape(found: Sprite, box: Box, circle: bool) -> None:
-    width, height = max(found.width, 1 / values.FAR), max(found.height, 1 / values.FAR)
-    x, y = box.centre()
-    found.outline = Outline(
-        x / width, y / height, box.width / width, box.height / height, box.angle, circle
-    )
-
-
-@command("SetSpriteShapeBox")
-def set_box(
-    game: GameState,
-    sprite: int,
-    x: float,
-    y: float,
-    x2: float,
-    y2: float,
-    radians: float,
-    which: int = 1,
-) -> None:
-    """Give a sprite a box for its shape, measured from its offset. It grows with the sprite."""
-    x, y, x2, y2 = area(x, y, x2, y2)
-    _shape(game.scene.sprites[sprite], Box(x, y, x2 - x, y2 - y, degrees(finite(radians))), False)
-
-
-@command("SetSpriteShapeCircle")
-def set_circle(
-    game: GameState, sprite: int, x: float, y: float, radius: float, which: int = 1
-) -> None:
-    """Give a sprite a circle for its shape, measured from its offset. It grows with the sprite."""
-    x, y, radius = finite(x), finite(y), length(radius)
-    _shape(game.scene.sprites[sprite], Box(x - radius, y - radius, 2 * radius, 2 * radius), True)
 
 
 # Rays

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import tercet
 from tercet.hosts.game import values
-from tercet.hosts.game.commands import STEPS_PER_OBJECT, command, creator, images, made
+from tercet.hosts.game.commands import STEPS_PER_OBJECT, command, creator, images, made, outlines
 from tercet.hosts.game.commands.settings import Settings
 from tercet.hosts.game.sprite import ADDED, OPAQUE, WHOLE_TEXTURE, Sprite
 from tercet.hosts.game.state import GameState
@@ -87,11 +87,16 @@ def count(game: GameState) -> int:
 
 @command("SetSpriteImage")
 def set_image(game: GameState, sprite: int, image: int, reshape: bool = False) -> None:
-    """Show another image, or none with 0. The size and shape stay, and any animation is dropped."""
+    """Show another image, or none with 0. The size stays, and any animation is dropped.
+
+    With `reshape`, a shape that followed the old image follows the new one.
+    """
     found, picture = game.scene.sprites[sprite], game.scene.picture(image)
     found.size = found.unscaled_size(game.scene.screen.stretch)
     found.picture, found.sheet, found.image = picture, picture, image
     game.scene.clear_animation(sprite)
+    if reshape:
+        outlines.retrace(game, sprite)
 
 
 def _blend(mode: float) -> int:
@@ -132,6 +137,7 @@ def set_flip(game: GameState, sprite: int, horizontal: bool, vertical: bool) -> 
             x=-outline.x if across else outline.x,
             y=-outline.y if down else outline.y,
             angle=-outline.angle if across != down else outline.angle,
+            corners=tuple((-a if across else a, -b if down else b) for a, b in outline.corners),
         )
 
 

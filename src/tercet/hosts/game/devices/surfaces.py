@@ -93,6 +93,20 @@ def pixels_of(picture: Picture, warn: Callable[[str], None]) -> Surface:
     return pygame.transform.scale(whole.subsurface(picture[1:5]), picture.size)
 
 
+def row_ends(picture: Picture, warn: Callable[[str], None]) -> list[tuple[float, float]]:
+    """Return the corners of each row's run of solid pixels, in parts of the picture's sides."""
+    pixels = Images().pixels(picture.image, warn, lambda _: None).subsurface(picture[1:5])
+    width, height = pixels.size
+    runs = (pixels.subsurface(0, y, width, 1).get_bounding_rect(128) for y in range(height))
+    return [
+        (x / width, edge / height)
+        for y, run in enumerate(runs)
+        if run
+        for x in (run.left, run.right)
+        for edge in (y, y + 1)
+    ]
+
+
 def rgba(surface: Surface) -> bytes:
     return pygame.image.tobytes(surface, "RGBA")
 
