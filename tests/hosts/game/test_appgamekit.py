@@ -44,6 +44,16 @@ def test_drawing_goes_into_an_image_and_an_image_file_into_a_memblock(start):
     assert session.game.scene.sketch.marks == []
 
 
+def test_a_sheet_gives_the_frames_that_it_holds_and_a_frame_gives_its_size(start):
+    text = """s = LoadSprite("a.png") : SetSpriteAnimation(s, 2, 2, 9)
+        Console([GetSpriteFrameCount(s), GetSpriteWidth(s), GetErrorOccurred()])
+        AddSpriteAnimationFrame(s, LoadImage("a.png")) : SetSpriteFrame(s, 4)
+        SetErrorMode(2) : SetSpriteAnimation(s, 2, 2, 0)
+        Console([GetSpriteFrameCount(s), GetSpriteWidth(s)])"""
+    session = start("main.agc", {"main.agc": text, "a.png": blank_png(6, 2)})
+    assert session.lines == ["[3, 2, 1]", "[0, 6]"]
+
+
 def test_the_platformer_passes_its_own_tests():
     done = command("test", HERE.parents[2] / "examples" / "games" / "hills")
     assert done.status == 0 and "5 passed" in done.stdout

@@ -23,11 +23,18 @@ def add_frame(game: GameState, sprite: int, image: int) -> None:
 
 @command("SetSpriteAnimation")
 def cut_frames(game: GameState, sprite: int, width: Whole, height: Whole, count: Whole) -> None:
-    """Cut a sprite's image into `count` frames of this size in pixels, row by row."""
+    """Cut a sprite's image into `count` frames of this size in pixels, row by row.
+
+    In an `.agc` program a count of 0 drops its frames, and if the image holds too few, it gets
+    those before the error is raised.
+    """
     count = whole(count)
     tercet.charge(STEPS_PER_OBJECT * min(count, limits.MAX_ANIMATION_FRAMES))
     found = game.scene.sprites[sprite]
     width, height = whole(width), whole(height)
+    if game.appgamekit and (found.sheet is None or not count):
+        game.scene.clear_animation(sprite)
+        return
     if found.sheet is None or min(width, height, count) < 1:
         raise SkippableError(
             f"Sprite {sprite} cannot be cut into {count} frames of {width} by {height}",
@@ -36,6 +43,8 @@ def cut_frames(game: GameState, sprite: int, width: Whole, height: Whole, count:
     sheet, (across, down) = found.sheet, found.sheet.size
     columns, rows = across // width, down // height
     if count > columns * rows and sheet.image.content is not None:
+        if game.appgamekit:
+            cut_frames(game, sprite, width, height, columns * rows)
         raise SkippableError(
             f"An image of {across} by {down} holds {columns * rows} frames"
             f" of {width} by {height}, not {count}"
@@ -100,13 +109,18 @@ def set_speed(game: GameState, sprite: int, fps: float) -> None:
 
 @command("SetSpriteFrame")
 def set_frame(game: GameState, sprite: int, frame: Whole) -> None:
-    """Stop a sprite's animation, and show this frame. Frames count from 1."""
+    """Stop a sprite's animation, and show this frame. Frames count from 1.
+
+    In an `.agc` program a side that was never set follows the frame's size.
+    """
     found = game.scene.sprites[sprite]
     if not found.frames:
         hint = "Give it some with `AddSpriteAnimationFrame` or `SetSpriteAnimation`"
         raise SkippableError(f"Sprite {sprite} has no frames", hint)
     stop(game, sprite)
     found.show_frame(within(frame, 1, len(found.frames)) - 1)
+    if game.appgamekit:
+        game.scene.fit(found)
 
 
 @command("GetSpriteCurrentFrame")
