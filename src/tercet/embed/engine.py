@@ -231,12 +231,14 @@ class Engine:
         lang: str | None = None,
         *,
         encoding: str | None = None,
-        includes: Folder | None = None,
+        includes: Folder | str | os.PathLike[str] | None = None,
         modules: Mapping[str, str] | None = None,
     ) -> Program:
         """Compile a file. What it includes must be in `includes`, or else in the granted folder."""
         path = os.fspath(path)
         language = compiling.choose_language(lang, path)
+        if includes is not None and not isinstance(includes, Folder):
+            includes = Folder(includes, writable=False)
         folder, place = includes or self.files, None
         if folder is not None:
             real, inside = os.path.realpath(path), os.path.join(folder.path, "")

@@ -169,8 +169,6 @@ class Director:
             if not receiver.deleted:
                 self._tell(receiver, "onMessage", text, data, sender)
         self._remove_deleted()
-        if game.scene.emitters.crowded:
-            game.warn(f"There are {limits.MAX_PARTICLES:,} particles at once, so some are left out")
         game.controls.end_frame()
         if sketched or game.scene.draft.marks or game.scene.draft.printed:
             game.scene.sketch, game.scene.draft = game.scene.draft, Sketch()

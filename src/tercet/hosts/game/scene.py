@@ -9,7 +9,6 @@ from tercet.hosts.game import limits
 from tercet.hosts.game.geometry import Box
 from tercet.hosts.game.ids import Table
 from tercet.hosts.game.lettering import MONOSPACED, Font, Text
-from tercet.hosts.game.particles import Emitters
 from tercet.hosts.game.pictures import Image, Picture
 from tercet.hosts.game.screen import Screen
 from tercet.hosts.game.sprite import Playback, Sprite
@@ -91,7 +90,6 @@ class Scene:
         self.pen = Text("", size=0, fixed=True)
         """The style of `Print`. With size 0, its size follows the screen's."""
         self.widgets = Widgets()
-        self.emitters = Emitters()
         self.animation_frames = limits.Allowance(limits.MAX_ANIMATION_FRAMES, "frames of animation")
         self.letters = limits.Allowance(limits.MAX_LETTERS, "characters with a style of their own")
         self.playing: dict[int, Playback] = {}
@@ -108,7 +106,6 @@ class Scene:
         if not with_things:
             empty = Scene()
             seen.sprites, seen.texts, seen.widgets = empty.sprites, empty.texts, empty.widgets
-            seen.emitters = empty.emitters
         return seen
 
     def picture(self, image: int) -> Picture | None:
@@ -139,10 +136,7 @@ class Scene:
         sprite.frames, sprite.frame, sprite.playback = [], 0, None
 
     def animate(self, seconds: float) -> list[tuple[int, str]]:
-        """Move particles and animations on. Return the sprites that came to an end, and how."""
-        stretch = self.screen.stretch
-        for emitter in self.emitters.values():
-            self.emitters.advance(emitter, seconds, stretch)
+        """Move each animation on. Return the sprites that came to an end, and what they did."""
         events = []
         for number, playback in list(self.playing.items()):
             sprite, first, last = self.sprites[number], playback.first, playback.last

@@ -19,9 +19,8 @@ STEPS_PER_OBJECT = 10
 
 _GROUPS = (
     "display", "view", "images", "sprites", "overlaps", "outlines", "animation", "texts", "fonts",
-    "drawing", "particles", "targets", "tweens", "input", "gamepads", "buttons", "typing_in",
-    "sound", "files", "folders", "memblocks", "dates", "strings", "entities", "rehearsal", "inert",
-    "absent",
+    "drawing", "targets", "tweens", "input", "gamepads", "buttons", "typing_in", "sound", "files",
+    "folders", "memblocks", "dates", "strings", "entities", "rehearsal", "inert", "absent",
 )  # fmt: skip
 _SHORTENED = re.compile(r"^[GS]et(?=Sprite|Text)")
 _declared: dict[str, list[tuple[str, Callable[..., Any]]]] = {}

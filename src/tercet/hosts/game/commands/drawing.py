@@ -77,9 +77,7 @@ def line(
     game: GameState, x: float, y: float, x2: float, y2: float, color: int, color2: int
 ) -> None:
     """Draw a line, over all sprites and texts, that fades from one colour to the other."""
-    add_mark(
-        game, Line(finite(x), finite(y), finite(x2), finite(y2), unpack(color), unpack(color2))
-    )
+    _mark(game, Line(finite(x), finite(y), finite(x2), finite(y2), unpack(color), unpack(color2)))
 
 
 @command("DrawLine")
@@ -112,7 +110,7 @@ def box(
     y, y2 = sorted((finite(y), finite(y2)))
     if filled:
         corners = tuple(map(unpack, (color, color2, color3, color4)))
-        add_mark(game, Panel(Box(x, y, x2 - x, y2 - y), corners))
+        _mark(game, Panel(Box(x, y, x2 - x, y2 - y), corners))
     else:
         line(game, x, y, x2, y, color, color2)
         line(game, x, y2, x2, y2, color3, color4)
@@ -133,7 +131,7 @@ def ellipse(
 ) -> None:
     """Draw an ellipse about `x`, `y`, over all sprites and texts. It fades from top to bottom."""
     radii = abs(finite(radius_x)), abs(finite(radius_y))
-    add_mark(game, Ellipse(finite(x), finite(y), *radii, unpack(color), unpack(color2), filled))
+    _mark(game, Ellipse(finite(x), finite(y), *radii, unpack(color), unpack(color2), filled))
 
 
 @command("DrawSprite")
@@ -141,7 +139,7 @@ def stamp(game: GameState, sprite: int) -> None:
     """Leave a copy of a visible sprite, as it is now, behind all sprites and texts."""
     found = game.scene.sprites[sprite]
     if found.visible:
-        add_mark(game, replace(found, frames=[]))
+        _mark(game, replace(found, frames=[]))
 
 
 @command("DrawText")
@@ -149,7 +147,7 @@ def stamp_text(game: GameState, text: int) -> None:
     """Do the same for a text, without what was set for its single characters."""
     found = game.scene.texts[text]
     if found.visible:
-        add_mark(game, replace(found, letters={}), 1 + len(found.string) // _CHARACTERS_PER_MARK)
+        _mark(game, replace(found, letters={}), 1 + len(found.string) // _CHARACTERS_PER_MARK)
 
 
 @command("Render2DFront")
@@ -175,7 +173,7 @@ def clear(game: GameState) -> None:
     draft.rendered = 0
 
 
-def add_mark(game: GameState, mark: Mark, weight: int = 1) -> None:
+def _mark(game: GameState, mark: Mark, weight: int = 1) -> None:
     draft, target = game.scene.draft, game.scene.offscreen
     if target is not None:
         draft = target.sketch

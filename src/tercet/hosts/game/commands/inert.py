@@ -20,7 +20,7 @@ _REASONS = {
         SetTextDefault{Min,Mag}Filter Set{Text,TextDefault,EditBox}ExtendedFontImage
         GetManagedSprite{DrawnCount,SortedCount,DrawCalls} Get{Pixels,Polygons,ShadowPolygons}Drawn
         Get{Update,Physics,Drawing,DrawingSetup}Time# GetImageMemoryUsage# GetRendererName$
-        GetVerticesProcessed GetParticleDrawn{Point,Quad}Count GetUnassignedImage{s,FileName$}""",
+        GetVerticesProcessed GetUnassignedImage{s,FileName$}""",
     "there are no shaders": """
         Load{,Sprite,FullScreen}Shader LoadShaderFromString DeleteShader GetShaderExists
         Set{Sprite,Text}Shader SetShaderConstant{,Array}ByName SetShaderErrorMode
@@ -59,6 +59,14 @@ _REASONS = {
         GetJointReaction{ForceX,ForceY,Torque}# PhysicsRayCast{,Group,Category}
         Get{,Sprite}{First,Next}Contact Get{,Sprite}Contact{WorldX#,WorldY#,SpriteID2}
         GetContactSpriteID1 GetPhysicsCollision{,X#,Y#,WorldX#,WorldY#}""",
+    "there are no particles": """
+        {Create,Delete,Update,Offset,Draw}Particles FixParticlesToScreen ResetParticleCount
+        SetParticles{Position,Depth,Frequency,StartZone,Direction,VelocityRange,Angle,AngleRad}
+        SetParticles{RotationRange,RotationRangeRad,FaceDirection,Size,Life,Max,Image,Visible}
+        SetParticles{Active,Transparency,ColorInterpolation}
+        GetParticles{X,Y,Frequency,DirectionX,DirectionY,Angle,AngleRad,Size,Life}#
+        GetParticles{Exists,Depth,Visible,Active,MaxReached} GetParticleDrawn{Point,Quad}Count
+        AddParticles{Force,ColorKeyFrame,ScaleKeyFrame} ClearParticles{Forces,Colors,Scales}""",
     "there is no touch screen and no sensor": """
         Set{Joystick,Button}ScreenPosition GetRaw{First,Next}TouchEvent SetRawTouchValue
         GetRawTouch{Count,Type,Released,Value,Time#} GetRawTouch{Start,Current,Last}{X,Y}#

@@ -68,7 +68,7 @@ def paint(
     if not image.users:
         return
     images.pay_for_pixels(game, Picture.of(image), "`SetRenderToImage`")
-    things = len(scene.sprites) + len(scene.texts) + scene.emitters.particles if whole_scene else 0
+    things = len(scene.sprites) + len(scene.texts) if whole_scene else 0
     tercet.charge(_STEPS_PER_THING * (sketch.weight + things))
     from tercet.hosts.game.devices import painter, surfaces
 

@@ -126,7 +126,6 @@ class Painter:
                 self._thing(mark)
         things: list[Sprite | Text] = [
             *(each for each in scene.sprites.values() if each.visible and not each.leaving),
-            *scene.emitters.sprites(scene.screen.stretch),
             *(each for each in scene.texts.values() if each.visible),
         ]
         for part in scene.widgets.parts(scene.screen):
