@@ -57,7 +57,7 @@ def start(tmp_path, save):
             if outlet is not None:
                 stack.callback(outlet.close)
             director.start(
-                engine.compile_file(home / text, includes=game.library.home)
+                engine.compile_file(home / text, includes=home)
                 if text.endswith((".auk", ".agc"))
                 else engine.compile(text, "aukimi")
             )

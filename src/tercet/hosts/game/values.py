@@ -24,6 +24,8 @@ def finite(number: float) -> float:
 
 
 def within(number: float, least: int, most: int) -> int:
+    if least <= number <= most:
+        return int(number)
     return min(max(int(finite(number)), least), most)
 
 

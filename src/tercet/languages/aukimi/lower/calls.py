@@ -175,6 +175,8 @@ class Calls(References):
         self.refer(node.name.span, function.symbol)
         if not function.accepts(len(node.args)):
             return self._wrong_count(node, [function.symbol])
+        if (form := function.form_for(len(node.args))).accepts(len(node.args)):
+            function = form
         if is_appgamekit(node.span.source):
             return self._call_host_narrowly(node, function)
         args = [self.value(argument).operand for argument in node.args]
