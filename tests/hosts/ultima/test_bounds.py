@@ -69,3 +69,11 @@ def test_containers_may_be_nested_thousands_deep(check):
     bags = "".join(f'b{n} = {{ type = 1, in = "b{n + 1}" }}\n' for n in range(2000))
     body = "? UO.Count(1) => 2001\nUO.World.Remove('b2000')\n? UO.Count(1) => 0"
     check(body, f"[items]\n{bags}b2000 = {{ type = 1 }}")
+
+
+def test_a_search_of_many_containers_pays_for_each(play):
+    rocks = "items.rock = { type = 1, amount = 2000, stacks = false, x = 1001 }"
+    body = "Dim a[200]\nFor i = 0 To 200\na[i] = 'ground' + Space(i)\nNext\n"
+    limits = tercet.Limits(steps=1_000_000)
+    with pytest.raises(tercet.LimitError):
+        play(body + "UO.FindTypesArrayEx(-1, -1, a, 0)", rocks, "uo", limits=limits)

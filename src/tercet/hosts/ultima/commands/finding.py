@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import tercet
 from tercet.hosts.ultima.client import ANY, check_room, colour_of, number, units
 from tercet.hosts.ultima.commands.filters import (
     alternatives,
@@ -21,6 +22,7 @@ from tercet.hosts.ultima.things import Thing, serial_text
 from tercet.hosts.ultima.world import World
 
 _FARTHEST, _HIGHEST = 255, 120
+_STEPS_PER_OBJECT = 10
 _PLACES = ("ground", "backpack", "my")
 
 
@@ -115,6 +117,7 @@ def find_types(world: World, obj_types: Any, colors: Any, containers: Any, in_su
         if not mine and not is_ground(world, place):
             check_name(world, place)
         within = list(dict.fromkeys(within + contents(world, place, deep=deep or mine)))
+        tercet.charge(_STEPS_PER_OBJECT * len(world.things.by_serial))
     found = [
         thing
         for thing in world.client.matching(within, ANY, ANY)
