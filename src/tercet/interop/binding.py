@@ -16,6 +16,7 @@ from tercet.interop.shapes import (
     Either,
     InstanceShape,
     Shape,
+    options_of,
 )
 from tercet.interop.signatures import (
     HOST_CALL_STEPS,
@@ -141,7 +142,7 @@ def _planned(
 
     def host_parameter(parameter: Parameter) -> HostParameter:
         convert = _converter(signature, parameter, language)
-        options = _options(parameter.shape)
+        options = options_of(parameter.shape)
         whole = (WHOLE in options or TRUTH in options) and REAL not in options
         return HostParameter(parameter.name, convert, parameter.aliases, whole)
 
@@ -219,7 +220,7 @@ def _converter(signature: Signature, parameter: Parameter, language: Language) -
         returns=lambda given: _taken(shape, given, kind) | (default_kind if given & UNSET else 0),
         temporary=True,
     )
-    options = _options(shape)
+    options = options_of(shape)
     integers = INT if language.numbers else 0
     same = (integers | language.plain) if shape is ANYTHING else 0
     same |= integers if WHOLE in options and options[0] in (WHOLE, TEXT, NOTHING) else 0
@@ -239,10 +240,6 @@ def _converter(signature: Signature, parameter: Parameter, language: Language) -
     if default is not MISSING and not huge:
         primitive.case(UNSET)(lambda _: fast.constant(default))
     return primitive
-
-
-def _options(shape: Shape) -> list[Shape]:
-    return shape.options if isinstance(shape, Either) else [shape]
 
 
 def _taken(shape: Shape, given: Kind, kind: Kind) -> Kind:

@@ -334,6 +334,12 @@ WHOLE, REAL, TEXT, TRUTH, NOTHING, ANYTHING = (
     Nothing(),
     Anything(),
 )
+
+
+def options_of(shape: Shape) -> list[Shape]:
+    return shape.options if isinstance(shape, Either) else [shape]
+
+
 SIMPLE: dict[Any, Shape] = {
     int: WHOLE,
     float: REAL,

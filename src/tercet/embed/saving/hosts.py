@@ -9,7 +9,7 @@ from tercet.errors import SaveError
 from tercet.interop.callbacks import Lent
 from tercet.interop.copies import Copies, Copy
 from tercet.interop.marshal import MAX_DEPTH, describe
-from tercet.interop.shapes import NOTHING, Either, FunctionShape, Shape
+from tercet.interop.shapes import NOTHING, FunctionShape, Shape, options_of
 from tercet.interop.signatures import Signature, after_recorded_wait
 from tercet.interop.waits import Wait
 from tercet.runtime import stored
@@ -133,9 +133,7 @@ def _callback_results(signatures: Mapping[str, Signature]) -> dict[str, Shape]:
         f"{key} {parameter.name}": shape.result
         for key, signature in signatures.items()
         for parameter in signature.parameters
-        for shape in (
-            parameter.shape.options if isinstance(parameter.shape, Either) else [parameter.shape]
-        )
+        for shape in options_of(parameter.shape)
         if isinstance(shape, FunctionShape)
     }
 

@@ -338,6 +338,11 @@ def number(value: int | str, meaning: str) -> int:
     return result
 
 
+def clamped(value: int | str, meaning: str, most: int) -> int:
+    """Read a number, and cut it to the range from 0 to `most`."""
+    return min(max(number(value, meaning), 0), most)
+
+
 def colour_of(value: int | str | None) -> int:
     return ANY if value in (None, "") else _pattern(number(value or 0, "colour"))
 

@@ -8,7 +8,7 @@ from typing import Any
 import tercet
 from tercet.hosts.ultima.aliases import aliases_for
 from tercet.hosts.ultima.commands import COMMANDS
-from tercet.hosts.ultima.commands.table import OLD_COMMANDS, Arg, Words, answer, is_answered, text
+from tercet.hosts.ultima.commands.table import OLD_COMMANDS, Arg, Words, answer_for, refuse, text
 from tercet.hosts.ultima.plan import MAX_LINE, MAX_TEXT, Plan
 from tercet.hosts.ultima.reading import read_world
 from tercet.hosts.ultima.unsimulated import UNSIMULATED
@@ -32,7 +32,7 @@ class Ultima:
                     self._offer(command.name, form), name=command.name, aliases=aliases
                 )
         for short in UNSIMULATED.values():
-            self.api.function(self._offer(f"UO.{short}", answer), name=f"UO.{short}")
+            self.api.function(self._offer(f"UO.{short}", refuse), name=f"UO.{short}")
 
     def enter(
         self,
@@ -64,7 +64,7 @@ class Ultima:
 
     def _offer(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         shown, conversions = _fitted(function)
-        perform = partial(answer, name=name) if function is answer else function
+        perform = partial(refuse, name=name) if function is refuse else function
         gives = shown.return_annotation is not None
 
         @wraps(function)
@@ -87,8 +87,8 @@ class Ultima:
                         args[position] = convert(arg)
                 if trace is not None and not gives:
                     trace.command(world.now, frame, name, _written(given, shown))
-                answered = world.plan.answers and is_answered(world, name, given)
-                result = answer(world, *given, name=name) if answered else perform(world, *args)
+                answer = answer_for(world, name, given) if world.plan.answers else None
+                result = perform(world, *args) if answer is None else answer
             except tercet.ScriptError as error:
                 raise type(error)(f"`{name}` failed: {error.message}", error.hint) from None
             if trace is not None and gives:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import tercet
-from tercet.hosts.ultima.client import ANY, check_room, colour_of, number, units
+from tercet.hosts.ultima.client import ANY, check_room, clamped, colour_of, number, units
 from tercet.hosts.ultima.commands.filters import (
     alternatives,
     check_name,
@@ -240,7 +240,7 @@ def find_distance(world: World, value: Arg | None = None) -> int | None:
     """Give, or set, how many tiles away a search of the ground looks. At first, 18."""
     if value is None:
         return world.client.find_distance
-    world.client.find_distance = _clamped(value, _FARTHEST)
+    world.client.find_distance = clamped(value, "distance", _FARTHEST)
     return None
 
 
@@ -249,7 +249,7 @@ def find_vertical(world: World, value: Arg | None = None) -> int | None:
     """Give, or set, how far up and down a search of the ground looks. In `uo`, at first 2."""
     if value is None:
         return world.client.find_vertical
-    world.client.find_vertical = _clamped(value, _HIGHEST)
+    world.client.find_vertical = clamped(value, "distance", _HIGHEST)
     return None
 
 
@@ -281,10 +281,6 @@ def ignore_reset(world: World) -> None:
 def ignored(world: World) -> list[int]:
     """The serials that `Ignore` has hidden, as an array of numbers from the least up."""
     return sorted(map(signed, world.client.ignored))
-
-
-def _clamped(value: Arg, most: int) -> int:
-    return min(max(number(value, "distance"), 0), most)
 
 
 def _text(serial: int) -> str:

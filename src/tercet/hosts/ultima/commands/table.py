@@ -2,12 +2,12 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import tercet
 from tercet.hosts.ultima.client import number
-from tercet.hosts.ultima.plan import GREATEST, argument_key, fold
+from tercet.hosts.ultima.plan import GREATEST, Answer, argument_key, fold
 from tercet.hosts.ultima.tables import clip
 from tercet.hosts.ultima.unsimulated import UNSIMULATED
 from tercet.hosts.ultima.world import World
@@ -46,25 +46,24 @@ def command(names: str, doc: str = "", *, old: bool = False) -> Callable[[F], F]
     return declare
 
 
-def answer(world: World, *arguments: Any, name: str) -> Any:
+def answer_for(world: World, name: str, arguments: Sequence[Any]) -> "Answer | None":
+    """Return the world file's answer to a call. It comes first even for a simulated command."""
+    answers = _answers(world, name)
+    return answers.get(argument_key(arguments), answers.get("any")) if answers else None
+
+
+def refuse(world: World, *arguments: Any, name: str) -> Any:
     """Not simulated. It gives what the world file has for it under `answers`, or else fails."""
-    short = name.removeprefix("UO.")
-    answers = world.plan.answers.get(short.lower(), {})
-    found = answers.get(argument_key(arguments), answers.get("any"))
-    if found is None:
-        raise tercet.ScriptError(
-            "it is not simulated"
-            + ", and the world has no answer for these arguments" * bool(answers),
-            f"Give its answer in the world file: under `[answers]`, write `{short} = 1`,"
-            " or any other number, text or list",
-        )
-    return found
+    raise tercet.ScriptError(
+        "it is not simulated"
+        + ", and the world has no answer for these arguments" * bool(_answers(world, name)),
+        "Give its answer in the world file: under `[answers]`,"
+        f" write `{name.removeprefix('UO.')} = 1`, or any other number, text or list",
+    )
 
 
-def is_answered(world: World, name: str, arguments: tuple[Any, ...]) -> bool:
-    """Return whether the world file answers a call, which it does even for a simulated command."""
-    answers = world.plan.answers.get(name.removeprefix("UO.").lower(), {})
-    return bool(answers) and ("any" in answers or argument_key(arguments) in answers)
+def _answers(world: World, name: str) -> Mapping[str, Answer]:
+    return world.plan.answers.get(name.removeprefix("UO.").lower(), {})
 
 
 def full_name(name: str) -> str | None:
@@ -120,9 +119,11 @@ def run_console(world: World, line: str) -> None:
             args = [" ".join(args)]
         if known == "UO.Exec" and len(args) == 1:
             world.subs.start(args[0])
-        elif name.lower() in UNSIMULATED or is_answered(world, known, tuple(args)):
+        elif answer_for(world, known, args) is not None:
+            continue
+        elif name.lower() in UNSIMULATED:
             try:
-                answer(world, *args, name=known)
+                refuse(world, *args, name=known)
             except tercet.ScriptError as error:
                 raise tercet.ScriptError(f"for `{name}`, {error.message}", error.hint) from None
         elif form := _console_form(world, name.lower(), len(args)):

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import tercet
-from tercet.hosts.ultima.client import number
+from tercet.hosts.ultima.client import clamped, number
 from tercet.hosts.ultima.commands.table import Arg, command, flag
 from tercet.hosts.ultima.paths import Costs, beside, find_path, heading, on_map
 from tercet.hosts.ultima.plan import PLACE, numeral, signed
@@ -158,7 +158,7 @@ def path_to(world: World, xdst: Arg, ydst: Arg, optimized: Arg, accuracy: Arg) -
 
     It has diagonal steps only if `optimized`. If 4,096 tiles are tried in vain, it is empty.
     """
-    tiles, slack = [world.player.tile()], _clamped(accuracy, _LOOSEST)
+    tiles, slack = [world.player.tile()], clamped(accuracy, "accuracy", _LOOSEST)
     goal = Tile(number(xdst, "x"), number(ydst, "y"), 0)
     costs = _FEWEST_STEPS if flag(optimized) else _NO_DIAGONALS
     if not on_map(goal.x, goal.y):
@@ -206,8 +206,8 @@ def _trip(
     through = world.walker.options["moveThroughNPC"]
     return _Trip(
         goal,
-        _clamped(accuracy, _LOOSEST),
-        _clamped(accuracy_z, _ANY_HEIGHT),
+        clamped(accuracy, "accuracy", _LOOSEST),
+        clamped(accuracy_z, "accuracy", _ANY_HEIGHT),
         flag(running),
         _limit(timeout),
         _limit(max_steps),
@@ -264,10 +264,6 @@ def _walk(world: World, trip: _Trip) -> int:
 def _limit(value: Arg) -> float:
     most = number(value, "limit")
     return most if most > 0 else math.inf
-
-
-def _clamped(accuracy: Arg, most: int) -> int:
-    return min(max(number(accuracy, "accuracy"), 0), most)
 
 
 def _in_world(tile: Tile) -> bool:

@@ -234,11 +234,8 @@ class ExpressionResolver(NameResolver):
         ]
         if function.rest is not None:
             parameters.append(Parameter(function.rest.name, rest=True))
-        meant = {k.lower(): each.name for each in function.parameters for k in each.aliases}
-        names = tuple(meant.get(name.lower(), name) for name in site.shape.names)
-        if self.session.host.incomplete and function.rest and not function.parameters:
-            names = ()  # It stands in for a command whose parameters this host does not know.
-        order = match(parameters, Shape(site.shape.size, names))
+        shape = self._in_own_names(site.shape, function) if site.shape.names else site.shape
+        order = match(parameters, shape)
         if isinstance(order, Mismatch):
             spelt = [form.symbol.signature for form in whole.forms or [whole]]
             lacking = self.session.host.incomplete and site.name.value.lower().startswith(
@@ -248,6 +245,14 @@ class ExpressionResolver(NameResolver):
         return bound.HostCall(
             site.span, function, site.values, [*order, *range(len(order), site.shape.size)]
         )
+
+    def _in_own_names(self, shape: Shape, function: HostFunction) -> Shape:
+        """Spell a call's named arguments as the host's function spells its parameters."""
+        if self.session.host.incomplete and function.rest and not function.parameters:
+            # It stands in for a command whose parameters this host does not know.
+            return Shape(shape.size, ())
+        meant = {k.lower(): each.name for each in function.parameters for k in each.aliases}
+        return Shape(shape.size, tuple(meant.get(name.lower(), name) for name in shape.names))
 
     def _external_call(self, site: _Site, external: External) -> Expr:
         self.session.check_access(external, self.module, site.name)
